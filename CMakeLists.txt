@@ -3,6 +3,7 @@ project(sojourn VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Survival probabilities of random walks, exact and by Monte Carlo")
 
 option(SOJOURN_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
+option(SOJOURN_MPI "Build the MPI plug-in, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(SOJOURN_BUILD_BENCH "Build the baselines that bench/run measures against" OFF)
 option(SOJOURN_BUILD_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 option(SOJOURN_STRICT "Treat warnings as errors" OFF)

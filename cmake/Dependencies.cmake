@@ -5,6 +5,7 @@ find_package(fmt 8 REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(GMP REQUIRED)
 
 # Headers only, and needed only to build Sojourn itself.
@@ -12,3 +13,9 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# Only the program's plug-in uses MPI, and only its C interface.
+if(SOJOURN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+  find_package(MPI 3 COMPONENTS CXX)
+endif()

@@ -12,10 +12,12 @@ build_needs=(
   "librandom123-dev|Random123|<Random123/philox.h>"
   "libgmp-dev|GMP with its C++ interface|<gmpxx.h>"
   "libpng-dev|libpng|<png.h>"
+  "zlib1g-dev|zlib|<zlib.h>"
   "libtomlplusplus-dev|toml++|<toml++/toml.h>"
   "libcli11-dev|CLI11|<CLI/CLI.hpp>"
   "nlohmann-json3-dev|nlohmann-json|<nlohmann/json.hpp>"
 )
+mpi_needs=("libopenmpi-dev|MPI|mpicxx" "openmpi-bin|an MPI launcher|mpirun")
 test_needs=("catch2|Catch2|<catch2/catch.hpp> <catch2/catch_all.hpp>")
 
 is_present() {

@@ -8,10 +8,17 @@ sojourn_module(study USES core model stats exact simulate)
 sojourn_module(io USES core model stats exact simulate study
   LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG)
 sojourn_module(report USES core model stats study)
-sojourn_module(workflow USES core simulate study io report)
-sojourn_module(cli USES core model stats exact simulate study io report workflow
+sojourn_module(store USES core study io LIBRARIES ZLIB::ZLIB)
+sojourn_module(cluster USES core study store)
+sojourn_module(workflow USES core simulate study io report store cluster)
+sojourn_module(cli USES core model stats exact simulate study io report cluster workflow
   LIBRARIES CLI11::CLI11)
 
+set(plugin_folder "${CMAKE_INSTALL_LIBDIR}/sojourn")
+file(RELATIVE_PATH plugin_from_program
+  "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/sojourn")
+set_source_files_properties(cli/launcher.cpp PROPERTIES
+  COMPILE_DEFINITIONS SOJOURN_PLUGIN_FOLDER="${plugin_from_program}")
 target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSION}")
 target_include_directories(sojourn_simulate SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 # The kernels hold vectors in structs and arrays, which scalable vector types do not allow.
@@ -22,7 +29,7 @@ endforeach()
 
 add_library(sojourn STATIC)
 add_library(sojourn::sojourn ALIAS sojourn)
-foreach(module core model stats exact simulate study io report workflow)
+foreach(module core model stats exact simulate study io report store cluster workflow)
   target_sources(sojourn PRIVATE $<TARGET_OBJECTS:sojourn_${module}>)
 endforeach()
 sojourn_configure(sojourn)
@@ -30,10 +37,23 @@ target_include_directories(sojourn INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(sojourn PRIVATE
-  Threads::Threads TBB::tbb fmt::fmt hwy::hwy tomlplusplus::tomlplusplus PNG::PNG GMP::gmpxx)
+  Threads::Threads TBB::tbb fmt::fmt hwy::hwy tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB GMP::gmpxx)
 
 add_executable(sojourn_program $<TARGET_OBJECTS:sojourn_cli>)
-target_link_libraries(sojourn_program PRIVATE sojourn)
+target_link_libraries(sojourn_program PRIVATE sojourn ${CMAKE_DL_LIBS})
 set_target_properties(sojourn_program PROPERTIES
   OUTPUT_NAME sojourn
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(MPI_CXX_FOUND)
+  add_library(sojourn_mpi MODULE mpi/link.cpp)
+  sojourn_configure(sojourn_mpi)
+  target_link_libraries(sojourn_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(sojourn_mpi PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME sojourn-mpi
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(sojourn_program sojourn_mpi)
+  install(TARGETS sojourn_mpi LIBRARY DESTINATION "${plugin_folder}")
+endif()

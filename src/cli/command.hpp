@@ -37,6 +37,8 @@ struct Command {
   /// Its own; those of Context come with every command.
   std::vector<Option> options;
   std::function<Status(const Arguments&)> run;
+  /// What its words without a flag are.
+  Option operand{"FILE", "", "A TOML config; - reads standard input"};
 };
 
 Command exact_command();
@@ -44,6 +46,8 @@ Command simulate_command();
 Command lifetime_command();
 Command run_command();
 Command validate_command();
+Command merge_command();
+Command report_command();
 Command audit_command();
 Command show_command();
 

@@ -11,7 +11,7 @@
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
-#include "workflow/run.hpp"
+#include "workflow/product.hpp"
 
 namespace sojourn::cli {
 namespace {
@@ -76,8 +76,7 @@ io::Config& Context::config() {
     if (const auto typed = text(key.flag())) flags.push_back({&key, *typed});
   }
   return config_.emplace(files.empty() ? io::ConfigText{} : io::load_config(files.front()), flags,
-                         io::MapContext{memory_limit(execution_),
-                                        [this](const std::string& remark) { warn(remark); }});
+                         io::MapContext{memory_limit(execution_), notify()});
 }
 
 io::Config& Context::config_without_sweep() {
@@ -103,6 +102,15 @@ void Context::warn(const std::string& remark) {
   if (has("--quiet") || !said_.insert(remark).second) return;
   bar_.clear();
   std::cerr << "sojourn: note: " << remark << '\n';
+}
+
+void Context::share_machine(const cluster::Link& link) {
+  if (execution_.threads == 0)
+    execution_.threads =
+        std::max(1U, thread_count(execution_) / static_cast<unsigned>(link.rivals()));
+  if (execution_.memory_limit == 0)
+    execution_.memory_limit =
+        memory_limit(execution_) / static_cast<std::uint64_t>(link.neighbours());
 }
 
 study::MachineFacts Context::finish() {

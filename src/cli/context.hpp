@@ -7,6 +7,7 @@
 
 #include "cli/command.hpp"
 #include "cli/progress_bar.hpp"
+#include "cluster/link.hpp"
 #include "io/config.hpp"
 
 namespace sojourn::cli {
@@ -37,6 +38,13 @@ class Context {
 
   /// To standard error, unless --quiet. Each remark is made once.
   void warn(const std::string& remark);
+
+  [[nodiscard]] io::Notify notify() {
+    return [this](const std::string& remark) { warn(remark); };
+  }
+
+  /// Divides the default threads and memory among the ranks that share them.
+  void share_machine(const cluster::Link& link);
 
   /// Takes the progress bar down, and stops the clock.
   study::MachineFacts finish();

@@ -22,7 +22,7 @@ std::string examples_text(const std::vector<std::string>& examples) {
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   CLI::App* sub = app.add_subcommand(command.name, command.summary);
   sub->footer(examples_text(command.examples))->allow_extras();
-  sub->add_option("FILE", arguments.files, "A TOML config; - reads standard input")->type_name("");
+  sub->add_option(command.operand.flag, arguments.files, command.operand.help)->type_name("");
   const auto add = [&](const Option& option, const std::string& group) {
     const auto keep = [&arguments, flag = option.flag](const std::string& text) {
       arguments.options[flag] = text;

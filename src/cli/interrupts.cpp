@@ -7,6 +7,8 @@
 namespace sojourn::cli {
 
 Interrupts::Interrupts() {
+  // A write past a limit on file size then fails like one to a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -21,7 +23,12 @@ Interrupts::Interrupts() {
     sigwait(&signals, &number);
     state->signal = number;
     state->source.request_stop();
-    const timespec grace{2, 0};
+    // A launcher and a scheduler may each pass the same signal on, and the work is not stored yet.
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    const timespec at_once{};
+    while (sigtimedwait(&signals, nullptr, &at_once) > 0) {
+    }
+    const timespec grace{10, 0};
     sigtimedwait(&signals, nullptr, &grace);
     std::_Exit(128 + number);
   }).detach();

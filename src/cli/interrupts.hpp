@@ -1,12 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 #include <memory>
 #include <stop_token>
 
 namespace sojourn::cli {
 
-/// Turns SIGINT, SIGTERM and SIGHUP into a stop request. If the work has not wound down a few
+/// Turns SIGINT, SIGTERM and SIGHUP into a stop request. If the work has not wound down ten
 /// seconds later, or a second signal comes, the process ends at once. Make it before any thread.
 class Interrupts {
  public:
@@ -19,7 +20,8 @@ class Interrupts {
  private:
   struct State {
     std::stop_source source;
-    std::atomic<int> signal = 0;
+    /// A rank can be stopped by a signal to another.
+    std::atomic<int> signal = SIGTERM;
   };
 
   std::shared_ptr<State> state_ = std::make_shared<State>();

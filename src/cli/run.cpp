@@ -1,42 +1,25 @@
-#include <iostream>
-
-#include "cli/context.hpp"
-#include "core/text.hpp"
-
-#include "io/json.hpp"
-
-#include "report/terminal.hpp"
-#include "workflow/run.hpp"
+#include "cli/experiments.hpp"
 
 namespace sojourn::cli {
-namespace {
-
-Status run(const Arguments& arguments) {
-  Context context(arguments);
-  const std::filesystem::path folder = context.results_folder();
-  const study::RunRecord record =
-      workflow::run_into(folder, context.config().experiment(), context.execution());
-  context.finish();
-  if (context.wants_json()) {
-    io::write_json(std::cout, record);
-  } else {
-    report::write_text(std::cout, record);
-    std::cout << "\nReport: " << printable((folder / "report.html").string()) << '\n';
-  }
-  for (const std::string& warning : record.points[record.featured].estimate.warnings)
-    context.warn(warning);
-  return Status::done;
-}
-
-}  // namespace
 
 Command run_command() {
   return {"run",
           "An experiment with its sweep: a report, JSON and CSV",
-          {"run experiments/knight.toml", "run experiments/knight.toml --walkers 1e9 --out big"},
+          {"run experiments/knight.toml", "run experiments/knight.toml --walkers 1e9 --out big",
+           "run experiments/knight.toml --walkers 1e12 --shard 2/8 --out shards/2"},
           {"walk", "simulate"},
-          {{"--out", "DIR", "Default: results/<the config's name>"}},
-          run};
+          experiment_options(),
+          [](const Arguments& arguments) { return carry_out(study::Purpose::run, arguments); }};
+}
+
+Command validate_command() {
+  return {
+      "validate",
+      "Test the estimators and their intervals against the exact answers",
+      {"validate experiments/validation.toml", "validate experiments/wald.toml --replications 200"},
+      {"walk", "simulate", "validate"},
+      experiment_options(),
+      [](const Arguments& arguments) { return carry_out(study::Purpose::validate, arguments); }};
 }
 
 }  // namespace sojourn::cli

@@ -11,6 +11,7 @@ inline constexpr std::size_t moves = 256;
 inline constexpr std::int64_t move_component = 1'000;
 inline constexpr std::int64_t coordinate = 1'000'000'000;
 inline constexpr std::uint64_t steps = 1'000'000'000;
+inline constexpr std::uint64_t shards = 1'000'000;
 inline constexpr std::uint64_t walkers = 1'000'000'000'000'000;
 inline constexpr std::uint64_t population = 1'000'000'000;
 inline constexpr std::size_t halfspaces = 256;

@@ -29,6 +29,17 @@ void refuse_misplaced(const Value& table, std::string_view name) {
   }
 }
 
+std::vector<Override> flags_of(const study::Provenance& from) {
+  std::vector<Override> flags;
+  for (const std::string& flag : from.flags) {
+    const std::size_t end = flag.find('=');
+    const auto key = std::ranges::find(keys(), flag.substr(0, end), &Key::flag);
+    if (key == keys().end()) throw InputError("unknown flag " + quote(flag));
+    flags.push_back({&*key, flag.substr(end + 1)});
+  }
+  return flags;
+}
+
 }  // namespace
 
 ConfigText load_config(const std::filesystem::path& path) {
@@ -61,6 +72,9 @@ Config::Config(ConfigText text, const std::vector<Override>& flags, MapContext c
     provenance_.flags.push_back(fmt::format("{}={}", key->flag(), typed));
   }
 }
+
+Config::Config(const study::Provenance& from, MapContext context)
+    : Config({from.config_name, from.config_text}, flags_of(from), std::move(context)) {}
 
 void Config::check_tables() const {
   const Field root(root_, "");

@@ -31,10 +31,14 @@ struct Override {
 class Config {
  public:
   Config(ConfigText text, const std::vector<Override>& flags, MapContext context);
+  /// The config that a run had.
+  Config(const study::Provenance& from, MapContext context);
   Config(const Config&) = delete;
   Config& operator=(const Config&) = delete;
 
   [[nodiscard]] const study::Provenance& provenance() const { return provenance_; }
+  /// Of the jobs that were built so far.
+  [[nodiscard]] const MapFiles& map_files() const { return maps_.files(); }
   [[nodiscard]] bool has_sweep() const { return !swept_.empty(); }
 
   /// These two ignore the sweep.

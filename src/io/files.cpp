@@ -178,4 +178,12 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
   }
 }
 
+bool is_draft(const fs::path& path) {
+  const std::string process = path.stem().extension();
+  const fs::path kind = path.stem().stem().extension();
+  return path.extension() == ".part" && process.size() > 1 &&
+         std::all_of(process.begin() + 1, process.end(), is_digit) &&
+         (kind == ".json" || kind == ".csv" || kind == ".html");
+}
+
 }  // namespace sojourn::io

@@ -30,4 +30,7 @@ void prepare_folder(const std::filesystem::path& folder);
 /// Replaces a file in one step, so that a failure leaves the old one whole.
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
+/// Whether the name is that of an unfinished write_file() of a result.
+bool is_draft(const std::filesystem::path& path);
+
 }  // namespace sojourn::io

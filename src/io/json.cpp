@@ -217,18 +217,19 @@ Json fields(const study::WalkSketch& walk) {
   return object;
 }
 
-Json checkpoint(const study::PointRecord& record, const simulate::Checkpoint& point) {
+Json checkpoint(const study::PointRecord& record, const study::Milestone& point) {
   Json object{{"walkers", point.walkers}, {"walker_steps", std::llround(point.walker_steps)}};
   if (record.estimate.replicates == 0) object["survivors"] = point.survivors;
   put(object, "survival", point.survival);
   put(object, point.interval);
-  object["batches"] = point.batches.size();
-  object["rms_error"] = or_null(record.rms_error(point));
+  object["batches"] = point.batches;
+  object["rms_error"] = or_null(point.rms_error);
   return object;
 }
 
 Json fields(const study::PointRecord& point) {
-  Json object = fields(point.estimate);
+  Json object = point.has_estimate() ? fields(point.estimate) : Json::object();
+  if (!point.finished) object["finished"] = false;
   if (!point.estimate.curve.empty()) object["curve"] = list(point.estimate.curve, band_point);
   if (const auto& law = point.estimate.law) {
     object.update(fields(*law));
@@ -238,7 +239,7 @@ Json fields(const study::PointRecord& point) {
     object["exact"] = fields(*point.exact);
     if (!point.exact->curve.empty())
       object["exact"]["curve"] = list(point.exact->curve, exact_point);
-    object["covered"] = point.covered();
+    if (point.has_estimate()) object["covered"] = point.covered();
   } else {
     object["exact"] = nullptr;
     object["exact_missing"] = point.exact_missing;
@@ -254,10 +255,18 @@ Json fields(const study::PointRecord& point) {
 std::string json_string(std::string_view text) { return dump(text); }
 
 std::string machine_json(const study::MachineFacts& machine) {
-  return dump({{"seconds", machine.seconds},
-               {"threads", machine.threads},
-               {"kernel", machine.kernel},
-               {"date", machine.date}});
+  Json object{{"seconds", machine.seconds},
+              {"threads", machine.threads},
+              {"ranks", machine.ranks},
+              {"kernel", machine.kernel},
+              {"date", machine.date}};
+  if (machine.walkers_drawn) object["walkers_drawn"] = *machine.walkers_drawn;
+  return dump(object);
+}
+
+std::optional<std::string> parse_json_string(std::string_view json) {
+  const Json value = Json::parse(json, nullptr, false);
+  return value.is_string() ? std::optional(value.get<std::string>()) : std::nullopt;
 }
 
 bool is_json(std::string_view text) { return Json::accept(text); }
@@ -325,7 +334,8 @@ void write_json(std::ostream& out, const study::RunRecord& run) {
   const auto parsed = [](const study::SweepValue& value) { return Json::parse(value.json); };
   Document document(out);
   document.add(
-      {{"version", from.version},
+      {{"partial", run.partial},
+       {"version", from.version},
        {"title", from.title},
        {"config", {{"name", from.config_name}, {"text", from.config_text}, {"flags", from.flags}}},
        {"sweep", list(run.sweep.axes,
@@ -346,6 +356,13 @@ void write_json(std::ostream& out, const study::RunRecord& run) {
     return object;
   });
   document.close(run.machine);
+}
+
+void write_json(std::ostream& out, study::Shard shard, bool partial,
+                const study::MachineFacts& machine) {
+  Document document(out);
+  document.add({{"partial", partial}, {"shard", shard.index}, {"shards", shard.count}});
+  document.close(machine);
 }
 
 }  // namespace sojourn::io

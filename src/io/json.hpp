@@ -11,6 +11,8 @@
 namespace sojourn::io {
 
 std::string json_string(std::string_view text);
+/// Nothing unless the text is a JSON string.
+std::optional<std::string> parse_json_string(std::string_view json);
 bool is_json(std::string_view text);
 /// The object under "run".
 std::string machine_json(const study::MachineFacts& machine);
@@ -22,5 +24,8 @@ void write_json(std::ostream& out, const Lifetime& lifetime, const LifetimeOptio
 void write_json(std::ostream& out, const Estimate& estimate, const study::MachineFacts& machine);
 void write_json(std::ostream& out, const study::WalkSketch& walk);
 void write_json(std::ostream& out, const study::RunRecord& run);
+
+void write_json(std::ostream& out, study::Shard shard, bool partial,
+                const study::MachineFacts& machine);
 
 }  // namespace sojourn::io

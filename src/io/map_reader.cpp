@@ -33,11 +33,6 @@ MapOptions read_options(const std::optional<Field>& legend, const std::optional<
   return options;
 }
 
-std::filesystem::path path_of(const Field& file) {
-  if (!file.is(Kind::text) || file.text().empty()) file.reject("the name of a file");
-  return file.value().source->folder / file.text();
-}
-
 /// Rows written in the config, as a list of strings or as one string of several lines.
 Map read_inline(const Field& map, const MapOptions& options, MapContext context) {
   const Value& value = map.value();
@@ -86,6 +81,12 @@ Map MapReader::kill_map(const Settings& settings) {
     const std::filesystem::path path = path_of(*source);
     return source->blame([&] { return load_kill_map(path, context_); });
   });
+}
+
+std::filesystem::path MapReader::path_of(const Field& file) {
+  if (!file.is(Kind::text) || file.text().empty()) file.reject("the name of a file");
+  return files_[file.text()] = context_.locate ? context_.locate(file.text())
+                                               : file.value().source->folder / file.text();
 }
 
 Map MapReader::remember(const Inputs& inputs, const std::function<Map()>& read) {

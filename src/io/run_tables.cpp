@@ -54,6 +54,7 @@ void compare(CsvWriter& csv, Probability survival, const Interval& interval,
 
 void write_results(CsvWriter& csv, const study::RunRecord& run) {
   for (std::size_t point = 0; point < run.points.size(); ++point) {
+    if (!run.points[point].has_estimate()) continue;
     const Estimate& estimate = run.points[point].estimate;
     identify(csv, run, point);
     csv.count("walkers", estimate.walkers)
@@ -67,6 +68,7 @@ void write_results(CsvWriter& csv, const study::RunRecord& run) {
         .text("target_met", !estimate.target_met   ? ""
                             : *estimate.target_met ? "true"
                                                    : "false")
+        .text("finished", run.points[point].finished ? "true" : "false")
         .end_row();
   }
 }
@@ -74,15 +76,13 @@ void write_results(CsvWriter& csv, const study::RunRecord& run) {
 void write_convergence(CsvWriter& csv, const study::RunRecord& run) {
   for (std::size_t point = 0; point < run.points.size(); ++point) {
     const bool plain = run.points[point].estimate.replicates == 0;
-    for (const simulate::Checkpoint& checkpoint : run.points[point].convergence) {
+    for (const study::Milestone& checkpoint : run.points[point].convergence) {
       identify(csv, run, point);
       csv.count("walkers", checkpoint.walkers)
           .real("walker_steps", std::round(checkpoint.walker_steps))
           .count("survivors", plain ? std::optional(checkpoint.survivors) : std::nullopt);
       compare(csv, checkpoint.survival, checkpoint.interval, run.points[point].exact);
-      csv.count("batches", checkpoint.batches.size())
-          .real("rms_error", run.points[point].rms_error(checkpoint))
-          .end_row();
+      csv.count("batches", checkpoint.batches).real("rms_error", checkpoint.rms_error).end_row();
     }
   }
 }
@@ -118,6 +118,8 @@ void write_run_tables(const std::filesystem::path& folder, const study::RunRecor
     write_law_tables(folder, details.law ? &*details.law : nullptr,
                      estimated ? &*estimated : nullptr);
   }
+  if (run.partial)
+    return;  // these two can take seconds, and a run that was stopped must end at once
   if (details.position.axes > 0)
     write_cell_table(folder / "position.csv", details.position, "chance");
   if (details.by_start.axes > 0)

@@ -43,7 +43,10 @@ void finish(std::ostream& out, Json& object, const study::MachineFacts& machine)
 
 void write_json(std::ostream& out, const study::Validation& validation) {
   Json object = begin(validation.provenance, validation.judgement, true);
+  object["partial"] = validation.partial;
+  if (validation.partial) object["passed"] = false;
   object["replications"] = validation.replications;
+  object["points"] = Json::array();
   for (std::size_t number = 0; number < validation.points.size(); ++number) {
     const study::ValidatedPoint& point = validation.points[number];
     const Probability truth = point.truth.survival;
@@ -55,6 +58,7 @@ void write_json(std::ostream& out, const study::Validation& validation) {
     object["points"].push_back({{"parameters", parameters},
                                 {"method", point.method},
                                 {"steps", point.truth.steps},
+                                {"replications", point.replications.size()},
                                 {"truth", truth.fits_double() ? Json(truth.to_double()) : Json()},
                                 {"log10_truth", truth.is_zero() ? Json() : Json(truth.log10())}});
   }

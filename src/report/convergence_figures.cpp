@@ -16,7 +16,7 @@ namespace {
 
 using Style = Series::Style;
 
-double log_walkers(const simulate::Checkpoint& point) {
+double log_walkers(const study::Milestone& point) {
   return std::log10(static_cast<double>(point.walkers));
 }
 
@@ -26,7 +26,7 @@ ChartAxis walkers_axis() { return {"walkers, N", ScaleKind::log}; }
 
 void add_estimate_figure(Page& page, const study::PointRecord& point) {
   ProbabilityAxis y;
-  for (const simulate::Checkpoint& at : point.convergence) {
+  for (const study::Milestone& at : point.convergence) {
     y.consider(at.survival);
     y.consider(at.interval.upper);
   }
@@ -37,7 +37,7 @@ void add_estimate_figure(Page& page, const study::PointRecord& point) {
       Style::points,
       {colour::blue}};
   Series bounds = upper_bounds(colour::blue);
-  for (const simulate::Checkpoint& at : point.convergence) {
+  for (const study::Milestone& at : point.convergence) {
     if (at.survival.is_zero()) {
       bounds.data.push_back({log_walkers(at), y(at.interval.upper)});
     } else {
@@ -82,13 +82,13 @@ void add_error_figure(Page& page, const study::PointRecord& point) {
   Series width{"half-width of the interval", Style::line, {colour::sky, 2}};
   Series error{"error of the estimate", Style::points, {colour::vermilion}, Marker::ring};
   Series typical{"RMS error of batches", Style::points, {colour::blue}};
-  for (const simulate::Checkpoint& at : point.convergence) {
+  for (const study::Milestone& at : point.convergence) {
     const double x = log_walkers(at);
     theory.data.push_back({x, log_deviation - x / 2});
     width.data.push_back({x, log_gap(at.interval.upper, at.interval.lower) - std::log10(2)});
     if (!point.exact) continue;
     error.data.push_back({x, log_gap(at.survival, chance)});
-    if (const auto rms = point.rms_error(at)) typical.data.push_back({x, std::log10(*rms)});
+    if (at.rms_error) typical.data.push_back({x, std::log10(*at.rms_error)});
   }
   page.figure(
       Chart{walkers_axis(), {"absolute error", ScaleKind::log}, {theory, width, error, typical}}

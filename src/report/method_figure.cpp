@@ -31,6 +31,7 @@ void add_method_figure(Page& page, const study::RunRecord& run) {
       {"method", "walker-steps", "estimate", "interval", "effective size", "variance × cost"}};
   for (const std::size_t number : run.sweep.along(run.featured, axis)) {
     const study::PointRecord& point = run.points[number];
+    if (!point.has_estimate()) continue;
     const Estimate& estimate = point.estimate;
     const std::string& asked = run.sweep.value(number, axis).text;
     const std::string name =
@@ -38,7 +39,7 @@ void add_method_figure(Page& page, const study::RunRecord& run) {
     const std::size_t style = table.rows.size() % colour::series.size();
     Series width{"", Series::Style::line, {colour::series.at(style), 1.5}};
     Series error{name, Series::Style::points, width.pen, series_markers.at(style)};
-    for (const simulate::Checkpoint& at : point.convergence) {
+    for (const study::Milestone& at : point.convergence) {
       const double work =
           std::log10(std::max(1.0, at.walker_steps + static_cast<double>(estimate.pilot_steps)));
       if (!at.survival.is_zero()) {

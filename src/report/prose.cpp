@@ -16,6 +16,7 @@ constexpr double false_alarm_rate = 0.001;
 
 std::string featured_sentences(const study::RunRecord& run) {
   const study::PointRecord& point = run.points[run.featured];
+  if (!point.has_estimate()) return "";
   const Estimate& estimate = point.estimate;
   const auto shown =
       round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
@@ -36,6 +37,24 @@ std::string featured_sentences(const study::RunRecord& run) {
          fmt::format("The exact answer, {}, lies {} that interval.",
                      format_exact(point.exact->survival, point.exact->relative_error_bound, 10),
                      point.covered() ? "inside" : "outside");
+}
+
+void mark_partial(const study::RunRecord& run, Conclusion& conclusion) {
+  const auto count = [&](auto holds) {
+    return static_cast<std::uint64_t>(std::ranges::count_if(run.points, holds));
+  };
+  const std::uint64_t finished = count(&study::PointRecord::finished);
+  const std::uint64_t begun = count(&study::PointRecord::has_estimate) - finished;
+  std::string text = finished + begun == 0 ? "There is no estimate yet. " : "";
+  if (run.points.size() > 1) {
+    text =
+        fmt::format("Of {}, {} finished and {} begun. ", counted(run.points.size(), "point"),
+                    with_commas(finished) + (finished == 1 ? " is" : " are"), with_commas(begun));
+  }
+  conclusion.detail =
+      fmt::format("{}The same command resumes the run. {}", text, trim(conclusion.detail));
+  conclusion.headline = "Partial results: the run was stopped before its end." +
+                        (conclusion.alarm ? " " + conclusion.headline : "");
 }
 
 std::string describe_sides(const study::AxisSketch& axis) {
@@ -62,6 +81,7 @@ Conclusion conclude(const study::RunRecord& run) {
   double expected_misses = 0;
   double least_p = 1;
   for (const study::PointRecord& point : run.points) {
+    if (!point.has_estimate()) continue;
     empty += point.estimate.survival.is_zero() ? 1U : 0U;
     doubtful += point.estimate.reliable ? 0U : 1U;
     missing += point.exact ? 0U : 1U;
@@ -110,6 +130,7 @@ Conclusion conclude(const study::RunRecord& run) {
     result.detail += fmt::format(" At {} no walker survived, which gives only an upper bound.",
                                  counted(empty, "point"));
   }
+  if (run.partial) mark_partial(run, result);
   return result;
 }
 
@@ -202,9 +223,13 @@ TextTable sweep_table(const study::RunRecord& run, std::size_t most) {
   TextTable table;
   for (const study::SweepAxis& axis : run.sweep.axes) table.header.push_back(axis.key);
   table.header.insert(table.header.end(), {"survivors", "estimate", "interval", "exact", "inside"});
-  const std::size_t rows = std::min(most, run.points.size());
+  std::vector<std::size_t> begun;
+  for (std::size_t number = 0; number < run.points.size(); ++number) {
+    if (run.points[number].has_estimate()) begun.push_back(number);
+  }
+  const std::size_t rows = std::min(most, begun.size());
   for (std::size_t i = 0; i < rows; ++i) {
-    const std::size_t number = rows == 1 ? 0 : i * (run.points.size() - 1) / (rows - 1);
+    const std::size_t number = begun[rows == 1 ? 0 : i * (begun.size() - 1) / (rows - 1)];
     const study::PointRecord& point = run.points[number];
     const Estimate& estimate = point.estimate;
     std::vector<std::string>& row = table.rows.emplace_back();
@@ -216,7 +241,8 @@ TextTable sweep_table(const study::RunRecord& run, std::size_t most) {
     add_share(row, {estimate.survivors, estimate.survival, estimate.interval});
     if (estimate.replicates > 0) row[run.sweep.axes.size()] = "weighted";
     if (!estimate.reliable) row.back() += " (unreliable)";
-    if (estimate.target_met == false && estimate.reliable)
+    if (!point.finished) row.back() += " (unfinished)";
+    if (estimate.target_met == false && estimate.reliable && point.finished)
       row.back() += " (short of the precision)";
     if (point.exact) {
       const int digits = std::max(6, static_cast<int>(shown.value.size()) - 2);

@@ -27,6 +27,7 @@ std::string distinct(const study::RunRecord& run, Describe describe) {
   std::set<std::string> seen;
   std::vector<std::string> values;
   for (const study::PointRecord& point : run.points) {
+    if (!point.has_estimate()) continue;
     std::string value = describe(point.estimate);
     if (seen.insert(value).second) values.push_back(std::move(value));
   }
@@ -57,11 +58,33 @@ void add_sweep(Page& page, const study::RunRecord& run) {
       "Walkers at each point: {}. Intervals: {}.",
       distinct(run, [](const Estimate& estimate) { return with_commas(estimate.walkers); }),
       distinct(run, [](const Estimate& estimate) { return describe_interval(estimate.interval); }));
-  if (run.points.size() > most_rows) {
-    caption += fmt::format(" {} of the {} points are shown; results.csv has them all.", most_rows,
-                           with_commas(run.points.size()));
+  const TextTable table = sweep_table(run, most_rows);
+  if (table.rows.size() < run.points.size()) {
+    caption +=
+        fmt::format(" {} of the {} points are shown; results.csv has all {}.", table.rows.size(),
+                    with_commas(run.points.size()), run.partial ? "that were begun" : "of them");
   }
-  page.table(sweep_table(run, most_rows), caption);
+  if (!table.rows.empty()) page.table(table, caption);
+}
+
+void add_estimates(Page& page, const study::RunRecord& run) {
+  const study::PointRecord& featured = run.points[run.featured];
+  page.heading("Convergence");
+  page.paragraph(introduction(run));
+  add_estimate_figure(page, featured);
+  add_error_figure(page, featured);
+  add_method_figure(page, run);
+  page.heading("Survival by step");
+  add_curve_figure(page, featured);
+}
+
+std::string describe_machine(const study::MachineFacts& machine) {
+  if (machine.date.empty()) return "";
+  return fmt::format(" The command that wrote this took {} on {}{} with the {} kernel, on {}.",
+                     format_duration(machine.seconds),
+                     machine.ranks > 1 ? counted(machine.ranks, "rank") + " of " : "",
+                     counted(machine.threads, "thread"), machine.kernel,
+                     machine.date.substr(0, 10));
 }
 
 }  // namespace
@@ -70,10 +93,9 @@ void add_reproduction(Page& page, std::string_view command, const study::Provena
                       const study::MachineFacts& machine) {
   page.heading("To reproduce");
   page.paragraph(
-      fmt::format("Sojourn {}. The results do not depend on the number of threads or on the vector "
-                  "instructions. This run took {} on {} with the {} kernel, on {}.",
-                  from.version, format_duration(machine.seconds),
-                  counted(machine.threads, "thread"), machine.kernel, machine.date.substr(0, 10)));
+      fmt::format("Sojourn {}. The results do not depend on the threads, the vector instructions, "
+                  "or how the work was cut up.{}",
+                  from.version, describe_machine(machine)));
   std::string line = fmt::format("sojourn {} {}", command, shell_word(from.config_name));
   for (const std::string& flag : from.flags) line += ' ' + shell_word(flag);
   page.code(line);
@@ -93,15 +115,7 @@ std::string run_report(const study::RunRecord& run) {
   page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
   for (const std::string& warning : featured.estimate.warnings) page.paragraph(warning);
 
-  page.heading("Convergence");
-  page.paragraph(introduction(run));
-  add_estimate_figure(page, featured);
-  add_error_figure(page, featured);
-
-  add_method_figure(page, run);
-
-  page.heading("Survival by step");
-  add_curve_figure(page, featured);
+  if (featured.has_estimate()) add_estimates(page, run);
 
   if (const auto& law = featured.estimate.law; law || run.details.law) {
     page.heading("Lifetimes");

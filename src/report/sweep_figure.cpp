@@ -66,11 +66,13 @@ void add_sweep_figure(Page& page, const study::RunRecord& run) {
   std::vector<std::vector<std::size_t>> groups;
   std::map<std::string, std::size_t> group_of;
   for (std::size_t point = 0; point < run.points.size(); ++point) {
+    if (!run.points[point].has_estimate()) continue;
     const auto [entry, is_new] =
         group_of.try_emplace(run.sweep.describe(point, key), groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(point);
   }
+  if (groups.empty()) return;
   const std::size_t all_groups = groups.size();
   const std::size_t shown = std::min(all_groups, colour::series.size());
   constexpr std::size_t most_in_group = 400;
@@ -78,6 +80,7 @@ void add_sweep_figure(Page& page, const study::RunRecord& run) {
 
   ProbabilityAxis y;
   for (const study::PointRecord& point : run.points) {
+    if (!point.has_estimate()) continue;
     y.consider(point.estimate.survival.is_zero() ? point.estimate.interval.upper
                                                  : point.estimate.survival);
     if (point.exact) y.consider(point.exact->survival);

@@ -122,10 +122,11 @@ void write_text(std::ostream& out, const study::RunRecord& run) {
   constexpr std::size_t most_rows = 24;
   const Conclusion conclusion = conclude(run);
   out << wrap(conclusion.headline) << wrap(conclusion.detail);
-  if (run.points.size() > 1) out << '\n' << sweep_table(run, most_rows).to_terminal();
-  if (run.points.size() > most_rows) {
-    out << fmt::format("  ({} of {} points)\n", most_rows, with_commas(run.points.size()));
-  }
+  const TextTable table = sweep_table(run, most_rows);
+  if (run.points.size() == 1 || table.rows.empty()) return;
+  out << '\n' << table.to_terminal();
+  if (table.rows.size() < run.points.size())
+    out << fmt::format("  ({} of {} points)\n", table.rows.size(), with_commas(run.points.size()));
 }
 
 }  // namespace sojourn::report

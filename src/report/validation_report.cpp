@@ -19,6 +19,18 @@ constexpr std::size_t most_rows = 200;
 Conclusion conclude(const study::Validation& validation) {
   Conclusion result = report::conclude(validation.judgement, "the estimates and their intervals",
                                        "replications or survivors");
+  if (validation.partial) {
+    const auto finished =
+        std::ranges::count(validation.points, validation.replications,
+                           [](const auto& point) { return point.replications.size(); });
+    result.headline = "Partial results: the validation was stopped before its end." +
+                      (result.alarm ? " " + result.headline : "");
+    result.detail = fmt::format("Finished points, with {}: {} of {}. The same command resumes. {}",
+                                counted(validation.replications, "replication"), finished,
+                                validation.sweep.points(),
+                                validation.points.empty() ? "" : "So far: " + result.detail);
+    return result;
+  }
   result.detail =
       fmt::format("{} at each of {}. {}", counted(validation.replications, "replication"),
                   counted(validation.points.size(), "point"), result.detail);
@@ -89,6 +101,10 @@ std::string validation_report(const study::Validation& validation) {
                                                 : validation.provenance.title);
   const Conclusion conclusion = conclude(validation);
   page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
+  if (validation.points.empty()) {
+    add_reproduction(page, "validate", validation.provenance, validation.machine);
+    return page.html();
+  }
   if (!judgement.passed())
     page.table(checks_with(validation, Verdict::rejected, most_rows),
                "The checks that are rejected.");

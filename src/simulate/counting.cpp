@@ -3,119 +3,121 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/kernel_access.hpp"
-#include "core/resources.hpp"
-#include "core/team.hpp"
+#include "simulate/block_drawer.hpp"
 #include "simulate/blocks.hpp"
-#include "simulate/engine.hpp"
 #include "simulate/plain.hpp"
 
 namespace sojourn::simulate {
 namespace {
 
-Engine choose_engine(const Plan& plan, const Execution& execution) {
-  if (plan.rules().steps() == 0) return [](Block& block, Tally&) { return block.walkers(); };
-  if (plan.rules().has_memory()) return memory_engine(plan);
-  if (is_scalar(execution.kernel)) return scalar_engine(plan);
-  if (Engine engine = byte_engine(plan, execution.kernel)) return engine;
-  return word_engine(plan, execution);
+Series series_for(const SimulationOptions& options, Use use) {
+  const bool implied = options.law && options.curve == CurveDetail::none;
+  return {
+      .use = use, .curve = implied ? CurveDetail::every_step : options.curve, .law = options.law};
 }
 
 class Counter {
  public:
-  Counter(const model::Rules& rules, const SimulationOptions& options, Use use,
-          const Execution& execution)
+  Counter(const model::Rules& rules, const SimulationOptions& options, Use use, const Means& means)
       : options_(options),
-        execution_(execution),
-        plan_(rules),
-        engine_(choose_engine(plan_, execution)),
-        key_{options.seed, rules.fingerprint(), use},
-        team_(execution),
+        means_(means),
+        series_(series_for(options, use)),
+        drawer_(block_drawer(rules, options.seed, series_, means.execution)),
+        horizon_(std::max<std::uint64_t>(1, rules.steps())),
         walkers_(options.precision ? limits::walkers : options.walkers),
-        empty_(CurveGrid(options.law && options.curve == CurveDetail::none ? CurveDetail::every_step
-                                                                           : options.curve,
-                         rules.steps()),
-               options.law ? std::make_shared<model::Exits>(rules) : nullptr) {
-    const std::size_t per_point = sizeof(BandPoint) + (options.law ? 2 * sizeof(StepShare) : 0) +
-                                  4 * sizeof(std::uint64_t) * team_.size();
-    require_memory(static_cast<double>(empty_.grid.size() * per_point), execution, "the curve",
-                   "ask for fewer steps or no curve");
+        budget_(options.max_steps.value_or(~std::uint64_t{0})),
+        total_(rules, series_) {}
+
+  Census count_all() {
+    Order order{series_, role(Order::Role::whole), {0}};
+    order.end_after(walkers_);
+    Meter meter(means_.execution, static_cast<double>(walkers_));
+    const Supply supply = means_.supply(order, drawer_, meter);
+    for (const Sum& sum : supply.sums) total_ += std::get<Counts>(sum);
+    return {std::move(total_), supply.complete};
   }
 
-  [[nodiscard]] Tally count_all() const {
-    Meter meter(execution_, static_cast<double>(walkers_));
-    std::vector<Tally> tallies(team_.size(), empty_);
-    team_.for_each(blocks.pieces(walkers_),
-                   [&](std::uint64_t begin, std::uint64_t end, unsigned thread) {
-                     for (std::uint64_t number = begin; number < end; ++number)
-                       walk(number, meter, tallies[thread]);
-                   });
-    for (std::size_t thread = 1; thread < tallies.size(); ++thread) tallies[0] += tallies[thread];
-    return std::move(tallies[0]);
-  }
-
-  /// Blocks are walked in waves but counted in order, so where it stops does not depend on which
-  /// finished first.
-  [[nodiscard]] Tally count_until_done() const {
-    const std::uint64_t budget = options_.max_steps.value_or(~std::uint64_t{0});
-    const std::uint64_t all = blocks.pieces(walkers_);
-    const std::uint64_t widest = team_.size() * (empty_.grid.size() > 10'000 ? 1U : 64U);
-    Meter meter(execution_, 1);
-    Meter quiet(execution_, 0);
-    Tally total = empty_;
-    double done = 0;
-    for (std::uint64_t first = 0; first < all;) {
-      std::vector<Tally> wave(
-          std::min(all - first, std::clamp<std::uint64_t>(first / 16, team_.size(), widest)),
-          empty_);
-      team_.for_each(wave.size(), [&](std::uint64_t begin, std::uint64_t end, unsigned) {
-        for (std::uint64_t i = begin; i < end; ++i) walk(first + i, quiet, wave[i]);
-      });
-      double closeness = 0;
-      for (const Tally& tally : wave) {
+  /// Where it stops depends only on the counts up to each block, never on how they were ordered.
+  Census count_until_done() {
+    Meter meter(means_.execution, 1);
+    Meter quiet(means_.execution, 0);
+    for (double done = 0; total_.walkers < walkers_;) {
+      const Supply supply = means_.supply(next_order(), drawer_, quiet);
+      for (const Sum& sum : supply.sums) {
+        const auto& counts = std::get<Counts>(sum);
         // A walk of no steps must end too.
-        if (std::max(total.walker_steps + tally.walker_steps, total.walkers + tally.walkers) >
-            budget)
-          return total;
-        total += tally;
-        if (!options_.precision ||
-            segments.first(segments.piece_of(total.walkers)) != total.walkers)
-          continue;
-        const BinomialCount alive{survivors_among(total, 0, total.walkers), total.walkers};
-        const Interval interval = survival_interval(alive, options_);
-        const double share =
-            static_cast<double>(alive.successes) / static_cast<double>(alive.trials);
-        if (is_precise(Probability(share), interval, *options_.precision)) return total;
-        closeness = *options_.precision * share / (interval.upper.to_double() - share);
+        if (std::max(total_.walker_steps + counts.walker_steps, total_.walkers + counts.walkers) >
+            budget_) {
+          if (blocks.piece_of(total_.walkers) ==
+              blocks.piece_of(total_.walkers + counts.walkers - 1))
+            return {std::move(total_)};
+          most_walkers_ = counts.walkers / 2;
+          break;
+        }
+        total_ += counts;
+        if (reaches_precision()) return {std::move(total_)};
       }
-      first += wave.size();
+      if (!supply.complete) return {std::move(total_), false};
       const double now =
-          std::max({done, static_cast<double>(total.walker_steps) / static_cast<double>(budget),
-                    static_cast<double>(total.walkers) / static_cast<double>(walkers_),
-                    closeness < 1 ? closeness * closeness : 0});
+          std::max({done, static_cast<double>(total_.walker_steps) / static_cast<double>(budget_),
+                    static_cast<double>(total_.walkers) / static_cast<double>(walkers_),
+                    closeness_ < 1 ? closeness_ * closeness_ : 0});
       meter.advance(now - std::exchange(done, now));
     }
-    return total;
+    return {std::move(total_)};
   }
 
  private:
-  void walk(std::uint64_t number, Meter& meter, Tally& tally) const {
-    const std::uint64_t first = blocks.first(number);
-    Block block(BlockRandom(key_, number), std::min(walkers_, blocks.first(number + 1)) - first,
-                meter);
-    tally.note_survivors(segments.piece_of(first), engine_(block, tally));
-    tally.walkers += block.walkers();
-    block.report(1);
+  [[nodiscard]] Order::Role role(Order::Role otherwise) const {
+    return series_.use == Use::plain ? otherwise : Order::Role::pilot;
+  }
+
+  /// Enough segments to keep the threads busy. Near the budget's end it is only the blocks that
+  /// should fit, since a sum that overruns the budget must be drawn again in smaller parts.
+  [[nodiscard]] Order next_order() const {
+    const std::uint64_t left = budget_ - total_.walker_steps;
+    const std::uint64_t mean_life =
+        total_.walkers == 0 ? horizon_ : total_.walker_steps / total_.walkers + 1;
+    const std::uint64_t room =
+        std::min({std::max(left / horizon_, left / 2 / mean_life), most_walkers_, limits::walkers});
+    const std::uint64_t width = total_.grid.size() > 10'000 ? 1 : 2 * std::uint64_t{means_.threads};
+
+    Order order{series_, role(Order::Role::stage), {blocks.piece_of(total_.walkers)}};
+    const std::uint64_t first = order.cuts.front();
+    std::uint64_t end = total_.walkers;
+    while (end < walkers_ && blocks.piece_of(end) - first < width) {
+      const std::uint64_t next = std::min(walkers_, segments.first(segments.piece_of(end) + 1));
+      if (next - total_.walkers > room) break;
+      if (end > total_.walkers) order.cuts.push_back(blocks.piece_of(end));
+      end = next;
+    }
+    if (end == total_.walkers)
+      end = std::min(walkers_, blocks.first(std::max(first + 1, blocks.piece_of(end + room))));
+    order.end_after(end - total_.walkers);
+    return order;
+  }
+
+  /// It looks only at the ends of segments.
+  bool reaches_precision() {
+    if (!options_.precision || segments.first(segments.piece_of(total_.walkers)) != total_.walkers)
+      return false;
+    const BinomialCount alive{survivors_among(total_, 0, total_.walkers), total_.walkers};
+    const Interval interval = survival_interval(alive, options_);
+    const double share = static_cast<double>(alive.successes) / static_cast<double>(alive.trials);
+    closeness_ = *options_.precision * share / (interval.upper.to_double() - share);
+    return is_precise(Probability(share), interval, *options_.precision);
   }
 
   const SimulationOptions& options_;
-  const Execution& execution_;
-  Plan plan_;
-  Engine engine_;
-  StreamKey key_;
-  Team team_;
+  const Means& means_;
+  Series series_;
+  Drawer drawer_;
+  std::uint64_t horizon_;
   std::uint64_t walkers_;
-  Tally empty_;
+  std::uint64_t budget_;
+  Tally total_;
+  std::uint64_t most_walkers_ = limits::walkers;
+  double closeness_ = 0;
 };
 
 }  // namespace
@@ -126,16 +128,16 @@ bool stops_adaptively(const Walk& walk, const SimulationOptions& options) {
           *options.max_steps / std::max<std::uint64_t>(1, walk.steps()) < options.walkers);
 }
 
-Tally count_survivors(const Walk& walk, const SimulationOptions& options, Use use,
-                      const Execution& execution) {
-  const Counter counter(rules_of(walk), options, use, execution);
+Census count_survivors(const Walk& walk, const SimulationOptions& options, Use use,
+                       const Means& means) {
+  Counter counter(rules_of(walk), options, use, means);
   return stops_adaptively(walk, options) ? counter.count_until_done() : counter.count_all();
 }
 
-std::uint64_t survivors_among(const Tally& tally, std::uint64_t begin, std::uint64_t end) {
+std::uint64_t survivors_among(const Counts& counts, std::uint64_t begin, std::uint64_t end) {
   std::uint64_t survivors = 0;
   for (std::uint64_t i = segments.piece_of(begin); i < segments.pieces(end); ++i) {
-    survivors += tally.survivors.at(i);
+    survivors += counts.survivors.at(i);
   }
   return survivors;
 }

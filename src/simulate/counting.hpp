@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulate/random.hpp"
+#include "simulate/orders/drawing.hpp"
 #include "simulate/tally.hpp"
 #include "sojourn/simulate/survival.hpp"
 
@@ -9,13 +9,19 @@ namespace sojourn::simulate {
 /// Whether the number of walkers may depend on what becomes of them.
 bool stops_adaptively(const Walk& walk, const SimulationOptions& options);
 
-/// Walks blocks in order until the walkers, the precision or the budget is reached. The block that
+struct Census {
+  Tally tally;
+  /// False if the supply ran out first.
+  bool complete = true;
+};
+
+/// Counts blocks in order until the walkers, the precision or the budget is reached. The block that
 /// would overrun the budget is not counted, so the tally may be of no walkers.
-Tally count_survivors(const Walk& walk, const SimulationOptions& options, Use use,
-                      const Execution& execution);
+Census count_survivors(const Walk& walk, const SimulationOptions& options, Use use,
+                       const Means& means);
 
 /// The survivors among the walkers numbered from `begin` to before `end`. Each must be the first
 /// of a segment, or the number of walkers.
-std::uint64_t survivors_among(const Tally& tally, std::uint64_t begin, std::uint64_t end);
+std::uint64_t survivors_among(const Counts& counts, std::uint64_t begin, std::uint64_t end);
 
 }  // namespace sojourn::simulate

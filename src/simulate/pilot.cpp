@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "simulate/plain.hpp"
 #include "simulate/weighted/averaging.hpp"
+#include "sojourn/core/error.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -28,13 +29,13 @@ struct Candidate {
 
 class Pilot {
  public:
-  Pilot(const Walk& walk, const SimulationOptions& options, const Execution& execution)
+  Pilot(const Walk& walk, const SimulationOptions& options, const Means& means)
       : walk_(walk),
         options_(options),
-        execution_(execution),
+        means_(means),
         horizon_(std::max<std::uint64_t>(1, walk.steps())),
         budget_(options.max_steps.value_or(4'000'000'000) / 4) {
-    execution_.progress = nullptr;
+    means_.execution.progress = nullptr;
   }
 
   [[nodiscard]] std::uint64_t spent() const { return spent_; }
@@ -49,7 +50,7 @@ class Pilot {
                                               .seed = options_.seed,
                                               .confidence = strict_,
                                               .max_steps = allowed},
-                                             execution_, false, next_use())
+                                             means_, false, next_use())
                                   .estimate;
     spent_ += estimate.walker_steps;
     found.finding = fmt::format("{} of {} plain walkers survived", with_commas(estimate.survivors),
@@ -68,7 +69,7 @@ class Pilot {
     Candidate found{{Method::importance, guided}};
     const std::uint64_t walkers = std::clamp<std::uint64_t>(4'000'000 / horizon_, 192, 4096);
     if (walkers * horizon_ > left() / 2) return found;
-    const Estimate estimate = run(importance_sampler(guided, no_curve_), walkers);
+    const Estimate estimate = run(importance_sampler(guided, CurveDetail::none), walkers);
     found.finding =
         fmt::format("{} had an effective sample size of {:.0f} in {}", describe(found.choice),
                     estimate.effective_sample_size, with_commas(walkers));
@@ -87,7 +88,7 @@ class Pilot {
     for (; population <= 1U << 16U && population * pilot_replicates <= left() / horizon_;
          population *= 6) {
       const Estimate estimate =
-          run(splitting_sampler(guided, no_curve_, population), pilot_replicates);
+          run(splitting_sampler(guided, CurveDetail::none, population), pilot_replicates);
       found.all_died = estimate.survival.is_zero();
       if (found.all_died) {
         found.finding = fmt::format("{} died out with a population of {}", describe(found.choice),
@@ -120,20 +121,20 @@ class Pilot {
   [[nodiscard]] std::uint64_t left() const { return budget_ - std::min(budget_, spent_); }
   Use next_use() { return static_cast<Use>(static_cast<int>(Use::first_pilot) + runs_++); }
 
-  Estimate run(const Sampler& sampler, std::uint64_t values) {
-    const StreamKey key{options_.seed, rules_of(walk_).fingerprint(), next_use()};
-    Estimate estimate =
-        average(sampler, key, {.values = values, .confidence = strict_}, no_curve_, execution_)
-            .estimate;
-    spent_ += estimate.walker_steps;
-    return estimate;
+  Estimate run(Sampler sampler, std::uint64_t values) {
+    sampler.series.use = next_use();
+    Outcome outcome =
+        average(sampler, options_.seed, {.values = values, .confidence = strict_}, means_);
+    if (!outcome.complete) throw Cancelled();
+    spent_ += outcome.estimate.walker_steps;
+    return std::move(outcome.estimate);
   }
 
   const Walk& walk_;
   const SimulationOptions& options_;
-  Execution execution_;
+  Means means_;
   Confidence strict_{0.9999};
-  CurveGrid no_curve_{CurveDetail::none, 0};
+
   std::uint64_t horizon_;
   std::uint64_t budget_;
   std::uint64_t spent_ = 0;
@@ -188,8 +189,8 @@ Choice choose_freely(const Walk& walk, const SimulationOptions& options, Pilot& 
 
 }  // namespace
 
-Choice choose(const Walk& walk, const SimulationOptions& options, const Execution& execution) {
-  Pilot pilot(walk, options, execution);
+Choice choose(const Walk& walk, const SimulationOptions& options, const Means& means) {
+  Pilot pilot(walk, options, means);
   Choice choice{options.method};
   if (options.method == Method::automatic) {
     choice = choose_freely(walk, options, pilot);

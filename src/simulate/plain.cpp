@@ -5,6 +5,7 @@
 #include "simulate/blocks.hpp"
 #include "simulate/counting.hpp"
 #include "simulate/law.hpp"
+#include "sojourn/core/error.hpp"
 #include "stats/band.hpp"
 
 namespace sojourn::simulate {
@@ -74,16 +75,20 @@ Interval survival_interval(BinomialCount alive, const SimulationOptions& options
                            collapses ? IntervalMethod::clopper_pearson : options.interval);
 }
 
-Outcome sample_plainly(const Walk& walk, const SimulationOptions& options,
-                       const Execution& execution, bool traced, Use use) {
+Outcome sample_plainly(const Walk& walk, const SimulationOptions& options, const Means& means,
+                       bool traced, Use use) {
   SimulationOptions used = options;
   if (stops_adaptively(walk, options)) used.interval = IntervalMethod::confidence_sequence;
-  Tally tally = count_survivors(walk, used, use, execution);
-  if (tally.walkers == 0) {  // the budget does not cover the first block
+  Census census = count_survivors(walk, used, use, means);
+  if (census.complete && census.tally.walkers == 0) {  // the budget does not cover the first block
     used.precision.reset();
     used.walkers = *used.max_steps / std::max<std::uint64_t>(1, walk.steps());
-    tally = count_survivors(walk, used, use, execution);
+    census = count_survivors(walk, used, use, means);
   }
+  const Tally& tally = census.tally;
+  if (tally.walkers == 0 || (!census.complete && use != Use::plain)) throw Cancelled();
+  // How far a stopped run got depends on how long its walkers lived.
+  if (!census.complete) used.interval = IntervalMethod::confidence_sequence;
   used.walkers = tally.walkers;
 
   const BinomialCount alive{survivors_among(tally, 0, tally.walkers), tally.walkers};
@@ -94,7 +99,8 @@ Outcome sample_plainly(const Walk& walk, const SimulationOptions& options,
                    .survivors = alive.successes,
                    .survival = Probability(share(alive)),
                    .interval = survival_interval(alive, used)},
-                  traced ? trace(tally, used) : std::vector<Checkpoint>()};
+                  traced ? trace(tally, used) : std::vector<Checkpoint>(),
+                  census.complete};
   Estimate& estimate = outcome.estimate;
   if (options.curve != CurveDetail::none) estimate.curve = make_band(tally, used);
   estimate.curve_guarantee = estimate.interval.guarantee == Guarantee::anytime

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "simulate/block_drawer.hpp"
 #include "simulate/options.hpp"
 #include "simulate/pilot.hpp"
 #include "simulate/plain.hpp"
@@ -40,41 +41,38 @@ std::uint64_t size_population(const Walk& walk, const SimulationOptions& options
   return static_cast<std::uint64_t>(std::max(size, std::min(2.0, walkers)));
 }
 
-Outcome sample_weighted(const Walk& walk, const SimulationOptions& options, const Choice& choice,
-                        const Execution& execution) {
-  const model::Rules& rules = rules_of(walk);
-  const CurveGrid grid(options.estimator ? CurveDetail::none : options.curve, rules.steps());
+/// An outcome, and how many walkers it would have had without a budget.
+struct Attempt {
+  Outcome outcome;
+  std::uint64_t walkers_wanted = 0;
+};
+
+Attempt sample_weighted(const Walk& walk, const SimulationOptions& options, const Choice& choice,
+                        const Means& means) {
   Effort effort{options.precision ? 512 : options.walkers, options.precision,
                 options.max_steps.value_or(Effort{}.budget), options.confidence};
   Sampler sampler;
-  Use use = Use::importance;
   if (options.estimator) {
-    sampler = custom_sampler(rules, options.estimator);
-    use = Use::custom;
+    sampler = custom_sampler(rules_of(walk), options.estimator);
     effort.values = options.replicates.value_or(effort.values);
   } else if (choice.method == Method::importance) {
-    sampler = importance_sampler(choice.walk, grid);
+    sampler = importance_sampler(choice.walk, options.curve);
   } else {
     const std::uint64_t population = size_population(walk, options, choice);
-    sampler = splitting_sampler(choice.walk, grid, population);
-    use = Use::splitting;
+    sampler = splitting_sampler(choice.walk, options.curve, population);
     effort.values = options.replicates.value_or(options.precision ? usual_replicates
                                                                   : options.walkers / population);
   }
-  Outcome outcome =
-      average(sampler, {options.seed, rules.fingerprint(), use}, effort, grid, execution);
+  Outcome outcome = average(sampler, options.seed, effort, means);
   Estimate& estimate = outcome.estimate;
-  estimate.steps = rules.steps();
+  estimate.steps = walk.steps();
   estimate.seed = options.seed;
   estimate.method =
       options.estimator ? options.estimator->name() : std::string(name_of(choice.method));
-  estimate.guided = choice.walk && !choice.walk->guide().is_flat();
-  if (use == Use::splitting) estimate.population = sampler.walkers_per_value;
-  if (!options.precision && estimate.replicates < effort.values) {
-    estimate.warnings.push_back(
-        fmt::format("max_steps was spent after {}.", counted(estimate.walkers, "walker")));
-  }
-  return outcome;
+  estimate.guided = sampler.series.guided;
+  if (sampler.series.kind == Series::Kind::splitting)
+    estimate.population = sampler.series.population;
+  return {std::move(outcome), effort.values * sampler.series.population};
 }
 
 }  // namespace
@@ -86,34 +84,56 @@ bool is_precise(Probability estimate, const Interval& interval, double precision
   return (widest / Wide(estimate)).to_double() <= precision;
 }
 
-Outcome run_method(const Walk& walk, const SimulationOptions& options, const Execution& execution,
+Outcome run_method(const Walk& walk, const SimulationOptions& options, const Means& means,
                    bool traced) {
   check_options(walk, options);
   SimulationOptions used = options;
   if (used.precision && !used.max_steps)
     used.max_steps = std::max(default_budget, 1000 * walk.steps());
-  const Choice choice =
-      options.estimator ? Choice{Method::importance} : choose(walk, used, execution);
+  const Choice choice = options.estimator ? Choice{Method::importance} : choose(walk, used, means);
   if (used.max_steps) used.max_steps = std::max(*used.max_steps - choice.pilot_steps, walk.steps());
 
-  Outcome outcome = choice.method == Method::plain ? sample_plainly(walk, used, execution, traced)
-                                                   : sample_weighted(walk, used, choice, execution);
-  Estimate& estimate = outcome.estimate;
+  Attempt attempt = choice.method == Method::plain
+                        ? Attempt{sample_plainly(walk, used, means, traced), options.walkers}
+                        : sample_weighted(walk, used, choice, means);
+  Estimate& estimate = attempt.outcome.estimate;
   estimate.reason = choice.reason;
   estimate.pilot_steps = choice.pilot_steps;
   estimate.walker_steps += choice.pilot_steps;
-  if (options.precision) {
-    const bool precise = is_precise(estimate.survival, estimate.interval, *options.precision);
-    estimate.target_met = precise && estimate.reliable;
-    if (!precise) {
-      estimate.warnings.push_back(fmt::format(
-          "max_steps was spent before the precision of {} was reached.", *options.precision));
-    }
-  } else if (choice.method == Method::plain && estimate.walkers < options.walkers) {
+  const bool reached = options.precision
+                           ? is_precise(estimate.survival, estimate.interval, *options.precision)
+                           : estimate.walkers >= attempt.walkers_wanted;
+  if (options.precision) estimate.target_met = reached && estimate.reliable;
+  const std::string so_far = counted(estimate.walkers, "walker");
+  if (!attempt.outcome.complete) {
     estimate.warnings.push_back(
-        fmt::format("max_steps was spent after {}.", counted(estimate.walkers, "walker")));
+        fmt::format("This estimate is unfinished: it is from the first {}.", so_far));
+  } else if (!reached) {
+    estimate.warnings.push_back(
+        options.precision
+            ? fmt::format("max_steps was spent before the precision of {} was reached.",
+                          *options.precision)
+            : fmt::format("max_steps was spent after {}.", so_far));
   }
-  return outcome;
+  return std::move(attempt.outcome);
+}
+
+Drawer drawer_for(const Walk& walk, const SimulationOptions& options, const Series& series,
+                  const Execution& execution) {
+  const model::Rules& rules = rules_of(walk);
+  if (series.kind == Series::Kind::plain)
+    return block_drawer(rules, options.seed, series, execution);
+  Sampler sampler;
+  if (series.kind == Series::Kind::custom) {
+    sampler = custom_sampler(rules, options.estimator);
+  } else {
+    const auto guided = std::make_shared<const GuidedWalk>(rules, series.guided);
+    sampler = series.kind == Series::Kind::importance
+                  ? importance_sampler(guided, series.curve)
+                  : splitting_sampler(guided, series.curve, series.population);
+  }
+  sampler.series = series;
+  return batch_drawer(sampler, options.seed);
 }
 
 }  // namespace sojourn::simulate
@@ -128,7 +148,7 @@ std::optional<double> Estimate::variance_times_cost() const {
 
 Estimate simulate_survival(const Walk& walk, const SimulationOptions& options,
                            const Execution& execution) {
-  return simulate::run_method(walk, options, execution, false).estimate;
+  return simulate::run_method(walk, options, simulate::own_means(execution), false).estimate;
 }
 
 }  // namespace sojourn

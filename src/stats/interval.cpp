@@ -21,13 +21,12 @@ Bounds clopper_pearson(BinomialCount count, double tail) {
   constexpr std::int64_t slack = 4;
   const Bounds outer = stats::chernoff_bounds(count, -std::log(tail) + 1e-6);
   const double seen = static_cast<double>(count.successes) / static_cast<double>(count.trials);
-  return {
-      stats::bisect(
-          outer.lower, seen,
-          [&](double chance) { return stats::binomial_at_least(count, chance) <= tail; }, slack),
-      stats::bisect(
-          outer.upper, seen,
-          [&](double chance) { return stats::binomial_at_most(count, chance) <= tail; }, slack)};
+  return {stats::solve_tail(
+              outer.lower, seen,
+              [&](double chance) { return stats::binomial_at_least(count, chance); }, tail, slack),
+          stats::solve_tail(
+              outer.upper, seen,
+              [&](double chance) { return stats::binomial_at_most(count, chance); }, tail, slack)};
 }
 
 Bounds wilson(double seen, double trials, double z) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
 
 #include "core/wide.hpp"
 #include "sojourn/stats/interval.hpp"
@@ -48,6 +49,11 @@ class Moments {
   }
   [[nodiscard]] double largest_share() const {
     return sum_.is_zero() ? 0 : (largest_ / sum_).to_double();
+  }
+
+  /// For storing them.
+  static auto fields(auto& self) {
+    return std::tie(self.count_, self.zeros_, self.sum_, self.squares_, self.largest_);
   }
 
  private:

@@ -140,7 +140,7 @@ Audit audit(const Walk& walk, const std::function<void(const LifetimeSink&)>& re
                   {order.serial_correlation(),
                    order.repeats(*std::max_element(counts.begin(), counts.end()) / walkers)});
   }
-  result.judgement.judge(result.walkers);
+  result.judgement.judge(std::array{result.walkers});
   result.cells = departures(counts, chances, grid, walkers);
 
   const auto rejected = [&](std::size_t check) {

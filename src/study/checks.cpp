@@ -15,14 +15,14 @@ double Judgement::threshold() const {
   return false_alarm_rate / static_cast<double>(std::max<std::size_t>(1, checks.size()));
 }
 
-void Judgement::judge(std::uint64_t sample_size) {
+void Judgement::judge(std::span<const std::uint64_t> sample_sizes) {
   const double reach =
       stats::normal_upper_quantile(threshold() / 2) + stats::normal_upper_quantile(0.2);
   for (Check& check : checks) {
     const double needed = std::ceil(std::pow(reach / check.sensitivity, 2));
     if (check.p_value < threshold()) {
       check.verdict = Verdict::rejected;
-    } else if (needed <= static_cast<double>(sample_size)) {
+    } else if (needed <= static_cast<double>(sample_sizes[check.point])) {
       check.verdict = Verdict::passed;
     } else if (needed < 1e18) {
       check.needed = static_cast<std::uint64_t>(needed);

@@ -43,7 +43,8 @@ struct Judgement {
   /// Bonferroni's: a check is rejected below this p-value.
   [[nodiscard]] double threshold() const;
   /// Sets the verdicts. A check that is not rejected passes only if it had 80% power.
-  void judge(std::uint64_t sample_size);
+  /// There is a sample size for each point.
+  void judge(std::span<const std::uint64_t> sample_sizes);
   [[nodiscard]] std::size_t count(Verdict verdict) const;
   [[nodiscard]] bool passed() const { return count(Verdict::rejected) == 0; }
 };

@@ -6,13 +6,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/meter.hpp"
-#include "exact/cost.hpp"
+#include "model/rules.hpp"
 
 #include "sojourn/core/error.hpp"
 #include "stats/distributions.hpp"
 #include "stats/tests.hpp"
-#include "study/details.hpp"
 
 namespace sojourn::study {
 namespace {
@@ -35,76 +33,61 @@ std::optional<double> p_value(const Estimate& estimate, const ExactResult& exact
                                  exact.relative_error_bound);
 }
 
-/// A point's cost in about nanoseconds, for the progress bar only.
-struct Effort {
-  double exact = 0;
-  double simulation = 0;
-};
-
-void solve(const Job& job, double allowed, const Execution& execution, PointRecord& record) {
-  const double needed = exact::operations(job.walk);
-  if (needed > allowed && rules_of(job.walk).has_memory()) {
-    record.exact_missing = "the walk has memory, and too many paths to list";
-    return;
-  }
-  if (needed > allowed) {
-    record.exact_missing = fmt::format(
-        "it needs about {:.1e} operations, past the {:.1e} that max_operations in [exact] allows",
-        needed, allowed);
-    return;
-  }
-  try {
-    record.exact = exact_survival(job.walk, {.curve = job.options.curve}, execution);
-  } catch (const LimitError&) {
-    record.exact_missing = "it does not fit within the memory limit, or has too many paths to list";
-  }
+std::optional<double> rms_error(const std::vector<double>& batches, Probability truth) {
+  if (!truth.fits_double() || batches.size() < 2) return std::nullopt;
+  double length = 0;
+  for (const double share : batches) length = std::hypot(length, share - truth.to_double());
+  return length / std::sqrt(static_cast<double>(batches.size()));
 }
 
 }  // namespace
 
-RunRecord run_experiment(const Experiment& experiment, const Execution& execution) {
-  std::vector<Effort> efforts(experiment.sweep.points());
-  double total = 0;
-  for (std::size_t point = 0; point < efforts.size(); ++point) {
-    const Job job = experiment.job(point);
-    const double operations = exact::operations(job.walk);
-    const double steps = std::clamp(static_cast<double>(job.walk.steps()), 1.0, 1e4);
-    efforts[point] = {operations <= experiment.exact_operations ? operations / 10 : 0,
-                      job.options.precision
-                          ? 1e9
-                          : 1e6 + static_cast<double>(job.options.walkers) * steps *
-                                      (job.options.method == Method::plain ? 0.1 : 30)};
-    total +=
-        (point == experiment.featured ? 4 : 1) * efforts[point].exact + efforts[point].simulation;
-  }
-
-  RunRecord run;
-  run.provenance = experiment.provenance;
-  run.sweep = experiment.sweep;
-  run.featured = experiment.featured;
-  double done = 0;
-  const auto next_part = [&](double effort) {
-    done += effort;
-    return part_of(execution, (done - effort) / total, done / total);
+simulate::Outcome run_traced(const Walk& walk, const SimulationOptions& options,
+                             const Execution& execution) {
+  simulate::Outcome outcome =
+      simulate::run_method(walk, options, simulate::own_means(execution), true);
+  const auto restore = [&](auto& result) {
+    if (options.interval != IntervalMethod::wald ||
+        result.interval.method != IntervalMethod::clopper_pearson)
+      return;
+    result.interval =
+        binomial_interval({result.survivors, result.walkers}, options.confidence, options.interval);
   };
-  for (std::size_t point = 0; point < efforts.size(); ++point) {
-    Job job = experiment.job(point);
-    if (point == experiment.featured) {
-      job.options.curve = CurveDetail::thinned;
-      job.options.law = true;
-      run.details =
-          find_details(job.walk, experiment.exact_operations, next_part(3 * efforts[point].exact));
-      run.walk = sketch(job.walk, {.picture_size = 200, .paths = 5, .seed = job.options.seed});
-    }
-    PointRecord& record = run.points.emplace_back();
-    solve(job, experiment.exact_operations, next_part(efforts[point].exact), record);
-    simulate::Outcome outcome =
-        simulate::run_method(job.walk, job.options, next_part(efforts[point].simulation), true);
-    record.estimate = std::move(outcome.estimate);
-    record.convergence = std::move(outcome.checkpoints);
-    if (record.exact) record.p_value = p_value(record.estimate, *record.exact);
+  restore(outcome.estimate);
+  for (simulate::Checkpoint& checkpoint : outcome.checkpoints) restore(checkpoint);
+  return outcome;
+}
+
+Solution solve(const Job& job, double operations, double allowed, const Execution& execution) {
+  if (operations > allowed && rules_of(job.walk).has_memory())
+    return {.missing = "the walk has memory, and too many paths to list"};
+  if (operations > allowed) {
+    return {.missing = fmt::format("it needs about {:.1e} operations, past the {:.1e} that "
+                                   "max_operations in [exact] allows",
+                                   operations, allowed)};
   }
-  return run;
+  try {
+    return {exact_survival(job.walk, {.curve = job.options.curve}, execution)};
+  } catch (const LimitError&) {
+    return {.missing = "it does not fit within the memory limit, or has too many paths to list",
+            .final = false};
+  }
+}
+
+PointRecord compare(const simulate::Outcome* outcome, const Solution* solution) {
+  PointRecord record;
+  record.finished = solution != nullptr && outcome != nullptr && outcome->complete;
+  record.exact_missing = solution != nullptr ? solution->missing : "the run was stopped first";
+  if (solution != nullptr) record.exact = solution->exact;
+  if (outcome == nullptr) return record;
+  record.estimate = outcome->estimate;
+  for (const simulate::Checkpoint& at : outcome->checkpoints) {
+    record.convergence.push_back(
+        {at.walkers, at.walker_steps, at.survivors, at.survival, at.interval, at.batches.size(),
+         record.exact ? rms_error(at.batches, record.exact->survival) : std::nullopt});
+  }
+  if (record.exact) record.p_value = p_value(record.estimate, *record.exact);
+  return record;
 }
 
 }  // namespace sojourn::study

@@ -60,15 +60,6 @@ bool holds(Probability lower, Probability upper, Probability exact, double relat
   return std::abs(nearer.log10() - exact.log10()) <= relative_error;
 }
 
-std::optional<double> PointRecord::rms_error(const simulate::Checkpoint& checkpoint) const {
-  if (!exact || !exact->survival.fits_double() || checkpoint.batches.size() < 2)
-    return std::nullopt;
-  double length = 0;
-  for (const double share : checkpoint.batches)
-    length = std::hypot(length, share - exact->survival.to_double());
-  return length / std::sqrt(static_cast<double>(checkpoint.batches.size()));
-}
-
 bool PointRecord::covered() const {
   return exact && holds(estimate.interval.lower, estimate.interval.upper, exact->survival,
                         exact->relative_error_bound);

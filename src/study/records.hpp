@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "simulate/outcome.hpp"
 #include "sojourn/exact/lifetime.hpp"
 #include "sojourn/exact/survival.hpp"
 #include "sojourn/simulate/survival.hpp"
@@ -32,6 +31,17 @@ struct MachineFacts {
   std::string kernel;
   /// ISO 8601, in UTC.
   std::string date;
+  unsigned ranks = 1;
+  /// For an experiment: those that were walked this time, and not found in its folder.
+  std::optional<std::uint64_t> walkers_drawn{};
+};
+
+/// The `index`th of `count` shares of the work, from 1.
+struct Shard {
+  std::uint64_t index = 1;
+  std::uint64_t count = 1;
+
+  friend bool operator==(const Shard&, const Shard&) = default;
 };
 
 struct SweepValue {
@@ -63,18 +73,31 @@ struct Sweep {
                                      std::optional<std::size_t> except = std::nullopt) const;
 };
 
+/// The estimate from the first `walkers` walkers of a run.
+struct Milestone {
+  std::uint64_t walkers = 0;
+  double walker_steps = 0;
+  std::uint64_t survivors = 0;
+  Probability survival{};
+  Interval interval{};
+  /// For plain sampling: how many disjoint batches of this size were compared with the exact
+  /// answer, and their root mean square error.
+  std::size_t batches = 0;
+  std::optional<double> rms_error{};
+};
+
 struct PointRecord {
+  /// Of no walkers if the run was stopped before this point.
   Estimate estimate{};
   std::optional<ExactResult> exact{};
   /// Why there is no exact answer.
   std::string exact_missing{};
   /// The two-sided chance that a right simulator is this far from the exact answer, or farther.
   std::optional<double> p_value{};
-  std::vector<simulate::Checkpoint> convergence{};
+  std::vector<Milestone> convergence{};
+  bool finished = true;
 
-  /// The root mean square error of a checkpoint's batches, if there are two and an exact answer.
-  [[nodiscard]] std::optional<double> rms_error(const simulate::Checkpoint& checkpoint) const;
-
+  [[nodiscard]] bool has_estimate() const { return estimate.walkers > 0; }
   /// Whether the interval holds the exact answer, within that answer's own rounding.
   [[nodiscard]] bool covered() const;
 };
@@ -104,6 +127,8 @@ struct RunRecord {
   std::size_t featured = 0;
   WalkSketch walk;
   Details details;
+  /// Whether some of the work is still to be done.
+  bool partial = false;
   MachineFacts machine;
 };
 

@@ -4,98 +4,47 @@
 #include <cmath>
 #include <set>
 
-#include "core/meter.hpp"
 #include "core/resources.hpp"
-#include "core/team.hpp"
 #include "model/rules.hpp"
 #include "simulate/counting.hpp"
 #include "simulate/options.hpp"
-#include "sojourn/core/error.hpp"
+
 #include "stats/tests.hpp"
 
 namespace sojourn::study {
 namespace {
 
-class Recorder {
- public:
-  explicit Recorder(ValidatedPoint& point) : point_(point) {}
-
-  void add(const simulate::Outcome& outcome, std::uint64_t seed) {
-    const Estimate& estimate = outcome.estimate;
-    const double relative = ratio(estimate.survival);
-    point_.replications.push_back({seed, estimate.walkers, estimate.walker_steps,
-                                   estimate.survivors, estimate.survival, estimate.interval,
-                                   estimate.reliable, covers(estimate.interval), relative,
-                                   relative * estimate.relative_standard_error.value_or(0)});
-    if (point_.stops_early) return;
-    point_.stages.resize(outcome.checkpoints.size());
-    for (std::size_t i = 0; i < point_.stages.size(); ++i) {
-      const simulate::Checkpoint& at = outcome.checkpoints[i];
-      point_.stages[i].walkers = at.walkers;
-      point_.stages[i].covered += covers(at.interval) ? 1U : 0U;
-      point_.stages[i].ratios.push_back(ratio(at.survival));
-    }
-    if (estimate.curve.size() != point_.lifetime_counts.size()) return;
-    const auto alive = [&](std::size_t i) {
-      return i < estimate.curve.size() ? std::round(estimate.curve[i].survival.to_double() *
-                                                    static_cast<double>(estimate.walkers))
-                                       : 0;
-    };
-    for (std::size_t i = 0; i < estimate.curve.size(); ++i)
-      point_.lifetime_counts[i] += alive(i) - alive(i + 1);
-  }
-
- private:
-  [[nodiscard]] double ratio(Probability value) const {
-    const Probability truth = point_.truth.survival;
-    return std::min(1e100,
-                    truth.is_zero() ? value.to_double() : (Wide(value) / Wide(truth)).to_double());
-  }
-  [[nodiscard]] bool covers(const Interval& interval) const {
-    return holds(interval.lower, interval.upper, point_.truth.survival,
-                 point_.truth.relative_error_bound);
-  }
-
-  ValidatedPoint& point_;
-};
-
-/// Everything about a point that is known before its replications.
-ValidatedPoint prepare(const Job& job, const Execution& execution) {
-  const SimulationOptions& options = job.options;
-  ValidatedPoint point;
-  point.method = options.estimator ? options.estimator->name()
-                                   : std::string(simulate::name_of(options.method));
-  point.walk = summarise(job.walk);
-  point.counts_survivors = !options.estimator && options.method == Method::plain;
-  // A pilot can choose differently from seed to seed, so its runs have no common stages either.
-  point.stops_early = simulate::stops_adaptively(job.walk, options) || point.method == "auto";
-  point.truth = exact_survival(job.walk, {}, execution);
-  if (point.counts_survivors && !point.stops_early && !rules_of(job.walk).has_memory()) {
-    point.lifetime_chances = chances_of(exact_law(job.walk, CurveDetail::thinned, execution));
-    point.lifetime_counts.resize(point.lifetime_chances.size());
-  }
-  return point;
+bool counts_survivors(const Job& job) {
+  return !job.options.estimator && job.options.method == Method::plain;
 }
 
-void replicate(Job job, std::uint64_t count, const Runner& runner, const Execution& execution,
-               ValidatedPoint& point) {
-  if (!point.lifetime_counts.empty()) job.options.curve = CurveDetail::thinned;
-  const Team team(execution);
-  const Execution alone{1, execution.kernel, memory_limit(execution) / team.size(), nullptr,
-                        execution.stop};
-  Meter meter(execution, static_cast<double>(count));
-  Recorder recorder(point);
-  for (std::uint64_t first = 0; first < count;) {
-    std::vector<simulate::Outcome> wave(std::min<std::uint64_t>(count - first, 64 * team.size()));
-    team.for_each(wave.size(), [&](std::uint64_t begin, std::uint64_t end, unsigned) {
-      for (SimulationOptions options = job.options; begin < end; ++begin) {
-        options.seed = job.options.seed + first + begin;
-        wave[begin] = runner(job.walk, options, alone);
-        meter.advance(1);
-      }
-    });
-    for (const simulate::Outcome& outcome : wave) recorder.add(outcome, job.options.seed + first++);
+/// A pilot can choose differently from seed to seed, so its runs have no common stages either.
+bool stops_early(const Job& job) {
+  return simulate::stops_adaptively(job.walk, job.options) ||
+         (!job.options.estimator && job.options.method == Method::automatic);
+}
+
+bool has_lifetime_law(const Job& job) {
+  return counts_survivors(job) && !stops_early(job) && !rules_of(job.walk).has_memory();
+}
+
+simulate::Runs digest(const simulate::Outcome& outcome, bool with_stages) {
+  const Estimate& estimate = outcome.estimate;
+  simulate::Runs one{
+      {{estimate.walkers, estimate.walker_steps, estimate.survivors, estimate.survival,
+        estimate.interval, estimate.reliable, estimate.relative_standard_error.value_or(0)}},
+      {}};
+  for (std::size_t i = 0; with_stages && i < outcome.checkpoints.size(); ++i) {
+    const simulate::Checkpoint& at = outcome.checkpoints[i];
+    one.runs[0].stages.push_back({at.walkers, at.survival, at.interval.lower, at.interval.upper});
   }
+  const auto alive = [&](std::size_t i) {
+    const double share = i < estimate.curve.size() ? estimate.curve[i].survival.to_double() : 0;
+    return static_cast<std::uint64_t>(std::llround(share * static_cast<double>(estimate.walkers)));
+  };
+  for (std::size_t i = 0; i < estimate.curve.size(); ++i)
+    one.lifetimes.push_back(alive(i) - alive(i + 1));
+  return one;
 }
 
 std::vector<CoveragePoint> coverage_curve(const Replication& run) {
@@ -112,62 +61,90 @@ std::vector<CoveragePoint> coverage_curve(const Replication& run) {
 
 }  // namespace
 
-simulate::Outcome run_traced(const Walk& walk, const SimulationOptions& options,
-                             const Execution& execution) {
-  simulate::Outcome outcome = simulate::run_method(walk, options, execution, true);
-  const auto restore = [&](auto& result) {
-    if (options.interval != IntervalMethod::wald ||
-        result.interval.method != IntervalMethod::clopper_pearson)
-      return;
-    result.interval =
-        binomial_interval({result.survivors, result.walkers}, options.confidence, options.interval);
-  };
-  restore(outcome.estimate);
-  for (simulate::Checkpoint& checkpoint : outcome.checkpoints) restore(checkpoint);
-  return outcome;
+ValidatedPoint prepare_point(const Job& job, const Execution& execution) {
+  const SimulationOptions& options = job.options;
+  ValidatedPoint point;
+  point.method = options.estimator ? options.estimator->name()
+                                   : std::string(simulate::name_of(options.method));
+  point.walk = summarise(job.walk);
+  point.counts_survivors = counts_survivors(job);
+  point.stops_early = stops_early(job);
+  point.truth = exact_survival(job.walk, {}, execution);
+  if (has_lifetime_law(job))
+    point.lifetime_chances = chances_of(exact_law(job.walk, CurveDetail::thinned, execution));
+  return point;
 }
 
-Validation validate(const Experiment& experiment, const Execution& execution,
-                    const Runner& runner) {
-  Validation result{experiment.provenance,
-                    experiment.sweep,
-                    experiment.replications,
-                    {},
-                    {{}, experiment.false_alarm_rate},
-                    {}};
-  const std::size_t points = experiment.sweep.points();
-  require_memory(static_cast<double>(points) * static_cast<double>(experiment.replications) * 500,
-                 execution, "keeping every replication", "use fewer replications or points");
-  for (std::size_t number = 0; number < points; ++number) {
-    const Job job = experiment.job(number);
-    try {
-      result.points.push_back(prepare(job, part_of(execution, 0, 0)));
-    } catch (const LimitError& error) {
-      throw LimitError("validation needs the exact answer at " +
-                       (points > 1 ? experiment.sweep.describe(number) : "this walk") + ", but " +
-                       error.what());
+simulate::Order order_of_runs(std::uint64_t replications) {
+  // Lists of runs grow as they are joined, so the cuts keep each stored one short.
+  constexpr std::uint64_t longest = 256;
+  simulate::Order order{{.kind = simulate::Series::Kind::runs}, simulate::Order::Role::whole, {}};
+  for (std::uint64_t cut = 0; cut < replications; cut += longest) order.cuts.push_back(cut);
+  order.end_after(replications);
+  return order;
+}
+
+simulate::Drawer run_drawer(const Job& job, const Runner& runner, const Execution& execution) {
+  const Execution alone{1, execution.kernel, memory_limit(execution) / thread_count(execution),
+                        nullptr, execution.stop};
+  const auto draw = [&job, &runner, alone](const simulate::Span& span, Meter& meter) {
+    return simulate::sum_by_halves(span, [&](const simulate::Span& run) {
+      SimulationOptions options = job.options;
+      options.seed += run.first;
+      if (has_lifetime_law(job)) options.curve = CurveDetail::thinned;
+      simulate::Runs one = digest(runner(job.walk, options, alone), !stops_early(job));
+      meter.advance(1);
+      return one;
+    });
+  };
+  return {draw};
+}
+
+void add_runs(ValidatedPoint& point, const simulate::Runs& runs, std::uint64_t seed) {
+  const Probability truth = point.truth.survival;
+  const auto ratio = [&](Probability value) {
+    return std::min(1e100,
+                    truth.is_zero() ? value.to_double() : (Wide(value) / Wide(truth)).to_double());
+  };
+  const auto covers = [&](const auto& bounds) {
+    return holds(bounds.lower, bounds.upper, truth, point.truth.relative_error_bound);
+  };
+  for (const simulate::Runs::Run& run : runs.runs) {
+    point.replications.push_back({seed + point.replications.size(), run.walkers, run.walker_steps,
+                                  run.survivors, run.survival, run.interval, run.reliable,
+                                  covers(run.interval), ratio(run.survival),
+                                  ratio(run.survival) * run.relative_error});
+    point.stages.resize(run.stages.size());
+    for (std::size_t i = 0; i < run.stages.size(); ++i) {
+      point.stages[i].walkers = run.stages[i].walkers;
+      point.stages[i].covered += covers(run.stages[i]) ? 1U : 0U;
+      point.stages[i].ratios.push_back(ratio(run.stages[i].survival));
     }
   }
+  point.lifetime_counts.resize(point.lifetime_chances.size());
+  if (runs.lifetimes.size() != point.lifetime_counts.size()) return;
+  for (std::size_t i = 0; i < runs.lifetimes.size(); ++i)
+    point.lifetime_counts[i] += static_cast<double>(runs.lifetimes[i]);
+}
+
+void judge(Validation& validation) {
   std::set<std::pair<std::uint64_t, IntervalMethod>> drawn;
-  for (std::size_t number = 0; number < points; ++number) {
-    ValidatedPoint& point = result.points[number];
-    const auto share = [&](std::size_t done) {
-      return static_cast<double>(done) / static_cast<double>(points);
-    };
-    replicate(experiment.job(number), experiment.replications, runner,
-              part_of(execution, share(number), share(number + 1)), point);
+  std::vector<std::uint64_t> replications;
+  for (std::size_t number = 0; number < validation.points.size(); ++number) {
+    ValidatedPoint& point = validation.points[number];
+    replications.push_back(point.replications.size());
     for (Check& check : check_point(point)) {
       check.point = number;
-      result.judgement.checks.push_back(std::move(check));
+      validation.judgement.checks.push_back(std::move(check));
     }
+    // These curves are slow to find, and a run that was stopped must end at once.
     const Replication& any = point.replications.front();
-    if (point.counts_survivors && !point.stops_early && drawn.size() < 3 &&
+    if (!validation.partial && point.counts_survivors && !point.stops_early && drawn.size() < 3 &&
         drawn.emplace(any.walkers, any.interval.method).second) {
       point.coverage_curve = coverage_curve(any);
     }
   }
-  result.judgement.judge(experiment.replications);
-  return result;
+  validation.judgement.judge(replications);
 }
 
 }  // namespace sojourn::study

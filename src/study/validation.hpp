@@ -1,8 +1,6 @@
 // Many independent replications of each point of an experiment, against its exact answer.
 #pragma once
 
-#include <functional>
-
 #include "study/checks.hpp"
 #include "study/experiment.hpp"
 
@@ -59,18 +57,24 @@ struct Validation {
   std::vector<ValidatedPoint> points;
   Judgement judgement;
   MachineFacts machine;
+  /// If so, `points` are only the first of the sweep, and some have fewer replications.
+  bool partial = false;
 };
 
-using Runner =
-    std::function<simulate::Outcome(const Walk&, const SimulationOptions&, const Execution&)>;
+/// Everything about a point that is known before its replications. Throws LimitError if it has no
+/// exact answer.
+ValidatedPoint prepare_point(const Job& job, const Execution& execution);
 
-/// Sojourn's own methods, with checkpoints. Wald's interval is left as the textbook has it.
-simulate::Outcome run_traced(const Walk& walk, const SimulationOptions& options,
-                             const Execution& execution);
+/// The order for a point's replications, and the drawer that runs them, each on one thread. The
+/// drawer refers to the job and the runner.
+simulate::Order order_of_runs(std::uint64_t replications);
+simulate::Drawer run_drawer(const Job& job, const Runner& runner, const Execution& execution);
 
-/// Replication r has the point's seed plus r. Throws InputError if a point has no exact answer.
-Validation validate(const Experiment& experiment, const Execution& execution,
-                    const Runner& runner = run_traced);
+/// Adds the next replications of a point whose first has this seed.
+void add_runs(ValidatedPoint& point, const simulate::Runs& runs, std::uint64_t seed);
+
+/// Checks the points, and gives the verdicts.
+void judge(Validation& validation);
 
 /// The checks on one point, still without verdicts.
 std::vector<Check> check_point(const ValidatedPoint& point);

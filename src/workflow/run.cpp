@@ -1,81 +1,156 @@
 #include "workflow/run.hpp"
 
-#include <array>
-#include <ctime>
-#include <ostream>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "core/resources.hpp"
-#include "io/config.hpp"
+#include "core/text.hpp"
 #include "io/files.hpp"
-#include "io/json.hpp"
-#include "io/run_tables.hpp"
-#include "io/verdicts.hpp"
-#include "report/run_report.hpp"
-#include "report/verdicts.hpp"
+#include "io/results_reader.hpp"
 #include "sojourn/workflow/run.hpp"
+#include "store/scribe.hpp"
+#include "study/work/assembly.hpp"
+#include "study/work/worker.hpp"
 
 namespace sojourn::workflow {
 namespace {
 
-/// Checks every point and the folder, and returns the time at which it began.
-std::chrono::steady_clock::time_point prepare(const std::filesystem::path& folder,
-                                              const study::Experiment& experiment) {
-  const auto started = std::chrono::steady_clock::now();
-  for (std::size_t point = 0; point < experiment.sweep.points(); ++point) experiment.job(point);
-  io::prepare_folder(folder);
-  return started;
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+/// Results without a store can only be told by their config.
+void require_same_config(const store::Folder& folder, const study::Agenda& agenda) {
+  const fs::path results = json_file(folder.path(), agenda.purpose);
+  if (!exists(results) || exists(store::Folder::journal(folder.path(), agenda.purpose))) return;
+  const std::optional<io::ResultsHead> found = io::read_results_head(results);
+  if (found && found->provenance.config_text == agenda.provenance.config_text &&
+      found->provenance.flags == agenda.provenance.flags)
+    return;
+  throw InputError(fmt::format(
+      "{}: is from a different experiment, or another config or flags, with no stored work to "
+      "extend. Nothing was changed. Choose another --out, or give --fresh to replace it.",
+      printable(results.string())));
+}
+
+/// A process that was killed while it wrote a file leaves the draft behind.
+void remove_drafts(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (io::is_draft(entry.path())) fs::remove(entry.path());
+  }
+}
+
+void describe_start(const store::Folder& folder, const study::Agenda& agenda,
+                    const study::Ledger& ledger) {
+  const auto count = [&](auto holds) {
+    return static_cast<std::uint64_t>(std::ranges::count_if(agenda.items, holds));
+  };
+  if (const auto begun =
+          count([&](const study::Item& item) { return ledger.has_sums(item.streams); });
+      begun > 0) {
+    folder.note(fmt::format("Resuming from {}, which has work for {} of {}.", folder.name(),
+                            with_commas(begun), counted(agenda.items.size(), "point")));
+  }
+  if (const auto whole = count([](const study::Item& item) { return item.adaptive; });
+      whole > 0 && agenda.shard.count > 1) {
+    folder.note(
+        fmt::format("A point that stops at a precision, or at max_steps, cannot be sharded, so it "
+                    "goes whole to one shard. This sweep has {}.",
+                    with_commas(whole)));
+  }
 }
 
 }  // namespace
 
-study::MachineFacts machine_facts(const Execution& execution,
-                                  std::chrono::steady_clock::time_point started) {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> date{};
-  const std::size_t length =
-      std::strftime(date.data(), date.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  return {std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count(),
-          thread_count(execution), execution.kernel.name(), std::string(date.data(), length)};
+void discard(const store::Folder& folder, study::Purpose purpose) {
+  fs::remove(json_file(folder.path(), purpose));
+  fs::remove(report_file(folder.path(), purpose));
+  fs::remove(store::Folder::journal(folder.path(), purpose));
+  fs::remove_all(folder.map_copies(purpose));
 }
 
-study::RunRecord run_into(const std::filesystem::path& folder, const study::Experiment& experiment,
-                          const Execution& execution) {
-  const auto started = prepare(folder, experiment);
-  study::RunRecord record = study::run_experiment(experiment, execution);
-  record.machine = machine_facts(execution, started);
-  io::write_file(folder / "results.json", [&](std::ostream& out) { io::write_json(out, record); });
-  io::write_run_tables(folder, record);
-  io::write_file(folder / "report.html",
-                 [&](std::ostream& out) { out << report::run_report(record); });
-  return record;
+void adopt_agenda(const store::Folder& folder, store::Store& store, const study::Agenda& agenda,
+                  const io::MapFiles& maps) {
+  require_same_config(folder, agenda);
+  store.require_extension(agenda);
+  store::explain_write_failure([&] {
+    remove_drafts(folder.path());
+    for (const auto& [typed, file] : maps) {
+      if (!is_regular_file(file)) continue;
+      fs::create_directories(folder.map_copies(agenda.purpose));
+      fs::remove(folder.map_copy(agenda.purpose, typed));
+      fs::copy_file(file, folder.map_copy(agenda.purpose, typed));
+    }
+    store.begin(agenda);
+  });
 }
 
-study::Validation validate_into(const std::filesystem::path& folder,
-                                const study::Experiment& experiment, const Execution& execution) {
-  const auto started = prepare(folder, experiment);
-  study::Validation result = study::validate(experiment, execution);
-  result.machine = machine_facts(execution, started);
-  io::write_file(folder / "validation.json",
-                 [&](std::ostream& out) { io::write_json(out, result); });
-  io::write_replications(folder / "replications.csv", result);
-  io::write_file(folder / "validation.html",
-                 [&](std::ostream& out) { out << report::validation_report(result); });
-  return result;
+Product run_into(const Launch& launch, io::Config& config, const Execution& execution) {
+  const auto started = Clock::now();
+  const study::Experiment experiment = config.experiment(launch.estimators);
+  const study::Agenda agenda =
+      study::make_agenda(experiment, launch.purpose, launch.shard, execution);
+  const store::Folder folder(launch.folder, store::Folder::Access::write, launch.notify);
+  if (launch.fresh) discard(folder, launch.purpose);
+  store::Store store(folder, launch.purpose);
+  adopt_agenda(folder, store, agenda, config.map_files());
+  study::Ledger& ledger = store.ledger();
+  describe_start(folder, agenda, ledger);
+
+  study::Coordinator coordinator(agenda, ledger);
+  {
+    const store::Scribe scribe(store, coordinator);
+    const std::jthread service =
+        launch.server != nullptr ? launch.server->serve(coordinator) : std::jthread();
+    study::work(coordinator, experiment, agenda, execution);
+  }
+  store::explain_write_failure([&] { store.append(ledger.take_changes()); });
+  if (coordinator.failure()) std::rethrow_exception(coordinator.failure());
+
+  const Execution unstoppable{execution.threads, execution.kernel, execution.memory_limit};
+  const bool whole = agenda.shard.count == 1;
+  if (whole && !coordinator.is_done() && agenda.purpose == study::Purpose::run)
+    study::estimate_from_sums(experiment, agenda, ledger, unstoppable,
+                              Clock::now() + std::chrono::milliseconds(200));
+  Product product =
+      whole ? assemble(agenda, ledger) : ShardRecord{agenda.shard, !coordinator.is_done(), {}};
+
+  study::MachineFacts machine = machine_facts(execution, started);
+  machine.ranks = launch.server != nullptr ? launch.server->ranks() : 1;
+  machine.walkers_drawn = coordinator.walkers_drawn();
+  set_machine(product, machine);
+  store::explain_write_failure([&] {
+    store.end({machine, !is_partial(product)});
+    write_product(folder.path(), product, unstoppable);
+  });
+  return product;
 }
 
 }  // namespace sojourn::workflow
 
 namespace sojourn {
+namespace {
+
+workflow::Product carry_out(study::Purpose purpose, const RunOptions& options,
+                            const Execution& execution) {
+  io::Config config(io::load_config(options.config), {}, {.memory_limit = memory_limit(execution)});
+  workflow::Product product = workflow::run_into({.purpose = purpose,
+                                                  .folder = options.folder,
+                                                  .fresh = options.fresh,
+                                                  .estimators = options.estimators},
+                                                 config, execution);
+  if (workflow::is_partial(product)) throw Cancelled();
+  return product;
+}
+
+}  // namespace
 
 void run_experiment(const RunOptions& options, const Execution& execution) {
-  io::Config config(io::load_config(options.config), {}, {.memory_limit = memory_limit(execution)});
-  workflow::run_into(options.folder, config.experiment(options.estimators), execution);
+  carry_out(study::Purpose::run, options, execution);
 }
 
 bool validate_experiment(const RunOptions& options, const Execution& execution) {
-  io::Config config(io::load_config(options.config), {}, {.memory_limit = memory_limit(execution)});
-  return workflow::validate_into(options.folder, config.experiment(options.estimators), execution)
+  return std::get<study::Validation>(carry_out(study::Purpose::validate, options, execution))
       .judgement.passed();
 }
 

@@ -1,22 +1,35 @@
 #pragma once
 
-#include <chrono>
-#include <filesystem>
-
-#include "study/validation.hpp"
+#include "cluster/server.hpp"
+#include "io/config.hpp"
+#include "store/store.hpp"
+#include "workflow/product.hpp"
 
 namespace sojourn::workflow {
 
-study::MachineFacts machine_facts(const Execution& execution,
-                                  std::chrono::steady_clock::time_point started);
+struct Launch {
+  study::Purpose purpose = study::Purpose::run;
+  std::filesystem::path folder{};
+  study::Shard shard{};
+  /// Whether to discard what the folder holds.
+  bool fresh = false;
+  store::Notify notify{};
+  io::Estimators estimators{};
+  /// For rank 0 of several.
+  cluster::Server* server = nullptr;
+};
 
-/// Runs an experiment and writes its files. Bad input, or a folder that cannot be written, is found
-/// before any long work.
-study::RunRecord run_into(const std::filesystem::path& folder, const study::Experiment& experiment,
-                          const Execution& execution);
+/// Does what the folder lacks of an experiment, storing it as it goes, and writes the files. Bad
+/// input, or a folder that cannot be used, is found before any long work. After a stop request the
+/// product is partial.
+Product run_into(const Launch& launch, io::Config& config, const Execution& execution);
 
-/// The same for a validation.
-study::Validation validate_into(const std::filesystem::path& folder,
-                                const study::Experiment& experiment, const Execution& execution);
+/// Makes the store ready for an agenda, with copies of its maps. Throws InputError, and changes
+/// nothing, if the folder holds anything that the agenda does not extend.
+void adopt_agenda(const store::Folder& folder, store::Store& store, const study::Agenda& agenda,
+                  const io::MapFiles& maps);
+
+/// Removes an experiment's stored work and its results.
+void discard(const store::Folder& folder, study::Purpose purpose);
 
 }  // namespace sojourn::workflow

@@ -8,6 +8,7 @@
 #include "study/experiment.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/in_memory.hpp"
 #include "support/random_walks.hpp"
 
 namespace sojourn::test {
@@ -16,7 +17,7 @@ namespace {
 study::RunRecord run_of(const WalkSpec& spec, std::uint64_t walkers) {
   study::Experiment experiment;
   experiment.job = [&](std::size_t) { return study::Job{Walk(spec), {.walkers = walkers}}; };
-  return study::run_experiment(experiment, {});
+  return run_in_memory(experiment);
 }
 
 const WalkSpec knight{.axes = box({8, 8}), .moves = knight_moves(), .start = Center{}, .steps = 5};

@@ -4,6 +4,7 @@
 
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/in_memory.hpp"
 
 namespace sojourn::test {
 namespace {
@@ -19,17 +20,16 @@ const std::string knight = "size = [10, 10]\nmoves = 'knight'\nstart = 'center'\
 }  // namespace
 
 TEST_CASE("each checkpoint is the run of that many walkers") {
-  const study::PointRecord point =
-      study::run_experiment(single(knight, 300'000), {}).points.front();
+  const study::PointRecord point = run_in_memory(single(knight, 300'000)).points.front();
   REQUIRE(point.convergence.size() == 14);
-  for (const simulate::Checkpoint& at : point.convergence) {
+  for (const study::Milestone& at : point.convergence) {
     CAPTURE(at.walkers);
     CHECK(at.survivors == simulate_survival(walk_from(knight), {.walkers = at.walkers}).survivors);
-    if (at.batches.size() < 32) continue;
+    if (at.batches < 32) continue;
     // Chi-square with 32 degrees of freedom leaves this range less than once in 1e6.
     const double chance = point.exact->survival.to_double();
     const double ratio =
-        *point.rms_error(at) / std::sqrt(chance * (1 - chance) / static_cast<double>(at.walkers));
+        *at.rms_error / std::sqrt(chance * (1 - chance) / static_cast<double>(at.walkers));
     CHECK((ratio > 0.4 && ratio < 1.7));
   }
 }
@@ -37,7 +37,7 @@ TEST_CASE("each checkpoint is the run of that many walkers") {
 TEST_CASE("a run goes on where the exact answer is out of reach") {
   study::Experiment experiment = single(knight, 1000);
   experiment.exact_operations = 10;
-  const study::PointRecord point = study::run_experiment(experiment, {}).points.front();
+  const study::PointRecord point = run_in_memory(experiment).points.front();
   CHECK_FALSE(point.exact);
   CHECK(contains(point.exact_missing, "max_operations"));
   CHECK(point.estimate.survivors > 0);

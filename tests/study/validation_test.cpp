@@ -8,6 +8,7 @@
 #include "io/lifetimes.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/in_memory.hpp"
 
 namespace sojourn::test {
 namespace {
@@ -31,7 +32,8 @@ study::Judgement judge(const study::Runner& runner, std::uint64_t replications,
   study::Experiment experiment;
   experiment.replications = replications;
   experiment.job = [&](std::size_t) { return study::Job{walk_from(keys), options}; };
-  return study::validate(experiment, {}, runner).judgement;
+  experiment.runner = runner;
+  return validate_in_memory(experiment).judgement;
 }
 
 SimulationOptions plain(std::uint64_t walkers) {

@@ -14,9 +14,13 @@ struct RunOptions {
   std::filesystem::path folder{};
   /// The config's `method` may name these. Those that it does not name are compared as well.
   std::vector<std::shared_ptr<const Estimator>> estimators{};
+  /// Whether to discard what the folder holds. Otherwise its work is reused, except that of
+  /// `estimators`, and a folder with a different experiment is refused with InputError.
+  bool fresh = false;
 };
 
 /// What `sojourn run` does: runs a config's experiment and writes its report and data files.
+/// After a stop request it stores its work, writes a partial report and throws Cancelled.
 void run_experiment(const RunOptions& options, const Execution& execution = {});
 
 /// What `sojourn validate` does. False if a check is rejected.

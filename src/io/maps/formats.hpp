@@ -19,6 +19,8 @@ struct MapContext {
   std::uint64_t memory_limit = 0;
   /// Hears of choices that the user should know about, such as a header row passed over.
   Notify notify{};
+  /// Where to find a map by the name that was typed, in place of its usual path.
+  std::function<std::filesystem::path(const std::string&)> locate{};
   std::string name{};
   std::size_t first_line = 1;
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/resources.hpp"
-#include "core/team.hpp"
+#include "sojourn/core/error.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -19,13 +19,13 @@ std::string doubt(const stats::Moments& values, const Sampler& sampler) {
            "exact`, "
            "or splitting with a larger population.";
   }
-  if (sampler.walkers_per_value > 1) {
+  if (sampler.series.population > 1) {
     if (values.relative_variance() > 0.5 || static_cast<double>(values.zeros()) > count / 10) {
       return fmt::format(
           "The population of {} is too small for this horizon: its replicates count as {:.1f} of "
           "{}, "
           "so the interval may be too narrow. Try a larger population, or --method auto.",
-          sampler.walkers_per_value, values.effective_size(), values.count());
+          sampler.series.population, values.effective_size(), values.count());
     }
     return count < 8 ? "There are too few replicates for the interval to be trusted." : "";
   }
@@ -39,19 +39,20 @@ std::string doubt(const stats::Moments& values, const Sampler& sampler) {
 
 class Averager {
  public:
-  Averager(const Sampler& sampler, const StreamKey& key, const Effort& effort,
-           const CurveGrid& grid, const Execution& execution)
+  Averager(const Sampler& sampler, std::uint64_t seed, const Effort& effort, const Means& means)
       : sampler_(sampler),
-        key_(key),
         effort_(effort),
-        grid_(grid),
-        execution_(execution),
-        team_(execution),
-        wave_(team_.size() * (grid.size() > 10'000 ? 1U : 32U)) {
-    require_memory(sampler.bytes * team_.size() +
-                       static_cast<double>((wave_ + 2) * grid.size() * sizeof(stats::Moments)),
-                   execution, "this simulation",
-                   "use a smaller population, fewer threads or no curve");
+        means_(means),
+        grid_(sampler.series.curve, sampler.rules->steps()),
+        drawer_(batch_drawer(sampler, seed)) {
+    // Adding by halves holds a sum for each doubling of the batches.
+    const auto threads = static_cast<double>(thread_count(means.execution));
+    const double sums =
+        (threads + 2) *
+        (1 + static_cast<double>(std::bit_width(sampler.series.piece_of(effort.values))));
+    require_memory(
+        sampler.bytes * threads + sums * static_cast<double>(grid_.size() * sizeof(stats::Moments)),
+        means.execution, "this simulation", "use a smaller population, fewer threads or no curve");
   }
 
   Outcome run() {
@@ -59,11 +60,11 @@ class Averager {
     for (double wanted = static_cast<double>(effort_.values);;) {
       const std::uint64_t before = count();
       extend_to(affordable(wanted), effort_.precision ? wanted_in_all() : wanted);
-      if (count() == before) break;
+      if (count() == before || !complete_) break;
       if (!effort_.precision) continue;
       const bool precise = is_precise(mean(), interval(), *effort_.precision);
       // More replicates do not mend a population that is too small.
-      if (precise && (sampler_.walkers_per_value > 1 || doubt(total_.survival, sampler_).empty()))
+      if (precise && (sampler_.series.population > 1 || doubt(total_.survival, sampler_).empty()))
         break;
       const auto now = static_cast<double>(count());
       wanted = precise ? 2 * now : std::clamp(wanted_in_all(), 1.125 * now + 1, 8 * now);
@@ -73,7 +74,7 @@ class Averager {
 
  private:
   [[nodiscard]] std::uint64_t count() const { return total_.survival.count(); }
-  [[nodiscard]] std::uint64_t walkers() const { return count() * sampler_.walkers_per_value; }
+  [[nodiscard]] std::uint64_t walkers() const { return count() * sampler_.series.population; }
   [[nodiscard]] Probability mean() const { return total_.survival.mean().probability(); }
   [[nodiscard]] Interval interval() const {
     Interval found = stats::mean_interval(total_.survival, walkers(), effort_.confidence);
@@ -92,11 +93,11 @@ class Averager {
   }
 
   [[nodiscard]] std::uint64_t affordable(double wanted) const {
-    const std::uint64_t most = limits::walkers / sampler_.walkers_per_value;
+    const std::uint64_t most = limits::walkers / sampler_.series.population;
     auto values = static_cast<std::uint64_t>(std::min(wanted, static_cast<double>(most)));
     std::uint64_t cost = sampler_.steps_per_value;
     if (cost == 0 && effort_.budget != Effort{}.budget) {  // it is learned as the run goes
-      values = std::min(values, std::max(sampler_.batch, 2 * count()));
+      values = std::min(values, std::max(sampler_.series.values_before(1), 2 * count()));
       cost = count() == 0 ? 0 : total_.walker_steps / count() + 1;
     }
     const std::uint64_t spent = std::max(total_.walker_steps, count());
@@ -108,24 +109,29 @@ class Averager {
   void extend_to(std::uint64_t values, double expected) {
     if (values <= count()) return;
     const double cost = static_cast<double>(std::max<std::uint64_t>(1, sampler_.steps_per_value));
-    Meter meter(execution_,
+    Meter meter(means_.execution,
                 std::max(static_cast<double>(values),
                          std::min(expected, static_cast<double>(effort_.budget) / cost)));
     meter.advance(static_cast<double>(count()));
-    while (count() < values) {
-      const std::uint64_t left = values - count();
-      std::vector<Sample> wave(std::min(wave_, (left + sampler_.batch - 1) / sampler_.batch));
-      team_.for_each(wave.size(), [&](std::uint64_t begin, std::uint64_t end, unsigned) {
-        for (std::uint64_t i = begin; i < end; ++i) {
-          wave[i] = sampler_.draw(BlockRandom(key_, batches_ + i).stream(Purpose::moves),
-                                  std::min(sampler_.batch, left - i * sampler_.batch), meter);
-        }
-      });
-      for (const Sample& sample : wave) {
-        total_ += sample;
-        if (std::has_single_bit(++batches_) && count() >= 4) note_checkpoint();
-      }
+    const bool whole = !effort_.precision && count() == 0 && values == effort_.values;
+    Order order{sampler_.series,
+                sampler_.series.use >= Use::first_pilot ? Order::Role::pilot
+                : whole                                 ? Order::Role::whole
+                                                        : Order::Role::stage,
+                {batches_}};
+    const std::uint64_t last = batches_ + sampler_.series.piece_of(values - count() - 1);
+    for (std::uint64_t cut = std::bit_ceil(batches_ + 1); cut <= last; cut *= 2)
+      order.cuts.push_back(cut);
+    order.end_after(values - count());
+
+    const Supply supply = means_.supply(order, drawer_, meter);
+    for (std::size_t run = 0; run < supply.sums.size(); ++run) {
+      total_ += std::get<Sample>(supply.sums[run]);
+      batches_ = order.cuts[run + 1];
+      if (std::has_single_bit(batches_) && count() >= 4) note_checkpoint();
     }
+    complete_ = supply.complete;
+    if (count() == 0) throw Cancelled();
   }
 
   void note_checkpoint() {
@@ -161,16 +167,15 @@ class Averager {
       estimate.warnings.push_back(std::move(warning));
       estimate.reliable = false;
     }
-    return {std::move(estimate), std::move(checkpoints_)};
+    return {std::move(estimate), std::move(checkpoints_), complete_};
   }
 
   const Sampler& sampler_;
-  const StreamKey& key_;
   const Effort& effort_;
-  const CurveGrid& grid_;
-  const Execution& execution_;
-  Team team_;
-  std::uint64_t wave_;
+  const Means& means_;
+  CurveGrid grid_;
+  Drawer drawer_;
+  bool complete_ = true;
   Sample total_;
   std::uint64_t batches_ = 0;
   std::vector<Checkpoint> checkpoints_;
@@ -178,9 +183,9 @@ class Averager {
 
 }  // namespace
 
-Outcome average(const Sampler& sampler, const StreamKey& key, const Effort& effort,
-                const CurveGrid& grid, const Execution& execution) {
-  return Averager(sampler, key, effort, grid, execution).run();
+Outcome average(const Sampler& sampler, std::uint64_t seed, const Effort& effort,
+                const Means& means) {
+  return Averager(sampler, seed, effort, means).run();
 }
 
 }  // namespace sojourn::simulate

@@ -18,7 +18,7 @@ struct Effort {
 
 /// Draws values in a fixed order until the effort is spent, and makes an estimate of their mean.
 /// The fields that depend on the method are left to the caller.
-Outcome average(const Sampler& sampler, const StreamKey& key, const Effort& effort,
-                const CurveGrid& grid, const Execution& execution);
+Outcome average(const Sampler& sampler, std::uint64_t seed, const Effort& effort,
+                const Means& means);
 
 }  // namespace sojourn::simulate

@@ -68,7 +68,7 @@ Sampler custom_sampler(const model::Rules& rules,
     meter.advance(static_cast<double>(values));
     return sample;
   };
-  return {.draw = draw, .batch = 4};
+  return {draw, &rules, {Series::Kind::custom, Use::custom}};
 }
 
 }  // namespace simulate

@@ -109,16 +109,20 @@ class Population {
 
 }  // namespace
 
-Sample& Sample::operator+=(const Sample& other) {
-  survival += other.survival;
-  walker_steps += other.walker_steps;
-  curve.resize(other.curve.size());
-  for (std::size_t i = 0; i < curve.size(); ++i) curve[i] += other.curve[i];
-  return *this;
+Drawer batch_drawer(const Sampler& sampler, std::uint64_t seed) {
+  const StreamKey key{seed, sampler.rules->fingerprint(), sampler.series.use};
+  const auto draw = [sampler, key](const Span& span, Meter& meter) {
+    return sum_by_halves(span, [&](const Span& batch) {
+      return sampler.draw(BlockRandom(key, batch.first).stream(Purpose::moves),
+                          batch.values(sampler.series), meter);
+    });
+  };
+  if (sampler.series.kind == Series::Kind::custom) return {draw};
+  return {draw, nanoseconds_per_weighted_step * static_cast<double>(sampler.steps_per_value + 1)};
 }
 
-Sampler importance_sampler(const std::shared_ptr<const GuidedWalk>& walk, const CurveGrid& grid) {
-  constexpr std::uint64_t batch = 32;
+Sampler importance_sampler(const std::shared_ptr<const GuidedWalk>& walk, CurveDetail curve) {
+  const CurveGrid grid(curve, walk->rules().steps());
   const auto draw = [walk, grid](Xoshiro random, std::uint64_t values, Meter& meter) {
     Population walkers(*walk, values, random);
     return walkers.run(grid, false, meter, static_cast<double>(values),
@@ -127,16 +131,17 @@ Sampler importance_sampler(const std::shared_ptr<const GuidedWalk>& walk, const 
                            moments.add(particle.weight);
                        });
   };
-  return {draw,
-          batch,
-          1,
-          walk->rules().steps(),
-          walk->guide().is_flat(),
-          batch * walk->bytes_per_particle()};
+  const Series series{Series::Kind::importance, Use::importance, !walk->guide().is_flat(), 1,
+                      curve};
+  return {
+      draw,           &walk->rules(),
+      series,         walk->rules().steps(),
+      !series.guided, static_cast<double>(series.values_before(1)) * walk->bytes_per_particle()};
 }
 
-Sampler splitting_sampler(const std::shared_ptr<const GuidedWalk>& walk, const CurveGrid& grid,
+Sampler splitting_sampler(const std::shared_ptr<const GuidedWalk>& walk, CurveDetail curve,
                           std::uint64_t population) {
+  const CurveGrid grid(curve, walk->rules().steps());
   const auto draw = [walk, grid, population](Xoshiro random, std::uint64_t, Meter& meter) {
     Population walkers(*walk, population, random);
     return walkers.run(grid, true, meter, 1, [&](stats::Moments& moments) {
@@ -145,12 +150,11 @@ Sampler splitting_sampler(const std::shared_ptr<const GuidedWalk>& walk, const C
       moments.add(sum / Wide(static_cast<double>(population)));
     });
   };
-  return {draw,
-          1,
-          population,
-          population * walk->rules().steps(),
-          walk->guide().is_flat(),
-          static_cast<double>(population) * walk->bytes_per_particle()};
+  const Series series{Series::Kind::splitting, Use::splitting, !walk->guide().is_flat(), population,
+                      curve};
+  return {draw,           &walk->rules(),
+          series,         population * walk->rules().steps(),
+          !series.guided, static_cast<double>(population) * walk->bytes_per_particle()};
 }
 
 }  // namespace sojourn::simulate

@@ -8,30 +8,18 @@
 
 #include "core/curve_grid.hpp"
 #include "core/meter.hpp"
-#include "simulate/random.hpp"
+#include "simulate/orders/drawing.hpp"
 #include "simulate/weighted/guided_walk.hpp"
 #include "sojourn/simulate/estimator.hpp"
-#include "stats/moments.hpp"
 
 namespace sojourn::simulate {
-
-/// What some values add up to. Sums of floating-point numbers must be taken in a fixed order.
-struct Sample {
-  stats::Moments survival;
-  /// For each step of the grid.
-  std::vector<stats::Moments> curve;
-  std::uint64_t walker_steps = 0;
-
-  Sample& operator+=(const Sample& other);
-};
 
 struct Sampler {
   /// Draws `values` values from one stream. It is called from many threads, and tells the meter of
   /// its progress in values.
   std::function<Sample(Xoshiro random, std::uint64_t values, Meter& meter)> draw;
-  /// How many values share a stream.
-  std::uint64_t batch = 1;
-  std::uint64_t walkers_per_value = 1;
+  const model::Rules* rules = nullptr;
+  Series series{};
   /// The most that a value can cost; 0 if that is not known.
   std::uint64_t steps_per_value = 0;
   /// Whether no value can exceed 1.
@@ -40,11 +28,17 @@ struct Sampler {
   double bytes = 0;
 };
 
+/// A guess at the time for one weighted step.
+inline constexpr double nanoseconds_per_weighted_step = 50;
+
+/// Draws each piece as a batch with a stream of its own.
+Drawer batch_drawer(const Sampler& sampler, std::uint64_t seed);
+
 /// A value is one particle's weight.
-Sampler importance_sampler(const std::shared_ptr<const GuidedWalk>& walk, const CurveGrid& grid);
+Sampler importance_sampler(const std::shared_ptr<const GuidedWalk>& walk, CurveDetail curve);
 
 /// A value is the mean weight of a population that is resampled as it goes.
-Sampler splitting_sampler(const std::shared_ptr<const GuidedWalk>& walk, const CurveGrid& grid,
+Sampler splitting_sampler(const std::shared_ptr<const GuidedWalk>& walk, CurveDetail curve,
                           std::uint64_t population);
 
 /// A value is one replicate of a user's estimator. It gives no curve.

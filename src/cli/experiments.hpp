@@ -1,0 +1,19 @@
+// What the commands that work in a results folder share.
+#pragma once
+
+#include "cli/context.hpp"
+#include "workflow/product.hpp"
+
+namespace sojourn::cli {
+
+/// Those of `run` and `validate`.
+std::vector<Option> experiment_options();
+
+/// Runs or validates, alone or as one rank of several.
+Status carry_out(study::Purpose purpose, const Arguments& arguments);
+
+/// Prints a product that is in this folder.
+Status present(Context& context, const std::filesystem::path& folder,
+               const workflow::Product& product);
+
+}  // namespace sojourn::cli

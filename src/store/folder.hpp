@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "store/file.hpp"
+#include "study/work/agenda.hpp"
+
+namespace sojourn::store {
+
+using Notify = std::function<void(const std::string&)>;
+
+/// A results folder, locked against other processes while this lives.
+class Folder {
+ public:
+  enum class Access { read, write };
+
+  /// For writing, it is made if need be. Throws InputError if another process has it.
+  Folder(std::filesystem::path path, Access access, Notify notify);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// The path, safe to print.
+  [[nodiscard]] std::string name() const;
+  void note(const std::string& remark) const;
+
+  /// A run and a validation can share a folder, each with its journal and its copies of the maps.
+  static std::filesystem::path journal(const std::filesystem::path& folder, study::Purpose purpose);
+  [[nodiscard]] std::filesystem::path map_copies(study::Purpose purpose) const;
+  /// `typed` is the map's name in the config or the flag.
+  [[nodiscard]] std::filesystem::path map_copy(study::Purpose purpose,
+                                               std::string_view typed) const;
+
+ private:
+  std::filesystem::path path_;
+  Notify notify_;
+  std::optional<File> lock_;
+};
+
+}  // namespace sojourn::store

@@ -1,0 +1,125 @@
+#include "store/store.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "store/codec.hpp"
+
+namespace sojourn::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string describe(study::Shard shard) {
+  return shard.count == 1 ? "a whole experiment"
+                          : fmt::format("shard {}/{}", shard.index, shard.count);
+}
+
+study::Agenda decode_agenda(std::string_view json) {
+  auto agenda = decode<study::Agenda>(json);
+  if (agenda.items.size() != agenda.sweep.points() || agenda.featured >= agenda.items.size() ||
+      agenda.shard.index < 1 || agenda.shard.index > agenda.shard.count)
+    throw Malformed();
+  return agenda;
+}
+
+}  // namespace
+
+Store::Store(const Folder& folder, study::Purpose purpose)
+    : folder_(folder), path_(Folder::journal(folder.path(), purpose)) {
+  if (std::error_code error; !exists(path_, error)) return;
+  damage_ = read_journal(path_, [&](std::string_view kind, std::string_view json) {
+    if (kind == "agenda") {
+      agenda_ = decode_agenda(json);
+    } else if (kind == "ending") {
+      const auto [machine, finished] = decode<std::tuple<study::MachineFacts, bool>>(json);
+      ending_ = Ending{machine, finished};
+    } else {
+      study::Entry entry =
+          kind == "sum" ? study::Entry(decode<study::Stock>(json)) : decode<study::Finding>(json);
+      count(entry, json.size());
+      ledger_.restore(std::move(entry));
+    }
+  });
+  // Every journal begins with its agenda, and that part is never torn by a crash.
+  if (!agenda_ && damage_.lines == 0) damage_ = {1, 2};
+  const std::string name = printable(path_.string());
+  if (is_damaged()) {
+    folder.note(
+        fmt::format("{}:{}: {} damaged; all that is whole is kept, and the command that made it "
+                    "can redo the rest.",
+                    name, damage_.first_line,
+                    damage_.lines == 1 ? "this record is"
+                                       : with_commas(damage_.lines) + " records from here on are"));
+  } else if (damage_.torn) {
+    folder.note(name + ": its last record was cut short; all before it are kept.");
+  }
+}
+
+void Store::require_extension(const study::Agenda& agenda) const {
+  if (!agenda_ || !ledger_.has_sums()) return;
+  constexpr std::string_view advice =
+      "Nothing was changed. Choose another --out, or give --fresh to discard what is there.";
+  if (agenda_->shard != agenda.shard) {
+    throw InputError(fmt::format("{}: holds {}, not {}; each shard needs a folder of its own. {}",
+                                 folder_.name(), describe(agenda_->shard), describe(agenda.shard),
+                                 advice));
+  }
+  if (const std::optional<std::string> lost = agenda_->lost_in(agenda))
+    throw InputError(
+        fmt::format("{}: holds a different experiment: {}. {}", folder_.name(), *lost, advice));
+}
+
+void Store::begin(const study::Agenda& agenda) {
+  const bool same = agenda_ && encode(*agenda_) == encode(agenda);
+  const bool pruned = ledger_.prune(agenda_ ? *agenda_ : agenda, agenda);
+  if (is_damaged())
+    fs::copy_file(path_, path_.string() + ".damaged", fs::copy_options::overwrite_existing);
+  if (!same || is_damaged() || damage_.torn) ending_.reset();
+  agenda_ = agenda;
+  if (!same || pruned || is_damaged() || damage_.torn || is_cluttered()) rewrite();
+  damage_ = {};
+}
+
+void Store::count(const study::Entry& entry, std::size_t bytes) {
+  bytes_ += static_cast<double>(bytes);
+  const auto* stock = std::get_if<study::Stock>(&entry);
+  if (stock == nullptr) return;
+  sum_bytes_ += static_cast<double>(bytes);
+  ++(stock->sum ? sums_ : withdrawals_);
+}
+
+std::string Store::line_of(const study::Entry& entry) {
+  const std::string json = std::visit([](const auto& held) { return encode(held); }, entry);
+  count(entry, json.size());
+  return journal_line(std::holds_alternative<study::Stock>(entry) ? "sum" : "finding", json);
+}
+
+void Store::append(const std::vector<study::Entry>& changes) {
+  std::string lines;
+  for (const study::Entry& entry : changes) lines += line_of(entry);
+  if (!lines.empty()) append_to_journal(path_, lines);
+}
+
+bool Store::is_cluttered() const {
+  constexpr double trifle = 1 << 20;
+  return withdrawals_ > 0 && sum_bytes_ * withdrawals_ / (sums_ + 1) > bytes_ / 2 + trifle;
+}
+
+void Store::rewrite() {
+  bytes_ = sum_bytes_ = sums_ = withdrawals_ = 0;
+  ledger_.take_changes();
+  write_journal(path_, [&](const LineSink& sink) {
+    sink(journal_line("agenda", encode(*agenda_)));
+    ledger_.for_each([&](const study::Entry& entry) { sink(line_of(entry)); });
+  });
+}
+
+void Store::end(const Ending& ending) {
+  append(ledger_.take_changes());
+  append_to_journal(path_,
+                    journal_line("ending", encode(std::tie(ending.machine, ending.finished))));
+  ending_ = ending;
+}
+
+}  // namespace sojourn::store

@@ -1,0 +1,231 @@
+#include "workflow/stored.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "core/resources.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+#include "io/results_reader.hpp"
+#include "report/run_report.hpp"
+#include "store/scribe.hpp"
+#include "study/work/assembly.hpp"
+#include "workflow/run.hpp"
+
+namespace sojourn::workflow {
+namespace {
+
+namespace fs = std::filesystem;
+using Access = store::Folder::Access;
+using study::Purpose;
+
+std::vector<Purpose> purposes_in(const fs::path& folder) {
+  std::vector<Purpose> found;
+  for (const Purpose purpose : {Purpose::run, Purpose::validate}) {
+    if (std::error_code error; exists(store::Folder::journal(folder, purpose), error))
+      found.push_back(purpose);
+  }
+  return found;
+}
+
+[[noreturn]] void refuse_empty(const fs::path& folder) {
+  std::error_code error;
+  throw InputError(printable(folder.string()) +
+                   (is_directory(folder, error)
+                        ? ": holds no stored work; give a folder that run or validate wrote"
+                        : ": there is no such folder"));
+}
+
+const study::Agenda& agenda_of(const store::Folder& folder, const store::Store& store) {
+  if (store.agenda()) return *store.agenda();
+  throw InputError(folder.name() +
+                   ": the store no longer says what its experiment is. Run the "
+                   "command that made it again; that uses all the work that is whole.");
+}
+
+/// Works out the estimates that are there only as sums, from the stored config and maps.
+void complete(const store::Folder& folder, const study::Agenda& agenda, study::Ledger& ledger,
+              const Execution& execution) {
+  const auto locate = [&](const std::string& typed) {
+    return folder.map_copy(agenda.purpose, typed);
+  };
+  io::Config config(agenda.provenance, {.memory_limit = memory_limit(execution), .locate = locate});
+  if (agenda.purpose == Purpose::run)
+    study::estimate_from_sums(config.experiment(), agenda, ledger, execution);
+}
+
+Product redraw_stored(const store::Folder& folder, Purpose purpose, const Execution& execution) {
+  store::Store store(folder, purpose);
+  const study::Agenda& agenda = agenda_of(folder, store);
+  if (agenda.shard.count > 1) {
+    throw InputError(fmt::format("{}: holds only shard {}/{}; join the shards with `sojourn merge`",
+                                 folder.name(), agenda.shard.index, agenda.shard.count));
+  }
+  Product product = assemble(agenda, store.ledger());
+  if (is_partial(product)) {
+    try {
+      complete(folder, agenda, store.ledger(), execution);
+    } catch (const InputError& error) {
+      folder.note(std::string("Unfinished points are left out: ") + error.what());
+    }
+    product = assemble(agenda, store.ledger());
+  }
+  const auto& ending = store.ending();
+  if (is_partial(product)) {
+    const std::optional<io::ResultsHead> written =
+        io::read_results_head(json_file(folder.path(), purpose));
+    if (written && !written->partial && written->provenance.flags == agenda.provenance.flags &&
+        written->provenance.config_text == agenda.provenance.config_text) {
+      throw InputError(
+          folder.name() +
+          ": some of its stored work is lost, so its finished results are left as they "
+          "are. Run the command that made it again; that redoes only what is missing.");
+    }
+  }
+  set_machine(product, ending ? ending->machine : study::MachineFacts{});
+  write_product(folder.path(), product, execution);
+  return product;
+}
+
+/// "2/5, 4/5, 5/5"
+std::string list_missing(const std::map<std::uint64_t, fs::path>& present, std::uint64_t count) {
+  constexpr std::size_t most = 30;
+  std::vector<std::string> names;
+  for (std::uint64_t index = 1; index <= count && names.size() < most; ++index) {
+    if (!present.contains(index)) names.push_back(fmt::format("{}/{}", index, count));
+  }
+  const std::uint64_t more = count - present.size() - names.size();
+  return join(names, ", ") + (more > 0 ? fmt::format(" and {} more", with_commas(more)) : "");
+}
+
+/// The shards of one experiment, as they are read one after another.
+class Union {
+ public:
+  Union(Purpose purpose, store::Notify notify) : purpose_(purpose), notify_(std::move(notify)) {}
+
+  void add(const fs::path& path) {
+    if (purposes_in(path).empty()) refuse_empty(path);
+    const store::Folder folder(path, Access::read, notify_);
+    if (!exists(store::Folder::journal(path, purpose_)))
+      refuse_mismatch(path, "is of the other command");
+    store::Store store(folder, purpose_);
+    const study::Agenda& found = agenda_of(folder, store);
+    if (!folders_.empty() && found.digest() != agenda_.digest())
+      refuse_mismatch(path, "is of a different experiment: the config, a map or the flags differ");
+    if (!folders_.empty() && found.shard.count != agenda_.shard.count) {
+      refuse_mismatch(path, fmt::format("is one of {}, not of {}, so they would overlap",
+                                        counted(found.shard.count, "shard"), agenda_.shard.count));
+    }
+    const std::string name = fmt::format("shard {}/{}", found.shard.index, found.shard.count);
+    if (const auto [other, is_new] = folders_.emplace(found.shard.index, path); !is_new) {
+      throw InputError(fmt::format("{} and {} overlap: both hold {}",
+                                   printable(other->second.string()), folder.name(), name));
+    }
+    if (store.is_damaged() || !store.ending() || !store.ending()->finished)
+      unfinished_.push_back(fmt::format("{} in {}", name, folder.name()));
+    if (store.ending()) seconds_ += store.ending()->machine.seconds;
+    // Titles and comments may differ, and the order of the folders must not show.
+    if (found.shard.index == folders_.begin()->first) agenda_ = found;
+    ledger_.absorb(store.ledger());
+  }
+
+  void require_all() const {
+    std::vector<std::string> faults;
+    if (folders_.size() < agenda_.shard.count)
+      faults.push_back(
+          fmt::format("{} missing: {}",
+                      agenda_.shard.count - folders_.size() == 1 ? "a shard is" : "shards are",
+                      list_missing(folders_, agenda_.shard.count)));
+    if (!unfinished_.empty())
+      faults.push_back("unfinished or damaged: " + abridge(join(unfinished_, ", "), 1000));
+    if (!faults.empty())
+      throw InputError(join(faults, "; ") + ". Run the command for each, then merge again.");
+  }
+
+  [[nodiscard]] const fs::path& first_folder() const { return folders_.begin()->second; }
+  [[nodiscard]] const study::Agenda& agenda() const { return agenda_; }
+  [[nodiscard]] double seconds() const { return seconds_; }
+  study::Ledger& ledger() { return ledger_; }
+
+ private:
+  [[noreturn]] void refuse_mismatch(const fs::path& path, std::string_view how) const {
+    throw InputError(fmt::format("{} does not match {}: it {}", printable(path.string()),
+                                 printable(first_folder().string()), how));
+  }
+
+  Purpose purpose_;
+  store::Notify notify_;
+  std::map<std::uint64_t, fs::path> folders_;
+  std::vector<std::string> unfinished_;
+  study::Agenda agenda_;
+  study::Ledger ledger_;
+  double seconds_ = 0;
+};
+
+}  // namespace
+
+std::vector<Product> redraw(const fs::path& path, const store::Notify& notify,
+                            const Execution& execution) {
+  const std::vector<Purpose> purposes = purposes_in(path);
+  std::vector<Product> products;
+  if (std::error_code error; std::ranges::count(purposes, Purpose::run) == 0 &&
+                             exists(json_file(path, Purpose::run), error)) {
+    study::RunRecord run = io::read_results(json_file(path, Purpose::run));
+    io::write_file(report_file(path, Purpose::run),
+                   [&](std::ostream& out) { out << report::run_report(run); });
+    products.emplace_back(std::move(run));
+  }
+  if (purposes.empty() && products.empty()) refuse_empty(path);
+  for (const Purpose purpose : purposes)
+    products.push_back(
+        redraw_stored(store::Folder(path, Access::write, notify), purpose, execution));
+  return products;
+}
+
+Product merge(const Merger& merger, const Execution& execution) {
+  const std::vector<Purpose> purposes = purposes_in(merger.shards.front());
+  const Purpose purpose = purposes.empty() ? Purpose::run : purposes.front();
+  Union shards(purpose, merger.notify);
+  for (const fs::path& shard : merger.shards) {
+    if (std::error_code error; equivalent(shard, merger.folder, error))
+      throw InputError(printable(shard.string()) +
+                       ": is one of the shards; --out needs a folder of its own");
+    Meter(execution, 0).advance(0);
+    shards.add(shard);
+  }
+  shards.require_all();
+
+  study::Agenda agenda = shards.agenda();
+  agenda.shard = {};
+  const store::Folder first(shards.first_folder(), Access::read, merger.notify);
+  complete(first, agenda, shards.ledger(), execution);
+  Product product = assemble(agenda, shards.ledger());
+  if (is_partial(product)) {
+    throw InputError(
+        "the shards do not hold all the work, as if a store were cut short. Run each "
+        "shard's command again, which redoes only what is missing, then merge again.");
+  }
+
+  const store::Folder folder(merger.folder, Access::write, merger.notify);
+  if (merger.fresh) discard(folder, purpose);
+  store::Store store(folder, purpose);
+  adopt_agenda(folder, store, agenda, {});
+  study::MachineFacts machine = machine_facts(execution, std::chrono::steady_clock::now());
+  machine.seconds = shards.seconds();
+  machine.walkers_drawn = 0;
+  set_machine(product, machine);
+  store::explain_write_failure([&] {
+    if (exists(first.map_copies(purpose)))
+      fs::copy(first.map_copies(purpose), folder.map_copies(purpose),
+               fs::copy_options::overwrite_existing);
+    store.ledger().absorb(shards.ledger());
+    store.rewrite();
+    store.end({machine, true});
+    write_product(folder.path(), product, execution);
+  });
+  return product;
+}
+
+}  // namespace sojourn::workflow
