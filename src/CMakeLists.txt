@@ -23,7 +23,7 @@ target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSI
 target_include_directories(sojourn_simulate SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 # The kernels hold vectors in structs and arrays, which scalable vector types do not allow.
 foreach(module core exact simulate)
-  target_compile_definitions(sojourn_${module} PRIVATE
+  target_compile_definitions(sojourn_${module} PRIVATE HWY_WANT_AVX3_DL
     "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 endforeach()
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -12,8 +13,11 @@ namespace sojourn {
 class IdArray {
  public:
   IdArray() = default;
-  /// All zero.
-  explicit IdArray(std::size_t size) : ids_(std::vector<std::uint8_t>(size)) {}
+  /// All zero, and wide enough for ids up to `largest`.
+  explicit IdArray(std::size_t size, std::uint32_t largest = 0) {
+    make_room_for(largest);
+    change([&](auto& ids) { ids.resize(size); });
+  }
 
   /// Calls `visitor` with the vector of ids, whose element type varies.
   template <typename Visitor>
@@ -21,6 +25,15 @@ class IdArray {
     if (const auto* ids = std::get_if<0>(&ids_)) return visitor(*ids);
     if (const auto* ids = std::get_if<1>(&ids_)) return visitor(*ids);
     return visitor(std::get<2>(ids_));
+  }
+
+  /// The ids, which must all fit a byte.
+  [[nodiscard]] const std::uint8_t* bytes() const { return std::get<0>(ids_).data(); }
+
+  /// visit(), to write to it.
+  template <typename Visitor>
+  void change(Visitor&& visitor) {
+    std::visit(visitor, ids_);
   }
 
   [[nodiscard]] std::size_t size() const {
@@ -40,6 +53,10 @@ class IdArray {
     make_room_for(id);
     std::visit([&]<typename Id>(std::vector<Id>& ids) { ids.push_back(static_cast<Id>(id)); },
                ids_);
+  }
+
+  void append(std::span<const std::uint8_t> more) {
+    change([&](auto& ids) { ids.insert(ids.end(), more.begin(), more.end()); });
   }
 
  private:

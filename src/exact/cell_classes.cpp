@@ -1,11 +1,14 @@
 #include "exact/cell_classes.hpp"
 
+#include <algorithm>
 #include <unordered_map>
+#include <utility>
+
+#include "exact/grounds.hpp"
 
 namespace sojourn::exact {
 namespace {
 
-using model::Landing;
 using model::MoveSet;
 
 /// Numbers the classes as they turn up.
@@ -14,46 +17,96 @@ class Catalogue {
   explicit Catalogue(CellClasses& found) : found_(found) {}
 
   std::uint32_t id_of(model::Ground ground, const MoveSet& blocked) {
-    if (ground == last_ground_ && blocked == last_blocked_) return last_id_;
     const auto [pattern, is_new] =
         patterns_.try_emplace(blocked, static_cast<std::uint32_t>(found_.patterns.size()));
     if (is_new) found_.patterns.push_back(blocked);
     const std::uint64_t key = std::uint64_t{ground} << 32U | pattern->second;
-    if (const auto known = classes_.find(key); known != classes_.end()) {
-      last_id_ = known->second;
-    } else {
-      last_id_ = static_cast<std::uint32_t>(found_.classes.size());
-      found_.classes.push_back({ground, pattern->second});
-      // On a kill map whose values all differ, remembering more would only cost memory.
-      if (classes_.size() < remembered) classes_.emplace(key, last_id_);
-    }
-    last_ground_ = ground;
-    last_blocked_ = blocked;
-    return last_id_;
+    if (const auto known = classes_.find(key); known != classes_.end()) return known->second;
+    const auto id = static_cast<std::uint32_t>(found_.classes.size());
+    found_.classes.push_back({ground, pattern->second});
+    // On a kill map whose values all differ, remembering more would only cost memory.
+    if (classes_.size() < remembered) classes_.emplace(key, id);
+    return id;
+  }
+
+  /// The same, and quicker, for a walk of up to 32 moves.
+  std::uint32_t id_of(model::Ground ground, std::uint32_t blocked) {
+    const std::uint64_t key = std::uint64_t{ground} << 32U | blocked;
+    auto& [recent_key, id] = recent_[key * 0x9E3779B97F4A7C15U >> (64 - recent_bits)];
+    if (std::exchange(recent_key, key) != key) id = id_of(ground, MoveSet(blocked));
+    return id;
   }
 
  private:
+  static constexpr unsigned recent_bits = 12;
   static constexpr std::size_t remembered = std::size_t{1} << 18U;
 
   CellClasses& found_;
   std::unordered_map<MoveSet, std::uint32_t> patterns_{{MoveSet{}, 0}};
   std::unordered_map<std::uint64_t, std::uint32_t> classes_{{0, 0}};
-  model::Ground last_ground_ = model::free_ground;
-  MoveSet last_blocked_;
-  std::uint32_t last_id_ = 0;
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> recent_{std::size_t{1} << recent_bits};
 };
 
-/// Calls visit(place, offset) for every place of the window.
-template <typename Visit>
-void for_each_place(const Window& window, Meter& meter, Visit&& visit) {
+/// Where no move is blocked, a class is a ground.
+CellClasses classes_of_grounds(const Window& window, IdArray grounds) {
+  CellClasses found;
+  const model::Board& board = window.rules().board();
+  // A kind of trap that is out of reach must not enter the fractions' denominators.
+  const bool sees_all = window.places().cells() >= board.bounds().cells();
+  std::vector<std::uint8_t> in_use(board.terrain().grounds(), sees_all ? 1 : 0);
+  const bool all_free = grounds.visit([&](const auto& all) {
+    for (std::size_t i = 0; !sees_all && i < all.size(); ++i) in_use[all[i]] = 1;
+    return std::ranges::all_of(all, [](auto ground) { return ground == model::free_ground; });
+  });
+  if (all_free) return found;
+  for (model::Ground ground = 1; ground < in_use.size(); ++ground)
+    found.classes.push_back({in_use[ground] != 0 ? ground : model::wall_ground});
+  found.ids = std::move(grounds);
+  return found;
+}
+
+template <typename Id>
+CellClasses classes_among_obstacles(const Window& window, const std::vector<Id>& grounds,
+                                    Meter& meter) {
+  const model::Rules& rules = window.rules();
+  // Deep inside the window, every move's target is a place, and is blocked only if that is a wall.
+  Box deep = window.places();
+  std::vector<std::ptrdiff_t> distances;
+  for (const model::WeightedMove& move : rules.moves()) {
+    const Point delta = window.reorder(move.delta);
+    distances.push_back(window.distance(delta));
+    for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
+      deep[axis] = deep[axis].within(window.places()[axis].grown({-delta[axis], -delta[axis]}));
+    }
+  }
+  const bool few_moves = distances.size() <= 32;
+  const bool walls_block = rules.board().planes().empty();
+
+  CellClasses found{IdArray(grounds.size())};
+  Catalogue catalogue(found);
   const std::size_t inner = window.inner();
   window.places().for_each(inner, [&](Point place) {
     meter.advance(0);
+    Point middle = place;
+    middle[inner] = deep[inner].low;
+    const Range deep_columns = deep.contains(middle) ? deep[inner] : Range{0, -1};
     for (std::size_t offset = window.offset(place); place[inner] <= window.places()[inner].high;
-         ++place[inner]) {
-      visit(place, offset++);
+         ++place[inner], ++offset) {
+      const Id* here = &grounds[offset];
+      const bool is_deep = deep_columns.contains(place[inner]);
+      std::uint32_t walls = 0;
+      for (std::size_t move = 0; is_deep && move < distances.size(); ++move)
+        walls |= (here[distances[move]] == model::wall_ground ? 1U : 0U) << move % 32;
+      if (*here == model::wall_ground) walls = 0;
+      const bool known =
+          *here == model::wall_ground || (is_deep && (walls == 0 || (few_moves && walls_block)));
+      found.ids.set(offset, known
+                                ? catalogue.id_of(*here, walls)
+                                : catalogue.id_of(*here, rules.blocked_moves(window.cell(place))));
     }
   });
+  if (found.all_plain()) found.ids = {};
+  return found;
 }
 
 }  // namespace
@@ -69,52 +122,13 @@ bool needs_classes(const model::Rules& rules) {
   return board.may_block() || !board.terrain().empty() || !board.planes().empty();
 }
 
-CellClasses classify(const Window& window, Meter& meter) {
-  CellClasses found;
-  const model::Rules& rules = window.rules();
-  if (!needs_classes(rules)) return found;
-  const model::Board& board = rules.board();
-  const auto size = static_cast<std::size_t>(window.table_size());
-  found.ids = IdArray(size);
-
-  std::vector<Landing::Kind> landings(size);
-  for_each_place(window, meter, [&](const Point& place, std::size_t offset) {
-    Point cell = window.cell(place);
-    landings[offset] = board.land(cell).kind;
-  });
-
-  // Deep inside the window, every move's target is a place whose landing is known by now.
-  Box deep = window.places();
-  std::vector<std::ptrdiff_t> distances;
-  for (const model::WeightedMove& move : rules.moves()) {
-    const Point delta = window.reorder(move.delta);
-    distances.push_back(window.distance(delta));
-    for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
-      deep[axis] = deep[axis].within(window.places()[axis].grown({-delta[axis], -delta[axis]}));
-    }
-  }
-
-  Catalogue catalogue(found);
-  const bool may_block = board.may_block();
-  for_each_place(window, meter, [&](const Point& place, std::size_t offset) {
-    const Landing::Kind* here = &landings[offset];
-    model::Ground ground = model::wall_ground;
-    MoveSet blocked;
-    if (*here == Landing::lands) {
-      const Point cell = window.cell(place);
-      ground = board.terrain().at(cell);
-      if (may_block && deep.contains(place)) {
-        for (std::size_t move = 0; move < distances.size(); ++move) {
-          blocked[move] = here[distances[move]] == Landing::blocked;
-        }
-      } else if (may_block) {
-        blocked = rules.blocked_moves(cell);
-      }
-    }
-    found.ids.set(offset, catalogue.id_of(ground, blocked));
-  });
-  if (found.all_plain()) found.ids = {};
-  return found;
+CellClasses classify(const Window& window, const Team& team, Meter& meter) {
+  if (!needs_classes(window.rules())) return {};
+  IdArray grounds = read_grounds(window, team, meter);
+  if (!window.rules().board().has_obstacles())
+    return classes_of_grounds(window, std::move(grounds));
+  return grounds.visit(
+      [&](const auto& all) { return classes_among_obstacles(window, all, meter); });
 }
 
 }  // namespace sojourn::exact

@@ -5,6 +5,7 @@
 
 #include "core/id_array.hpp"
 #include "core/meter.hpp"
+#include "core/team.hpp"
 #include "exact/window.hpp"
 
 namespace sojourn::exact {
@@ -32,6 +33,6 @@ struct CellClasses {
 /// False if classify() would find nothing but class 0.
 bool needs_classes(const model::Rules& rules);
 
-CellClasses classify(const Window& window, Meter& meter);
+CellClasses classify(const Window& window, const Team& team, Meter& meter);
 
 }  // namespace sojourn::exact

@@ -34,9 +34,9 @@ CellValues solve(const Window& window, const Execution& execution) {
   const Stepper stepper(window, execution, window.places().cells() * CellCollector::bytes_per_cell);
   stepper.solve([&](auto& chain) {
     Meter meter(execution, cell_updates(window));
-    for (std::uint64_t step = 1; step <= rules.steps(); ++step) {
-      chain.step();
-      meter.advance(chain.active_cells());
+    constexpr std::uint64_t steps_between_checks = 64;
+    for (std::uint64_t step = 0; step < rules.steps(); step += steps_between_checks) {
+      chain.advance(std::min(steps_between_checks, rules.steps() - step), meter);
       if (!chain.can_trust(Wide())) return false;  // here even the faintest cell is an answer
     }
     window.places().for_each(rules.axes(), [&](const Point& place) {

@@ -5,11 +5,13 @@
 #include <span>
 #include <vector>
 
-#include "core/table.hpp"
+#include "core/blank_table.hpp"
+#include "core/meter.hpp"
 #include "core/team.hpp"
 #include "exact/coefficients.hpp"
-#include "exact/row_kernels.hpp"
+#include "exact/stencil.hpp"
 #include "exact/strips.hpp"
+#include "exact/tiling.hpp"
 
 namespace sojourn::exact {
 
@@ -30,13 +32,25 @@ class Chain {
         team_(setting.team),
         coefficients_(std::move(coefficients)),
         kernels_(kernels),
+        stencil_(window_, coefficients_.weights),
+        tiling_(window_, team_),
         now_(static_cast<std::size_t>(window_.table_size())),
         next_(now_.size()),
-        active_(window_.active(0)) {
-    const std::vector<Number>& weights = coefficients_.weights;
-    same_weights_ = std::all_of(weights.begin(), weights.end(),
-                                [&](const Number& weight) { return weight == weights.front(); });
+        active_(window_.active(0)),
+        deep_(window_.places()) {
+    for (const auto& pass : stencil_.passes) {
+      for (const auto& [delta, weight] : pass.sources) {
+        distances_.push_back(window_.distance(delta));
+        for (std::size_t axis = 0; axis < window_.inner(); ++axis)
+          deep_[axis] =
+              deep_[axis].within(window_.places()[axis].grown({delta[axis], delta[axis]}));
+      }
+    }
+    list_gains();
   }
+
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
 
   /// Puts `mass` on each start cell, and returns how many there are. A backward pass has as its
   /// values the survival from each cell times the chance of escaping its trap; that counts as one.
@@ -52,39 +66,45 @@ class Chain {
       });
       return 1;
     }
-    return accumulate<std::uint64_t>([&](const Strip& strip) {
-      std::uint64_t count = 0;
-      Point place = strip.first;
-      for (std::size_t i = 0; i < strip.length; ++i, ++place[window_.inner()]) {
-        const Point cell = window_.cell(place);
-        if (!rules.start().box().contains(cell) || !rules.start().includes(rules.board(), cell)) {
-          continue;
-        }
-        now_[strip.offset + i] = mass / of_class(strip.offset + i).share;
-        ++count;
-      }
+    if (!rules.start().is_uniform()) {
+      const Point place = window_.place(rules.start().box().cell(0));
+      const Strip strip{place, window_.offset(place), 1};
+      now_[strip.offset] = mass / of_class(strip.offset).share;
       mirror(now_, strip);
-      return count;
+      return 1;
+    }
+    // Only walls and certain traps have no gain.
+    std::vector<Number> masses;
+    for (const auto& one : coefficients_.classes)
+      masses.push_back(one.gain == Number() ? Number() : Number(mass / one.share));
+    return accumulate<std::uint64_t>([&](const Strip& strip) {
+      const auto values = std::span(now_).subspan(strip.offset, strip.length);
+      classes_.ids.visit([&](const auto& ids) {
+        for (std::size_t i = 0; i < values.size(); ++i)
+          values[i] = masses[ids.empty() ? 0 : ids[strip.offset + i]];
+      });
+      mirror(now_, strip);
+      return values.size() - static_cast<std::size_t>(std::ranges::count(values, Number()));
     });
   }
 
-  void step() {
-    active_ = window_.active(++steps_);
-    if (window_.is_backward() && steps_ == window_.rules().steps()) {
-      // This is the walker's first step, and nothing kills before it.
-      for (auto& one : coefficients_.classes) one.gain = Number(1) / one.share;
-    }
-    const Strips strips(window_, active_);
-    team_.for_each(strips.batches(), [&](std::uint64_t begin, std::uint64_t end, unsigned) {
-      for (std::uint64_t batch = begin; batch < end; ++batch) {
-        strips.for_each_in(batch, [&](const Strip& strip) {
-          gather(strip);
-          apply_classes(strip);
-          mirror(next_, strip);
-        });
+  /// Takes so many steps, and tells the meter of each place that it updates.
+  void advance(std::uint64_t steps, Meter& meter) {
+    const std::uint64_t end = steps_ + steps;
+    const std::uint64_t horizon = window_.rules().steps();
+    while (steps_ < end) {
+      std::uint64_t depth = std::min(end - steps_, steps > 1 ? tiling_.depth_after(steps_) : 1);
+      if (window_.is_backward() && steps_ + depth == horizon && depth > 1) --depth;
+      if (window_.is_backward() && steps_ + 1 == horizon) {
+        // This is the walker's first step, and nothing kills before it.
+        for (auto& one : coefficients_.classes) one.gain = Number(1) / one.share;
+        list_gains();
       }
-    });
-    std::swap(now_, next_);
+      active_ = window_.active(steps_ + depth);
+      depth == 1 ? take_step(meter) : take_steps(depth, meter);
+      steps_ += depth;
+      if (depth % 2 == 1) std::swap(now_, next_);
+    }
   }
 
   /// The mass that is alive.
@@ -115,8 +135,6 @@ class Chain {
     return window_.is_backward() ? now_[offset] : now_[offset] * of_class(offset).share;
   }
 
-  [[nodiscard]] double active_cells() const { return active_.cells(); }
-
  private:
   [[nodiscard]] const typename Coefficients<Number>::OfClass& of_class(std::size_t offset) const {
     return coefficients_.classes[classes_.all_plain() ? 0 : classes_.ids[offset]];
@@ -138,56 +156,100 @@ class Chain {
     return all;
   }
 
-  /// The strip from which a shift leads on to `strip`, or null if it is outside the window.
-  [[nodiscard]] const Number* source(const Strip& strip, const Window::Shift& shift) const {
-    Point from = strip.first;
-    from[window_.inner()] -= shift.delta[window_.inner()];
-    for (std::size_t axis = 0; axis < window_.inner(); ++axis) {
-      from[axis] -= shift.delta[axis];
-      if (window_.places()[axis].contains(from[axis])) continue;
-      if (!window_.is_periodic(axis)) return nullptr;
-      from[axis] = window_.places()[axis].wrap(from[axis]);
-    }
-    return &now_[window_.offset(from)];
+  void list_gains() {
+    gains_.clear();
+    const auto stays = [](const auto& one) { return one.stay != Number(); };
+    if (classes_.all_plain() || coefficients_.classes.size() > most_gains ||
+        std::ranges::any_of(coefficients_.classes, stays))
+      return;
+    for (const auto& one : coefficients_.classes) gains_.push_back(one.gain);
   }
 
-  void gather(const Strip& strip) {
-    std::array<Term<Number>, limits::moves> terms;  // only the first `count` are set
-    std::size_t count = 0;
-    for (const Window::Shift& shift : window_.shifts()) {
-      if (const Number* from = source(strip, shift)) {
-        terms[count++] = {from, &coefficients_.weights[shift.move]};
-      }
-    }
-    const auto out = std::span(next_).subspan(strip.offset, strip.length);
-    if (count == 0) {
-      std::fill(out.begin(), out.end(), Number{});
-    } else {
-      kernels_.combine(out, std::span(terms).first(count), same_weights_);
-    }
+  void take_step(Meter& meter) {
+    const Strips strips(window_, active_);
+    team_.for_each(strips.batches(), [&](std::uint64_t batch, std::uint64_t end, unsigned) {
+      for (; batch < end; ++batch)
+        strips.for_each_in(batch, [&](const Strip& strip) { update(strip, now_, next_); });
+    });
+    meter.advance(active_.cells());
   }
 
-  void apply_classes(const Strip& strip) {
-    if (classes_.all_plain()) return;
-    classes_.ids.visit([&](const auto& all_ids) {
-      constexpr std::size_t run = 16;  // runs of class 0 are passed over, if that changes nothing
-      const bool skips = coefficients_.classes.front().gain == Number(1);
-      const auto* ids = &all_ids[strip.offset];
-      const Number* now = &now_[strip.offset];
-      Number* next = &next_[strip.offset];
-      for (std::size_t first = 0; first < strip.length; first += run) {
-        const std::size_t end = std::min(first + run, strip.length);
-        if (skips && std::all_of(ids + first, ids + end, [](auto id) { return id == 0; })) continue;
-        for (std::size_t i = first; i < end; ++i) {
-          const auto& one = coefficients_.classes[ids[i]];
-          next[i] = one.gain * (next[i] + one.stay * now[i]);
-        }
-      }
+  void take_steps(std::uint64_t depth, Meter& meter) {
+    const std::size_t inner = window_.inner();
+    tiling_.pass(steps_, depth, [&](std::size_t level, const Box& box) {
+      Strip strip{{}, 0, static_cast<std::size_t>(box[inner].size())};
+      for (std::size_t axis = 0; axis <= inner; ++axis) strip.first[axis] = box[axis].low;
+      do {
+        strip.offset = window_.offset(strip.first);
+        level % 2 == 0 ? update(strip, now_, next_) : update(strip, next_, now_);
+      } while (box.advance(strip.first, inner));
+      meter.advance(box.cells());
     });
   }
 
+  /// The place from which `delta` leads to the strip's first; null if it is outside the window.
+  [[nodiscard]] const Number* source(const BlankTable<Number>& table, const Strip& strip,
+                                     const Point& delta) const {
+    std::ptrdiff_t offset = static_cast<std::ptrdiff_t>(strip.offset) - delta[window_.inner()];
+    for (std::size_t axis = 0; axis < window_.inner(); ++axis) {
+      const std::int64_t from = strip.first[axis] - delta[axis];
+      if (!window_.is_periodic(axis) && !window_.places()[axis].contains(from)) return nullptr;
+      offset += (window_.places()[axis].wrap(from) - strip.first[axis]) * window_.stride(axis);
+    }
+    return table.data() + offset;
+  }
+
+  void update(const Strip& strip, const BlankTable<Number>& before,
+              BlankTable<Number>& after) const {
+    bool is_deep = true;
+    for (std::size_t axis = 0; axis < window_.inner(); ++axis)
+      is_deep = is_deep && deep_[axis].contains(strip.first[axis]);
+    RowPass<Number> pass{std::span(after).subspan(strip.offset, strip.length), {}};
+    const std::ptrdiff_t* distance = distances_.data();
+    for (const auto& planned : stencil_.passes) {
+      std::array<Term<Number>, most_rows> terms;  // only the first `count` are set
+      std::size_t count = 0;
+      for (const auto& [delta, weight] : planned.sources) {
+        const Number* row =
+            is_deep ? &before[strip.offset] - *distance++ : source(before, strip, delta);
+        if (row != nullptr) terms[count++] = {row, weight};
+      }
+      if (count == 0) continue;
+      pass.terms = std::span(terms).first(count);
+      pass.spread = planned.spread;
+      if (&planned == &stencil_.passes.back() && !gains_.empty()) {
+        pass.ids = classes_.ids.bytes() + strip.offset;
+        pass.gains = gains_;
+      }
+      kernels_.pass(pass);
+      pass.adds = true;
+    }
+    if (!pass.adds) std::ranges::fill(pass.out, Number());
+    if (pass.ids == nullptr && !classes_.all_plain()) {
+      classes_.ids.visit([&](const auto& ids) {
+        apply_classes(pass.out, &ids[strip.offset], &before[strip.offset]);
+      });
+    }
+    mirror(after, strip);
+  }
+
+  template <typename Id>
+  void apply_classes(std::span<Number> out, const Id* ids, const Number* before) const {
+    constexpr std::size_t run = 16;  // runs of class 0 are passed over, if that changes nothing
+    const bool skips = coefficients_.classes.front().gain == Number(1);
+    const auto* classes = coefficients_.classes.data();
+    for (std::size_t first = 0; first < out.size(); first += run) {
+      const std::size_t end = std::min(first + run, out.size());
+      if (skips && std::all_of(ids + first, ids + end, [](Id id) { return id == 0; })) continue;
+      for (std::size_t i = first; i < end; ++i) {
+        const auto& one = classes[ids[i]];
+        out[i] = one.gain * (out[i] + one.stay * before[i]);
+      }
+    }
+  }
+
   /// Copies the strip's part of the ends of a wrapping row into the margins.
-  void mirror(Table<Number>& table, const Strip& strip) const {
+  void mirror(BlankTable<Number>& table, const Strip& strip) const {
     if (!window_.is_periodic(window_.inner())) return;
     const std::int64_t length = window_.places()[window_.inner()].size();
     const std::int64_t first = strip.first[window_.inner()];
@@ -204,10 +266,16 @@ class Chain {
   const Team& team_;
   Coefficients<Number> coefficients_;
   RowKernels<Number> kernels_;
-  bool same_weights_ = false;
-  Table<Number> now_;
-  Table<Number> next_;
+  /// Each class's, if there are few and no walker stays on its cell; then the kernel applies them.
+  std::vector<Number> gains_;
+  Stencil<Number> stencil_;
+  Tiling tiling_;
+  BlankTable<Number> now_;
+  BlankTable<Number> next_;
   Box active_;
+  /// Into these rows every shift leads from another, at its distance in the table.
+  Box deep_;
+  std::vector<std::ptrdiff_t> distances_;
   std::uint64_t steps_ = 0;
 };
 

@@ -37,13 +37,18 @@ ScaledChain::ScaledChain(const Setting& setting, const Coefficients<Wide>& coeff
                          Kernel kernel)
     : chain_(setting, coefficients.converted([](Wide value) { return value.to_double(); }),
              row_kernels(kernel)),
-      steps_between_passes_(headroom_bits / bits_lost_per_step(coefficients)),
+      steps_between_passes_(
+          static_cast<std::uint64_t>(headroom_bits / bits_lost_per_step(coefficients))),
       unit_(Wide(1) / Wide(static_cast<double>(chain_.start(1.0)))) {}
 
-void ScaledChain::step() {
-  if (steps_since_pass_ == steps_between_passes_) rescale();
-  chain_.step();
-  ++steps_since_pass_;
+void ScaledChain::advance(std::uint64_t steps, Meter& meter) {
+  while (steps > 0) {
+    if (steps_since_pass_ == steps_between_passes_) rescale();
+    const std::uint64_t now = std::min(steps, steps_between_passes_ - steps_since_pass_);
+    chain_.advance(now, meter);
+    steps_since_pass_ += now;
+    steps -= now;
+  }
 }
 
 Wide ScaledChain::survival() const { return Wide(chain_.total()) * unit_; }
@@ -57,11 +62,10 @@ void ScaledChain::rescale() {
   const std::uint64_t cells_dropped = chain_.rewrite([factor](std::span<double> values) {
     std::uint64_t count = 0;
     for (double& value : values) {
-      value *= factor;
-      if (value > 0 && value < faintest) {
-        value = 0;
-        ++count;
-      }
+      const double scaled = value * factor;
+      count +=
+          static_cast<std::uint64_t>(scaled > 0) & static_cast<std::uint64_t>(scaled < faintest);
+      value = scaled < faintest ? 0 : scaled;
     }
     return count;
   });

@@ -18,10 +18,10 @@ class ScaledChain {
 
   ScaledChain(const Setting& setting, const Coefficients<Wide>& coefficients, Kernel kernel);
 
-  void step();
+  void advance(std::uint64_t steps, Meter& meter);
   [[nodiscard]] Wide survival() const;
   [[nodiscard]] Wide chance_at(std::size_t offset) const { return Wide(chain_.at(offset)) * unit_; }
-  [[nodiscard]] double active_cells() const { return chain_.active_cells(); }
+
   /// False if the mass dropped so far is more than 2^-60 of a result.
   [[nodiscard]] bool can_trust(Wide result) const { return !(result < dropped_ * Wide(1, 60)); }
 
@@ -29,8 +29,8 @@ class ScaledChain {
   void rescale();
 
   Chain<double> chain_;
-  std::int64_t steps_between_passes_;
-  std::int64_t steps_since_pass_ = 0;
+  std::uint64_t steps_between_passes_;
+  std::uint64_t steps_since_pass_ = 0;
   Wide unit_;  // the probability that a 1 in the table stands for
   Wide dropped_;
 };
@@ -41,12 +41,12 @@ class WideChain {
   WideChain(const Setting& setting, const Coefficients<Wide>& coefficients)
       : chain_(setting, coefficients), start_cells_(static_cast<double>(chain_.start(Wide(1)))) {}
 
-  void step() { chain_.step(); }
+  void advance(std::uint64_t steps, Meter& meter) { chain_.advance(steps, meter); }
   [[nodiscard]] Wide survival() const { return chain_.total() / start_cells_; }
   [[nodiscard]] Wide chance_at(std::size_t offset) const {
     return chain_.at(offset) / start_cells_;
   }
-  [[nodiscard]] double active_cells() const { return chain_.active_cells(); }
+
   [[nodiscard]] static bool can_trust(Wide /*result*/) { return true; }
 
  private:

@@ -79,10 +79,11 @@ std::uint64_t run(const model::Rules& rules, const CurveGrid& grid, const Execut
   mpz_class denominator = integral.mass * start_cells;
   const auto steps = static_cast<double>(rules.steps());
   Meter meter(execution, cell_updates(window) * steps / 2);
+  Meter quiet(execution, 0);
   for (std::uint64_t step = 1; step <= rules.steps(); ++step) {
-    chain.step();
+    chain.advance(1, quiet);
     denominator *= integral.per_step;
-    meter.advance(chain.active_cells() * static_cast<double>(step));
+    meter.advance(window.active(step).cells() * static_cast<double>(step));
     const bool may_end = result.survival.is_zero() && step % 64 == 0;
     if (may_end) require(step + 64);
     if (step != rules.steps() && !grid.holds(step) && !may_end) continue;

@@ -126,8 +126,7 @@ LifetimeLaw law_by_stepping(const Window& window, const CurveGrid& grid,
         all += sum;
       }
       if (!chain.can_trust(all)) return false;
-      chain.step();
-      meter.advance(chain.active_cells());
+      chain.advance(1, meter);
       const Wide survival = chain.survival();
       if (!chain.can_trust(survival)) return false;
       ledger.set_survival(step, survival);

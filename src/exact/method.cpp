@@ -10,6 +10,17 @@
 
 namespace sojourn::exact {
 
+namespace {
+
+void require_bytes(const Window& window, double bytes, const Execution& execution) {
+  require_memory(
+      bytes, execution,
+      fmt::format("the exact answer, with {:.3g} cells within reach,", window.places().cells()),
+      "use simulate, which needs no table");
+}
+
+}  // namespace
+
 std::optional<States> states_for_squaring(const Window& window, std::uint64_t stops) {
   const double stepping = stepping_operations(window);
   constexpr double trifle = 1e7;
@@ -30,18 +41,22 @@ Stepper::Stepper(const Window& window, const Execution& execution, double other_
       setting_{window, classes_, team_} {
   require_tables(sizeof(double) + (needs_classes(window.rules()) ? 0.5 : 0));
   Meter meter(execution, 0);
-  classes_ = classify(window, meter);
+  classes_ = classify(window, team_, meter);
   require_tables(sizeof(double));
 }
 
 void Stepper::require_tables(double bytes_per_value) const {
   const double coefficients = static_cast<double>(classes_.classes.size()) * 6 * sizeof(Wide);
-  require_memory(2 * setting_.window.table_size() * bytes_per_value + classes_.bytes() +
-                     coefficients + other_bytes_,
-                 execution_,
-                 fmt::format("the exact answer, with {:.3g} cells within reach,",
-                             setting_.window.places().cells()),
-                 "use simulate, which needs no table");
+  require_bytes(setting_.window,
+                2 * setting_.window.table_size() * bytes_per_value + classes_.bytes() +
+                    coefficients + other_bytes_,
+                execution_);
+}
+
+void Stepper::require_room(const Window& window, const Execution& execution) {
+  require_bytes(
+      window, window.table_size() * (2 * sizeof(double) + (needs_classes(window.rules()) ? 1 : 0)),
+      execution);
 }
 
 double Stepper::error_bound(double more) const {

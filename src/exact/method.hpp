@@ -19,6 +19,9 @@ class Stepper {
   /// `other_bytes` is what the caller needs beside the tables.
   Stepper(const Window& window, const Execution& execution, double other_bytes);
 
+  /// Throws LimitError unless the least that a window needs fits.
+  static void require_room(const Window& window, const Execution& execution);
+
   [[nodiscard]] const Setting& setting() const { return setting_; }
   /// Throws LimitError unless two tables of this size for each cell fit.
   void require_tables(double bytes_per_value) const;

@@ -18,24 +18,49 @@ void record(const CurveGrid& grid, std::uint64_t step, Wide survival, ExactResul
   if (grid.holds(step)) result.curve[grid.index_from(step)].survival = result.survival;
 }
 
-void solve_by_stepping(const Window& window, const CurveGrid& grid, const Execution& execution,
-                       ExactResult& result) {
+/// False, as soon as that shows, if what the window loses is more than 2^-60 of the answer.
+bool step_through(const Window& window, const CurveGrid& grid, const Execution& execution,
+                  ExactResult& result) {
   const Stepper stepper(window, execution, static_cast<double>(grid.size() * sizeof(ExactPoint)));
-  result.relative_error_bound = stepper.error_bound();
+  result.relative_error_bound = stepper.error_bound(window.chance_outside().is_zero() ? 0 : 1);
+  bool wide_enough = true;
   stepper.solve([&](auto& chain) {
     constexpr std::uint64_t steps_between_checks = 128;
     Meter meter(execution, cell_updates(window));
-    for (std::uint64_t step = 1; step <= result.steps; ++step) {
-      chain.step();
-      meter.advance(chain.active_cells());
-      if (step != result.steps && !grid.holds(step) && step % steps_between_checks != 0) continue;
+    for (std::uint64_t step = 0; step < result.steps;) {
+      std::uint64_t next =
+          std::min(result.steps, (step / steps_between_checks + 1) * steps_between_checks);
+      if (!grid.empty()) next = std::min(next, grid.step(grid.index_from(step + 1)));
+      chain.advance(next - step, meter);
+      step = next;
       const Wide survival = chain.survival();
+      wide_enough = !(survival < window.chance_outside() * Wide(1, 60));
+      if (!wide_enough) break;
       if (!chain.can_trust(survival)) return false;
       record(grid, step, survival, result);
       if (survival.is_zero()) break;
     }
     return true;
   });
+  return wide_enough;
+}
+
+/// Tries narrower windows first, where they save half the work: one for a survival above 2^-20,
+/// and one for above 2^-400.
+void solve_by_stepping(const Window& window, const CurveGrid& grid, const Execution& execution,
+                       ExactResult& result) {
+  const model::Rules& rules = window.rules();
+  const double updates = cell_updates(window);
+  constexpr double trifle = 1e6;
+  if (updates > trifle && !rules.start().is_uniform() && Spread::suits(rules)) {
+    Stepper::require_room(window, execution);  // in case it comes to that
+    for (const int bits : {80, 460}) {
+      const Window narrow(rules, Spread(rules, bits));
+      if (cell_updates(narrow) <= updates / 2 && step_through(narrow, grid, execution, result))
+        return;
+    }
+  }
+  step_through(window, grid, execution, result);
 }
 
 void solve_by_squaring(const States& states, const CurveGrid& grid, const Execution& execution,

@@ -15,11 +15,12 @@ std::int64_t round_to_lines(std::int64_t cells) {
 
 }  // namespace
 
-Window::Window(const model::Rules& rules, Direction direction)
-    : rules_(rules), backward_(direction == Direction::backward) {
+Window::Window(const model::Rules& rules, Direction direction, const std::optional<Spread>& spread)
+    : rules_(rules), spread_(spread), backward_(direction == Direction::backward) {
   const model::Board& board = rules.board();
-  Box region = rules.start().box().grown(rules.stride(), static_cast<std::int64_t>(rules.steps()));
-  if (backward_) region = board.bounds();
+  Box region = board.bounds();
+  for (std::size_t axis = 0; !backward_ && axis < rules.axes(); ++axis)
+    region[axis] = reached(axis, rules.steps());
   for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
     // A ring that the walker cannot go round is unrolled, and cell() wraps its coordinates.
     if (!board.wraps(axis)) {
@@ -59,18 +60,26 @@ Window::Window(const model::Rules& rules, Direction direction)
   if (row >= long_row) margin_ = round_to_lines(margin_);
   Box padded = places_;
   padded[inner()].high = (row >= long_row ? round_to_lines(row) : row) + 2 * margin_ - 1;
-  table_size_ = padded.cells();
+  table_size_ = padded.cells() + 2 * overhang;
   if (table_size_ < 1e18) strides_ = padded.strides();
+}
+
+Range Window::reached(std::size_t axis, std::uint64_t step) const {
+  const Range start = rules_.start().box()[axis];
+  const Range all = start.grown(rules_.stride()[axis], static_cast<std::int64_t>(step));
+  return spread_ ? all.within(start.grown(spread_->at(axis, step))) : all;
 }
 
 Box Window::active(std::uint64_t step) const {
   Box box = places_;
   for (std::size_t axis = 0; axis < rules_.axes(); ++axis) {
     if (periodic_[axis] || backward_) continue;
-    const Range reached = rules_.start().box()[order_[axis]].grown(rules_.stride()[order_[axis]],
-                                                                   static_cast<std::int64_t>(step));
-    box[axis] = box[axis].within({reached.low - origin_[axis], reached.high - origin_[axis]});
+    const Range range = reached(order_[axis], step);
+    box[axis] = box[axis].within({range.low - origin_[axis], range.high - origin_[axis]});
   }
+  // Long rows begin on cache lines, and so do their active parts.
+  if (places_[inner()].size() >= long_row)
+    box[inner()].low -= box[inner()].low % cells_per_cache_line;
   return box;
 }
 
@@ -78,6 +87,16 @@ Point Window::cell(const Point& place) const {
   Point result{};
   for (std::size_t axis = 0; axis < rules_.axes(); ++axis) {
     result[order_[axis]] = rules_.board().bounds()[order_[axis]].wrap(origin_[axis] + place[axis]);
+  }
+  return result;
+}
+
+Point Window::place(const Point& cell) const {
+  Point result = reorder(cell);
+  for (std::size_t axis = 0; axis < rules_.axes(); ++axis) {
+    result[axis] -= origin_[axis];
+    if (rules_.board().wraps(order_[axis]))
+      result[axis] = Range{0, rules_.board().bounds()[order_[axis]].size() - 1}.wrap(result[axis]);
   }
   return result;
 }

@@ -2,9 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "model/rules.hpp"
+#include "exact/spread.hpp"
 
 namespace sojourn::exact {
 
@@ -29,7 +30,14 @@ class Window {
   /// holds the whole board, which must be bounded, and the shifts run against the moves.
   enum class Direction { forward, backward };
 
-  explicit Window(const model::Rules& rules, Direction direction = Direction::forward);
+  explicit Window(const model::Rules& rules, Direction direction = Direction::forward)
+      : Window(rules, direction, std::nullopt) {}
+  /// Forward, and only as far as the spread. Walkers that leave it are lost.
+  Window(const model::Rules& rules, const Spread& spread)
+      : Window(rules, Direction::forward, spread) {}
+
+  /// The most that is lost so.
+  [[nodiscard]] Wide chance_outside() const { return spread_ ? spread_->chance_outside() : Wide(); }
 
   [[nodiscard]] bool is_backward() const { return backward_; }
 
@@ -45,6 +53,9 @@ class Window {
 
   /// The cell of the lattice at a place.
   [[nodiscard]] Point cell(const Point& place) const;
+  /// The place that a cell of the board has, or would have in a larger window.
+  [[nodiscard]] Point place(const Point& cell) const;
+  [[nodiscard]] std::size_t lattice_axis(std::size_t axis) const { return order_[axis]; }
   /// A displacement on the lattice, in the window's order of axes.
   [[nodiscard]] Point reorder(const Point& delta) const;
 
@@ -52,15 +63,24 @@ class Window {
   /// functions below may be used only if it is not.
   [[nodiscard]] double table_size() const { return table_size_; }
   [[nodiscard]] std::int64_t margin() const { return margin_; }
+  [[nodiscard]] std::ptrdiff_t stride(std::size_t axis) const { return strides_[axis]; }
   [[nodiscard]] std::ptrdiff_t distance(const Point& delta) const {
     return model::dot(strides_, delta);
   }
   [[nodiscard]] std::size_t offset(const Point& place) const {
-    return static_cast<std::size_t>(margin_ + distance(place));
+    return static_cast<std::size_t>(overhang + margin_ + distance(place));
   }
 
  private:
+  /// Before the first row and after the last, since vectors beyond the margins may be loaded.
+  static constexpr std::int64_t overhang = 16;
+
+  Window(const model::Rules& rules, Direction direction, const std::optional<Spread>& spread);
+  /// The coordinates on an axis of the lattice up to a step, as if there were no sides.
+  [[nodiscard]] Range reached(std::size_t axis, std::uint64_t step) const;
+
   const model::Rules& rules_;
+  std::optional<Spread> spread_;
   bool backward_;
   std::array<std::size_t, limits::axes> order_{};  // the lattice's axis for each of the window's
   std::array<bool, limits::axes> periodic_{};

@@ -115,8 +115,11 @@ void Board::set_planes(const WalkSpec& spec) {
 }
 
 bool Board::may_block() const {
-  return terrain_.may_have_walls() ||
-         std::find(sides_.begin(), sides_.end(), Side::block) != sides_.end();
+  return terrain_.may_have_walls() || std::ranges::count(sides_, Side::block) > 0;
+}
+
+bool Board::has_obstacles() const {
+  return std::ranges::count(sides_, Side::block) > 0 || terrain_.has_walls();
 }
 
 void Board::add_to(Digest& digest) const {

@@ -61,6 +61,8 @@ class Board {
   [[nodiscard]] const Terrain& terrain() const { return terrain_; }
   /// False only if no move is ever blocked.
   [[nodiscard]] bool may_block() const;
+  /// The same, but false too for a map without walls, which it takes the time to read.
+  [[nodiscard]] bool has_obstacles() const;
 
   void add_to(Digest& digest) const;
 

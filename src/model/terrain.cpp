@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cstring>
 #include <limits>
 
 #include "core/field_error.hpp"
@@ -136,6 +137,17 @@ Wide Terrain::kill(Ground ground) const {
 Wide Terrain::spare(Ground ground) const {
   const Kind* kind = named(ground);
   return kind != nullptr ? kind->spare : Wide(decimal_complement(graded(ground)));
+}
+
+bool Terrain::has_walls() const {
+  const auto walled = [](const Map& grid) {
+    return grid && grid->cells.visit([]<typename Id>(const std::vector<Id>& ids) {
+      if constexpr (sizeof(Id) == 1)
+        return std::memchr(ids.data(), wall_ground, ids.size()) != nullptr;
+      return std::ranges::find(ids, wall_ground) != ids.end();
+    });
+  };
+  return listed_walls_ || walled(map_) || walled(kill_map_);
 }
 
 void Terrain::add_to(Digest& digest) const {

@@ -36,11 +36,25 @@ class Terrain {
     if (!marks_.empty() && marked_box_.contains(cell)) {
       if (const auto mark = marks_.find(cell); mark != marks_.end()) return mark->second;
     }
-    const Ground mapped = map_ ? map_->at(cell) : free_ground;
-    if (!kill_map_ || mapped == wall_ground) return mapped;
-    const Ground graded = kill_map_->at(cell);
-    if (graded == free_ground) return mapped;
-    return graded == wall_ground ? graded : graded + static_cast<Ground>(traps_.size());
+    return on_maps(cell);
+  }
+
+  /// What the maps hold on a line of cells along an axis, whatever the lists say.
+  template <typename Id>
+  void read_maps(Point cell, std::size_t axis, std::span<Id> grounds) const {
+    if (!has_map()) return std::fill(grounds.begin(), grounds.end(), Id{free_ground});
+    if (axis == 1 && (!kill_map_ || (!map_ && traps_.empty()))) {
+      const Grid& grid = map_ ? *map_ : *kill_map_;
+      return grid.cells.visit([&](const auto& ids) {
+        const auto* first = ids.data() + cell[0] * grid.columns + cell[1];
+        std::transform(first, first + grounds.size(), grounds.begin(),
+                       [](auto id) { return static_cast<Id>(id); });
+      });
+    }
+    for (Id& ground : grounds) {
+      ground = static_cast<Id>(on_maps(cell));
+      ++cell[axis];
+    }
   }
 
   [[nodiscard]] bool empty() const { return !has_map() && marks_.empty(); }
@@ -48,6 +62,8 @@ class Terrain {
   /// These two may be true of a map that has none, but are never wrongly false.
   [[nodiscard]] bool may_have_walls() const { return has_map() || listed_walls_; }
   [[nodiscard]] bool may_have_traps() const { return grounds() > first_trap; }
+  /// It reads the whole map.
+  [[nodiscard]] bool has_walls() const;
   /// Every cell that is not free lies in this box.
   [[nodiscard]] const Box& extent() const { return extent_; }
   /// The cells that `walls` and `traps` list.
@@ -70,6 +86,14 @@ class Terrain {
     Wide kill;
     Wide spare;
   };
+
+  [[nodiscard]] Ground on_maps(const Point& cell) const {
+    const Ground mapped = map_ ? map_->at(cell) : free_ground;
+    if (!kill_map_ || mapped == wall_ground) return mapped;
+    const Ground graded = kill_map_->at(cell);
+    if (graded == free_ground) return mapped;
+    return graded == wall_ground ? graded : graded + static_cast<Ground>(traps_.size());
+  }
 
   void add_kind(const TrapKind& trap);
   void mark(const Point& cell, Ground ground);

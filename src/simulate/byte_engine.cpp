@@ -2,7 +2,6 @@
 #include <span>
 
 #include "core/kernel_access.hpp"
-#include "core/table.hpp"
 #include "simulate/blocks.hpp"
 #include "simulate/engine.hpp"
 #include "simulate/gauges.hpp"
@@ -12,8 +11,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "simulate/draws-inl.hpp"
-#include "simulate/packing-inl.hpp"
+#include "simulate/readings-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sojourn::simulate::HWY_NAMESPACE {
@@ -25,149 +23,6 @@ std::uint64_t walk_gauges(const Plan& plan, const std::vector<Gauge>& /*gauges*/
 }
 
 #else
-
-using SignedTag = hn::RebindToSigned<ByteTag>;
-using Signed = hn::Vec<SignedTag>;
-using ReadingTag = hn::Repartition<std::int32_t, ByteTag>;
-constexpr std::size_t reading_lanes = hn::MaxLanes(ReadingTag());
-
-/// Byte readings are stored less 128, since only signed comparisons are fast everywhere.
-constexpr std::int32_t bias = 128;
-
-struct alignas(64) GroupBytes : std::array<std::int8_t, group_size> {};
-
-/// One gauge's readings for a block, and the bytes that stand for them during a group's leg.
-class Readings {
- public:
-  Readings(const Gauge& gauge, std::size_t slots, const model::Point& start) : gauge_(&gauge) {
-    if (gauge.fits_byte) {
-      bytes_.assign(slots, static_cast<std::int8_t>(gauge.read(start) - bias));
-      tops_.fill(static_cast<std::int8_t>(gauge.top - bias));
-    } else {
-      words_.assign(slots, gauge.read(start));
-    }
-  }
-
-  [[nodiscard]] const ByteTable& deltas() const { return gauge_->deltas; }
-  [[nodiscard]] const std::array<std::uint8_t, 2>& edges() const { return gauge_->edges; }
-  [[nodiscard]] const GroupBytes& tops() const { return tops_; }
-
-  void place(std::size_t slot, const model::Point& cell) {
-    if (gauge_->fits_byte) {
-      bytes_[slot] = static_cast<std::int8_t>(gauge_->read(cell) - bias);
-    } else {
-      words_[slot] = gauge_->read(cell);
-    }
-  }
-
-  /// The bytes of the group at `first`. For 32-bit readings, each walker's range is cut down to
-  /// what the leg can reach, which fits a byte; close() adds the byte back.
-  HWY_INLINE std::int8_t* open(std::size_t first) {
-    if (gauge_->fits_byte) return &bytes_[first];
-    const ReadingTag tag;
-    const auto reach = hn::Set(tag, gauge_->leg_reach);
-    const auto top = hn::Set(tag, gauge_->top);
-    std::int32_t* words = &words_[first];
-    for (std::size_t lane = 0; lane < group_size; lane += reading_lanes) {
-      const auto reading = hn::Load(tag, words + lane);
-      const auto below = hn::Sub(hn::Min(reading, reach), hn::Set(tag, bias));
-      const auto above = hn::Min(hn::Sub(top, reading), reach);
-      hn::Store(hn::DemoteTo(NarrowTag(), below), NarrowTag(), &near_[lane]);
-      hn::Store(hn::DemoteTo(NarrowTag(), hn::Add(below, above)), NarrowTag(), &tops_[lane]);
-      hn::Store(hn::Sub(reading, below), tag, words + lane);
-    }
-    return near_.data();
-  }
-
-  HWY_INLINE void close(std::size_t first) {
-    if (gauge_->fits_byte) return;
-    const ReadingTag tag;
-    std::int32_t* words = &words_[first];
-    for (std::size_t lane = 0; lane < group_size; lane += reading_lanes) {
-      const auto below = hn::PromoteTo(tag, hn::Load(NarrowTag(), &near_[lane]));
-      hn::Store(hn::Add(hn::Load(tag, words + lane), below), tag, words + lane);
-    }
-  }
-
-  void keep(std::span<const SlotBits> survivors) {
-    if (gauge_->fits_byte) {
-      pack(bytes_.data(), survivors);
-    } else {
-      pack(words_.data(), survivors);
-    }
-  }
-
- private:
-  using NarrowTag = hn::Rebind<std::int8_t, ReadingTag>;
-
-  GroupBytes near_{};
-  GroupBytes tops_{};
-  const Gauge* gauge_;
-  Table<std::int8_t> bytes_;
-  Table<std::int32_t> words_;
-};
-
-/// Follows `count` gauges through the leg of the group at `first`. `spared` holds the rows that
-/// each walker survives on the gauges so far, and is lowered to what it survives on these.
-template <bool small, std::size_t count>
-HWY_INLINE void follow(Readings* gauges, std::size_t first, std::size_t columns,
-                       const MoveRows& moves, std::size_t rows, GroupBytes& spared) {
-  const SignedTag tag;
-  std::array<std::int8_t*, count> bytes{};
-  for (std::size_t i = 0; i < count; ++i) bytes[i] = gauges[i].open(first);
-  const std::array delta_of{Lookup<small>(gauges[0].deltas(), columns),
-                            Lookup<small>(gauges[count - 1].deltas(), columns)};
-  for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
-    std::array<Signed, count> reading;
-    std::array<Signed, count> top;
-    for (std::size_t i = 0; i < count; ++i) {
-      reading[i] = hn::Load(tag, bytes[i] + lane);
-      top[i] = hn::Load(tag, &gauges[i].tops()[lane]);
-    }
-    Signed gone = hn::Zero(tag);  // -1 from the fatal row on
-    Signed survived = hn::Set(tag, static_cast<std::int8_t>(rows));
-#pragma GCC unroll 16
-    for (std::size_t row = 0; row < std::min(rows, leg_rows); ++row) {
-      const Bytes symbols = hn::Load(ByteTag(), &moves[row][lane]);
-      Signed outside = hn::Zero(tag);
-      for (std::size_t i = 0; i < count; ++i) {
-        reading[i] = hn::Add(reading[i], hn::BitCast(tag, delta_of[i](symbols)));
-        outside = hn::Or(outside, hn::VecFromMask(tag, hn::Gt(reading[i], top[i])));
-      }
-      gone = hn::Or(gone, outside);
-      survived = hn::Add(survived, gone);
-    }
-    for (std::size_t i = 0; i < count; ++i) hn::Store(reading[i], tag, bytes[i] + lane);
-    hn::Store(hn::Min(survived, hn::Load(tag, &spared[lane])), tag, &spared[lane]);
-  }
-  for (std::size_t i = 0; i < count; ++i) gauges[i].close(first);
-}
-
-/// follow() for one gauge, which also notes in `edges` the edge crossed by each walker that leaves
-/// this gauge sooner than those before.
-template <bool small>
-void follow_to_edge(Readings& gauge, std::size_t first, std::size_t columns, const MoveRows& moves,
-                    std::size_t rows, GroupBytes& spared, GroupBytes& edges) {
-  const SignedTag tag;
-  const GroupBytes before = spared;
-  follow<small, 1>(&gauge, first, columns, moves, rows, spared);
-  const Lookup<small> delta_of(gauge.deltas(), columns);
-  for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
-    const Signed fatal_row = hn::Load(tag, &spared[lane]);
-    Signed symbol = hn::Zero(tag);
-    for (std::size_t row = 0; row < rows; ++row) {
-      const auto here = hn::Eq(fatal_row, hn::Set(tag, static_cast<std::int8_t>(row)));
-      symbol = hn::Or(symbol, hn::IfThenElseZero(
-                                  here, hn::BitCast(tag, hn::Load(ByteTag(), &moves[row][lane]))));
-    }
-    const Signed edge = hn::IfThenElse(
-        hn::Gt(hn::BitCast(tag, delta_of(hn::BitCast(ByteTag(), symbol))), hn::Zero(tag)),
-        hn::Set(tag, static_cast<std::int8_t>(gauge.edges()[1])),
-        hn::Set(tag, static_cast<std::int8_t>(gauge.edges()[0])));
-    const auto sooner = hn::Lt(fatal_row, hn::Load(tag, &before[lane]));
-    hn::Store(hn::IfThenElse(sooner, edge, hn::Load(tag, &edges[lane])), tag, &edges[lane]);
-  }
-}
 
 /// `small` promises that there are at most 16 symbols.
 template <bool small>
@@ -193,19 +48,18 @@ class GaugeBlock {
   void walk_leg(std::uint64_t leg, Tally& tally) {
     const std::size_t rows = plan_.rows_in(leg);
     const std::span spared = std::span(spared_).first(groups_for(alive_));
-    if (tally.exits) {
-      walk_noting_exits(rows, spared, tally);
-    } else {
-      for (std::size_t group = 0; group < spared.size(); ++group) {
-        walk_group(group * group_size, rows, spared[group]);
-      }
-    }
-    // Empty slots pass for walkers that die in the first row.
+    tally.exits ? walk_groups<true>(rows) : walk_groups<false>(rows);
+    // Empty slots pass for walkers that die in the first row, at no edge.
     const std::size_t empty = spared.size() * group_size - alive_;
     std::fill(spared.back().end() - empty, spared.back().end(), 0);
     for (std::size_t row = 0; tally.keeps_curve() && row < rows; ++row) {
       tally.note_deaths(leg * leg_rows + row + 1,
                         count_equal(spared, row) - (row == 0 ? empty : 0));
+    }
+    if (tally.exits) {
+      const std::span edges = std::span(edges_).first(spared.size());
+      std::fill(edges.back().end() - empty, edges.back().end(), -1);
+      note_exits(edges, tally);
     }
 
     const hn::Repartition<std::uint64_t, ByteTag> sum_tag;
@@ -223,9 +77,8 @@ class GaugeBlock {
       kept += static_cast<std::size_t>(std::popcount(bits));
     }
     tally.walker_steps += hn::GetLane(hn::SumOfLanes(sum_tag, rows_survived)) + (alive_ - kept);
-    if (kept < alive_) {
-      for (Readings& gauge : gauges_) gauge.keep(std::span(survivors).first(spared.size()));
-    }
+    if (kept < alive_ && (leg + 1) * leg_rows < plan_.rules().steps())
+      Readings::keep(gauges_, std::span(survivors).first(spared.size()));
     alive_ = kept;
   }
 
@@ -234,44 +87,57 @@ class GaugeBlock {
     return hn::BitCast(ByteTag(), hn::Load(SignedTag(), &bytes[lane]));
   }
 
+  /// A block has too few groups for a byte to overflow.
   static std::size_t count_equal(std::span<const GroupBytes> groups, std::size_t value) {
-    const Bytes wanted = hn::Set(ByteTag(), static_cast<std::uint8_t>(value));
-    std::size_t count = 0;
-    for (const GroupBytes& group : groups) {
-      for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
-        count += hn::CountTrue(ByteTag(), hn::Eq(load(group, lane), wanted));
-      }
-    }
-    return count;
-  }
-
-  HWY_INLINE void walk_group(std::size_t first, std::size_t rows, GroupBytes& spared) {
+    const ByteTag tag;
+    const hn::Repartition<std::uint64_t, ByteTag> sum_tag;
+    const Bytes wanted = hn::Set(tag, static_cast<std::uint8_t>(value));
+    auto total = hn::Zero(sum_tag);
     for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
-      hn::Store(hn::Set(SignedTag(), static_cast<std::int8_t>(rows)), SignedTag(), &spared[lane]);
+      Bytes counts = hn::Zero(tag);
+#pragma GCC unroll 4
+      for (const GroupBytes& group : groups)
+        counts = hn::Sub(counts, hn::VecFromMask(tag, hn::Eq(load(group, lane), wanted)));
+      total = hn::Add(total, hn::SumsOf8(counts));
     }
-    draw_moves(plan_.moves(), streams_, rows, moves_);
-    const std::size_t columns = plan_.moves().columns();
-    std::size_t next = 0;
-    for (; next + 2 <= gauges_.size(); next += 2) {
-      follow<small, 2>(&gauges_[next], first, columns, moves_, rows, spared);
-    }
-    if (next < gauges_.size())
-      follow<small, 1>(&gauges_[next], first, columns, moves_, rows, spared);
+    return hn::GetLane(hn::SumOfLanes(sum_tag, total));
   }
 
-  HWY_NOINLINE void walk_noting_exits(std::size_t rows, std::span<GroupBytes> spared,
-                                      Tally& tally) {
-    std::vector<GroupBytes> edges(spared.size());
-    for (std::size_t group = 0; group < spared.size(); ++group) {
-      spared[group].fill(static_cast<std::int8_t>(rows));
-      edges[group].fill(-1);
-      draw_moves(plan_.moves(), streams_, rows, moves_);
-      for (Readings& gauge : gauges_) {
-        follow_to_edge<small>(gauge, group * group_size, plan_.moves().columns(), moves_, rows,
-                              spared[group], edges[group]);
+  HWY_INLINE static void fill(GroupBytes& bytes, std::int8_t value) {
+    for (std::size_t lane = 0; lane < group_size; lane += byte_lanes)
+      hn::Store(hn::Set(SignedTag(), value), SignedTag(), &bytes[lane]);
+  }
+
+  template <bool notes_edges>
+  HWY_NOINLINE void walk_groups(std::size_t rows) {
+    const std::size_t columns = plan_.moves().columns();
+    Readings* const gauges = gauges_.data();
+    const std::size_t count = gauges_.size();
+    // Moves that only one pass needs never leave the registers.
+    const bool fresh = small && !plan_.moves().needs_coins() && (count == 1 || count == 2);
+    for (std::size_t first = 0, end = alive_; first < end; first += group_size) {
+      const Fates fates{spared_[first / group_size], edges_[first / group_size]};
+      fill(fates.spared, static_cast<std::int8_t>(rows));
+      if (notes_edges) fill(fates.edges, -1);
+      if (fresh && count == 2) {
+        follow<true, 2, notes_edges, FreshMoves>(gauges, first, columns, streams_.lanes, rows,
+                                                 fates);
+      } else if (fresh) {
+        follow<true, 1, notes_edges, FreshMoves>(gauges, first, columns, streams_.lanes, rows,
+                                                 fates);
+      } else {
+        draw_moves(plan_.moves(), streams_, rows, moves_);
+        for (std::size_t next = 0; next + 2 <= count; next += 2)
+          follow<small, 2, notes_edges, StoredMoves>(gauges + next, first, columns, moves_, rows,
+                                                     fates);
+        if (count % 2 == 1)
+          follow<small, 1, notes_edges, StoredMoves>(gauges + count - 1, first, columns, moves_,
+                                                     rows, fates);
       }
     }
-    std::fill(edges.back().end() - (spared.size() * group_size - alive_), edges.back().end(), -1);
+  }
+
+  void note_exits(std::span<const GroupBytes> edges, Tally& tally) const {
     for (const Readings& gauge : gauges_) {
       for (std::uint32_t edge = gauge.edges()[0]; edge <= gauge.edges()[1]; ++edge) {
         tally.note_exits(tally.exits->of_edge(edge), count_equal(edges, edge));
@@ -280,7 +146,8 @@ class GaugeBlock {
   }
 
   MoveRows moves_{};
-  std::array<GroupBytes, largest_block / group_size> spared_;  // the rows each walker survives
+  std::array<GroupBytes, largest_block / group_size> spared_;  // as in Fates
+  std::array<GroupBytes, largest_block / group_size> edges_;
   MoveStreams streams_;
   const Plan& plan_;
   std::vector<Readings> gauges_;

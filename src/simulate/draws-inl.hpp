@@ -101,6 +101,12 @@ HWY_INLINE Bytes high_nibbles(Bytes bytes) {
   return hn::BitCast(ByteTag(), hn::ShiftRight<4>(hn::BitCast(pairs, bytes)));
 }
 
+/// Two rows of symbols from one draw.
+HWY_INLINE std::array<Bytes, 2> nibbles(Bytes bits) {
+  const Bytes mask = hn::Set(ByteTag(), 15);
+  return {hn::And(bits, mask), hn::And(high_nibbles(bits), mask)};
+}
+
 template <bool small>
 HWY_INLINE void draw_with_coins(const MoveTable& table, MoveStreams& streams, std::size_t count,
                                 MoveRows& rows) {
@@ -147,14 +153,12 @@ HWY_INLINE void draw_moves(const MoveTable& table, MoveStreams& streams, std::si
     }
     return;
   }
-  const ByteTag tag;
-  const Bytes mask = hn::Set(tag, 15);
   for (std::size_t first = 0; first < group_size; first += byte_lanes) {
     VectorStream stream(streams.lanes, first);
     for (std::size_t pair = 0; pair < count; pair += 2) {
-      const Bytes bits = stream.draw();
-      hn::Store(hn::And(bits, mask), tag, &rows[pair][first]);
-      hn::Store(hn::And(high_nibbles(bits), mask), tag, &rows[pair + 1][first]);
+      const std::array<Bytes, 2> symbols = nibbles(stream.draw());
+      hn::Store(symbols[0], ByteTag(), &rows[pair][first]);
+      hn::Store(symbols[1], ByteTag(), &rows[pair + 1][first]);
     }
   }
 }

@@ -40,30 +40,50 @@ HWY_INLINE hn::Vec<Tag> widen(Tag tag, Narrow values) {
   }
 }
 
-/// Moves the chosen slots of whole groups to the front. The slots after them are left undefined.
-template <typename T>
-HWY_NOINLINE void pack(T* slots, std::span<const SlotBits> chosen) {
-  using Tag = hn::CappedTag<T, sizeof(T) == 1 ? 8 : 32 / sizeof(T)>;
-  constexpr std::size_t lanes = hn::MaxLanes(Tag());
-  using OrderTag = hn::Rebind<std::uint8_t, Tag>;
-  for (; !chosen.empty() && chosen.front() == ~SlotBits{0}; slots += group_size) {
-    chosen = chosen.subspan(1);
+/// The lanes whose bits are set, and then any others.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, SlotBits bits) {
+  // Highway 1.0's own Compress is several times slower: GCC rebuilds its table on every call.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  static_cast<void>(tag);
+  if constexpr (sizeof(hn::TFromD<Tag>) == 1) {
+    return {_mm512_mask_compress_epi8(values.raw, bits, values.raw)};
+  } else if constexpr (sizeof(hn::TFromD<Tag>) == 4) {
+    return {_mm512_mask_compress_epi32(values.raw, static_cast<__mmask16>(bits), values.raw)};
+  } else {
+    return {_mm512_mask_compress_epi64(values.raw, static_cast<__mmask8>(bits), values.raw)};
   }
-  const T* from = slots;
+#else
+  const auto order = hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), set_bit_positions[bits].data());
+  if constexpr (sizeof(hn::TFromD<Tag>) == 1) {
+    return hn::TableLookupBytes(values, hn::BitCast(tag, order));
+  } else {
+    return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, widen(tag, order)));
+  }
+#endif
+}
+
+/// Moves the chosen slots of whole groups to the front, in each row. The slots after them are left
+/// undefined.
+template <typename T, std::size_t count>
+HWY_NOINLINE void pack(std::array<T*, count> rows, std::span<const SlotBits> chosen) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  using Tag = hn::CappedTag<T, group_size>;
+#else
+  using Tag = hn::CappedTag<T, sizeof(T) == 1 ? 8 : 32 / sizeof(T)>;
+#endif
+  constexpr std::size_t lanes = hn::MaxLanes(Tag());
+  std::size_t from = 0;
+  for (; !chosen.empty() && chosen.front() == ~SlotBits{0}; from += group_size)
+    chosen = chosen.subspan(1);
+  std::size_t to = from;
   for (const SlotBits group : chosen) {
 #pragma GCC unroll 8
     for (std::size_t first = 0; first < group_size; first += lanes, from += lanes) {
-      // Highway 1.0's Compress is several times slower: GCC rebuilds its table on every call.
-      const SlotBits bits = group >> first & ((1U << lanes) - 1);
-      const auto order = hn::LoadU(OrderTag(), set_bit_positions[bits].data());
-      const auto values = hn::LoadU(Tag(), from);
-      if constexpr (sizeof(T) == 1) {
-        hn::StoreU(hn::TableLookupBytes(values, hn::BitCast(Tag(), order)), Tag(), slots);
-      } else {
-        const auto indices = hn::IndicesFromVec(Tag(), widen(Tag(), order));
-        hn::StoreU(hn::TableLookupLanes(values, indices), Tag(), slots);
-      }
-      slots += std::popcount(bits);
+      const SlotBits bits = group >> first & ~SlotBits{0} >> (group_size - lanes);
+      for (T* const row : rows)
+        hn::StoreU(compress(Tag(), hn::LoadU(Tag(), row + from), bits), Tag(), row + to);
+      to += static_cast<std::size_t>(std::popcount(bits));
     }
   }
 }

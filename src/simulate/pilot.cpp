@@ -69,7 +69,8 @@ class Pilot {
     Candidate found{{Method::importance, guided}};
     const std::uint64_t walkers = std::clamp<std::uint64_t>(4'000'000 / horizon_, 192, 4096);
     if (walkers * horizon_ > left() / 2) return found;
-    const Estimate estimate = run(importance_sampler(guided, CurveDetail::none), walkers);
+    const Estimate estimate =
+        run(importance_sampler(guided, CurveDetail::none, means_.execution), walkers);
     found.finding =
         fmt::format("{} had an effective sample size of {:.0f} in {}", describe(found.choice),
                     estimate.effective_sample_size, with_commas(walkers));
@@ -88,7 +89,8 @@ class Pilot {
     for (; population <= 1U << 16U && population * pilot_replicates <= left() / horizon_;
          population *= 6) {
       const Estimate estimate =
-          run(splitting_sampler(guided, CurveDetail::none, population), pilot_replicates);
+          run(splitting_sampler(guided, CurveDetail::none, population, means_.execution),
+              pilot_replicates);
       found.all_died = estimate.survival.is_zero();
       if (found.all_died) {
         found.finding = fmt::format("{} died out with a population of {}", describe(found.choice),

@@ -56,10 +56,10 @@ Attempt sample_weighted(const Walk& walk, const SimulationOptions& options, cons
     sampler = custom_sampler(rules_of(walk), options.estimator);
     effort.values = options.replicates.value_or(effort.values);
   } else if (choice.method == Method::importance) {
-    sampler = importance_sampler(choice.walk, options.curve);
+    sampler = importance_sampler(choice.walk, options.curve, means.execution);
   } else {
     const std::uint64_t population = size_population(walk, options, choice);
-    sampler = splitting_sampler(choice.walk, options.curve, population);
+    sampler = splitting_sampler(choice.walk, options.curve, population, means.execution);
     effort.values = options.replicates.value_or(options.precision ? usual_replicates
                                                                   : options.walkers / population);
   }
@@ -129,8 +129,8 @@ Drawer drawer_for(const Walk& walk, const SimulationOptions& options, const Seri
   } else {
     const auto guided = std::make_shared<const GuidedWalk>(rules, series.guided);
     sampler = series.kind == Series::Kind::importance
-                  ? importance_sampler(guided, series.curve)
-                  : splitting_sampler(guided, series.curve, series.population);
+                  ? importance_sampler(guided, series.curve, execution)
+                  : splitting_sampler(guided, series.curve, series.population, execution);
   }
   sampler.series = series;
   return batch_drawer(sampler, options.seed);

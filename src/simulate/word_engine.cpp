@@ -66,7 +66,7 @@ class WordBlock {
         kept += static_cast<std::size_t>(std::popcount(staying[first / group_size]));
       }
       for (std::size_t word = 0; kept < under_way_ && word < geometry_.words() + 2; ++word) {
-        pack(slots(0)[word], staying);
+        pack(std::array{slots(0)[word]}, staying);
       }
       under_way_ = kept;
     }

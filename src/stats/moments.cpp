@@ -6,6 +6,30 @@
 
 namespace sojourn::stats {
 
+Moments Moments::of(std::span<const Wide> values) {
+  Moments all;
+  all.count_ = values.size();
+  for (const Wide value : values) {
+    all.largest_ = std::max(all.largest_, value);
+    all.zeros_ += value.is_zero() ? 1U : 0U;
+  }
+  // On the scale of the largest, doubles lose only what could not show in a sum.
+  const std::int64_t scale = all.largest_.exponent();
+  const auto scaled = [&](Wide value) {
+    const std::int64_t below = std::clamp<std::int64_t>(scale - value.exponent(), 0, 500);
+    return value.mantissa() *
+           std::bit_cast<double>(static_cast<std::uint64_t>(1023 - below) << 52U);
+  };
+  double sum = 0;
+  for (const Wide value : values) sum += scaled(value);
+  const double mean = sum / all.size();
+  double squares = 0;
+  for (const Wide value : values) squares += (scaled(value) - mean) * (scaled(value) - mean);
+  all.sum_ = Wide(sum, scale);
+  all.squares_ = Wide(squares, 2 * scale);
+  return all;
+}
+
 Interval mean_interval(const Moments& moments, std::uint64_t walkers, Confidence confidence,
                        std::uint64_t comparisons) {
   Interval interval{Probability(), Probability(1), confidence, Guarantee::asymptotic,

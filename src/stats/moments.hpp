@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <tuple>
 
 #include "core/wide.hpp"
@@ -13,6 +14,8 @@ namespace sojourn::stats {
 /// (Chan, Golub and LeVeque 1979), so it is never negative, and nothing underflows.
 class Moments {
  public:
+  static Moments of(std::span<const Wide> values);
+
   void add(Wide value) {
     Moments one;
     one.count_ = 1;

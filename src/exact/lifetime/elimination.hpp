@@ -130,11 +130,10 @@ class Elimination {
     const std::size_t width = front.size() + 1;
     const Number one(1);
     // Reroutes what a row sends to the pivots from `first` to before `end`.
-    const auto reroute = [&](std::size_t number, std::size_t first, std::size_t end,
-                             Vector& scratch) {
+    const auto reroute = [&](std::size_t number, std::size_t first, std::size_t end) {
       Number* row = &matrix[number * width];
-      std::array<Term<Number>, panel + 1> terms{{{row + end, &one}}};
-      std::size_t count = 1;
+      std::array<Term<Number>, panel> terms{};
+      std::size_t count = 0;
       for (std::size_t pivot = first; pivot < end; ++pivot) {
         if (row[pivot] == Number{}) continue;
         row[pivot] = row[pivot] * inverses_[front.first + pivot];
@@ -142,17 +141,13 @@ class Elimination {
         add_scaled({onward + pivot + 1, onward + end}, row[pivot], row + pivot + 1);
         terms[count++] = {onward + end, row + pivot};
       }
-      if (count == 1) return;
-      scratch.resize(width - end);
-      kernels_.combine(scratch, std::span(terms).first(count), false);
-      std::copy(scratch.begin(), scratch.end(), row + end);
+      if (count > 0) kernels_.add_terms({row + end, width - end}, std::span(terms).first(count), 0);
     };
 
-    Vector scratch;
     for (std::size_t first = 0; first < front.pivots(); first += panel) {
       const std::size_t end = std::min(first + panel, front.pivots());
       for (std::size_t pivot = first; pivot < end; ++pivot) {
-        reroute(pivot, first, pivot, scratch);
+        reroute(pivot, first, pivot);
         inverses_[front.first + pivot] = one / kernels_.sum(std::span(matrix).subspan(
                                                    pivot * width + pivot + 1, width - pivot - 1));
       }
@@ -160,9 +155,8 @@ class Elimination {
       constexpr std::size_t batch = 64;
       team_.for_each((rest + batch - 1) / batch, [&](std::uint64_t from, std::uint64_t to,
                                                      unsigned) {
-        Vector own;
         for (std::size_t row = from * batch; row < std::min<std::size_t>(to * batch, rest); ++row) {
-          reroute(end + row, first, end, own);
+          reroute(end + row, first, end);
         }
       });
       meter_.advance(static_cast<double>((end - first) * rest * rest));

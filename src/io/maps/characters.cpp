@@ -48,9 +48,16 @@ class Painter {
   void add_row(const Line& line, std::optional<std::uint64_t> columns = std::nullopt) {
     std::int64_t column = 0;
     for (std::string_view rest = content(line.text); !rest.empty(); ++column) {
+      if (column % 256 == 0) column += add_familiar(rest);
+      if (rest.empty()) break;
+      const auto first = static_cast<unsigned char>(rest[0]);
       const Paint paint = take_paint(rest, line.number, column);
       if (paint.is_start && grid_.starts.size() < 2) grid_.starts.push_back({grid_.rows, column});
-      grid_.cells.push_back(paint.ground < model::first_trap ? paint.ground : in_use(paint.ground));
+      const model::Ground ground =
+          paint.ground < model::first_trap ? paint.ground : in_use(paint.ground);
+      grid_.cells.push_back(ground);
+      if (ascii_[first] && !paint.is_start && ground < unfamiliar)
+        familiar_[first] = static_cast<std::uint8_t>(ground);
     }
     if (grid_.rows == 0) grid_.columns = columns ? static_cast<std::int64_t>(*columns) : column;
     if (column != grid_.columns) {
@@ -63,6 +70,9 @@ class Painter {
                         static_cast<std::uint64_t>(column));
   }
 
+  void reserve(std::size_t cells) {
+    grid_.cells.change([&](auto& ids) { ids.reserve(cells); });
+  }
   [[nodiscard]] std::uint64_t rows() const { return static_cast<std::uint64_t>(grid_.rows); }
 
   Map finish() {
@@ -75,6 +85,22 @@ class Painter {
     model::Ground ground = model::free_ground;
     bool is_start = false;
   };
+
+  /// Takes characters off the text, a batch at a time, while all have been met before. Returns how
+  /// many.
+  std::int64_t add_familiar(std::string_view& rest) {
+    std::array<std::uint8_t, 256> grounds;  // only as many as there are characters are set
+    for (std::int64_t added = 0;;) {
+      const std::size_t count = std::min(rest.size(), grounds.size());
+      unsigned seen = 0;
+      for (std::size_t i = 0; i < count; ++i)
+        seen |= grounds[i] = familiar_[static_cast<unsigned char>(rest[i])];
+      if (count == 0 || seen >= unfamiliar) return added;
+      grid_.cells.append(std::span(grounds).first(count));
+      rest.remove_prefix(count);
+      added += static_cast<std::int64_t>(count);
+    }
+  }
 
   Paint take_paint(std::string_view& rest, std::size_t line, std::int64_t column) const {
     if (const auto& paint = ascii_[static_cast<unsigned char>(rest[0])]) {
@@ -107,6 +133,8 @@ class Painter {
   const MapContext& context_;
   std::map<std::string, Paint, std::less<>> paints_;
   std::array<std::optional<Paint>, 256> ascii_{};
+  static constexpr std::uint8_t unfamiliar = 128;
+  std::vector<std::uint8_t> familiar_ = std::vector<std::uint8_t>(256, unfamiliar);
   std::vector<model::TrapKind> traps_;
   std::vector<model::Ground> numbers_;
   model::Grid grid_;
@@ -120,6 +148,7 @@ Painter plain_painter(const MapOptions& options, const MapContext& context) {
 
 /// Paints every line but the empty ones before the first row and after the last.
 void paint_lines(Lines lines, Painter& painter, std::optional<std::uint64_t> columns) {
+  painter.reserve(std::min<std::size_t>(lines.rest().size(), limits::map_cells));
   std::optional<Line> gap;
   while (!lines.done()) {
     const Line line = lines.next();

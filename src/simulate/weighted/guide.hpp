@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -26,6 +27,13 @@ class Guide {
   [[nodiscard]] bool is_flat() const { return factors_.empty() && widest_span_ == 0; }
   /// Whether weigh() gives 0 for exactly the moves that do not land, and all land on free ground.
   [[nodiscard]] bool knows_all_edges() const { return knows_all_edges_; }
+
+  /// Whether the tables reach a cell. They do for every cell that a walker can get to.
+  [[nodiscard]] bool covers(const model::Point& cell) const {
+    return std::ranges::all_of(factors_, [&](const Factor& factor) {
+      return model::Range{0, factor.top}.contains(factor.read(cell));
+    });
+  }
 
   /// Multiplies each move's term by the guess at its target over the guess at `cell`.
   void weigh(const model::Point& cell, std::size_t stage, std::span<double> terms) const {

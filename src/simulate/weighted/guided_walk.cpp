@@ -7,42 +7,33 @@
 namespace sojourn::simulate {
 namespace {
 
-struct Draw {
-  std::size_t move = 0;
-  /// 1 over the chance of that draw; 0 if every term is.
-  double inverse_chance = 0;
-  /// Whether the second floor changed any move's chance.
-  bool raised = false;
-};
-
-/// Draws a move in proportion to its odds times its ratio, but with two floors: no move is made
-/// much rarer than its odds alone would make it, in case the guide is badly wrong; and none is very
-/// rare at all, in case survival hangs on an unlikely one. The floors rise towards the horizon,
-/// where few steps are left to add up their cost. `caution` is 0 to draw without them.
-Draw draw(std::span<const double> odds, std::span<double> ratios, double caution, Xoshiro& random) {
+/// Turns the proposal's terms from the guide's ratios into each move's odds times its ratio, but
+/// with two floors: no move is made much rarer than its odds alone would make it, in case the guide
+/// is badly wrong; and none is very rare at all, in case survival hangs on an unlikely one. The
+/// floors rise towards the horizon, where few steps are left to add up their cost. `caution` is 0
+/// for none.
+void weigh(std::span<const double> odds, double caution, Proposal& proposal) {
+  auto& ratios = proposal.terms;
   double guided = 0;
   double unguided = 0;
   for (std::size_t move = 0; move < odds.size(); ++move) {
     guided += odds[move] * ratios[move];
     unguided += ratios[move] > 0 ? odds[move] : 0;
   }
-  if (guided == 0) return {};
+  if (guided == 0) return;
   const double least_ratio = caution * guided / unguided;
   const double least_term = caution * guided / static_cast<double>(odds.size());
   bool raised = false;
-  std::array<double, limits::moves> sums;  // only as many as there are moves are set
   double total = 0;
   for (std::size_t move = 0; move < odds.size(); ++move) {
     const double term = odds[move] * std::max(ratios[move], least_ratio);
     const bool lives = ratios[move] > 0 && odds[move] > 0;
     raised = raised || (lives && term < least_term);
     ratios[move] = lives ? std::max(term, least_term) : 0;
-    sums[move] = total += ratios[move];
+    proposal.sums[move] = total += ratios[move];
   }
-  const double drawn = to_unit(random()) * total;  // less than the total
-  std::size_t move = 0;
-  for (std::size_t i = 0; i < odds.size(); ++i) move += sums[i] <= drawn ? 1U : 0U;
-  return {move, total / ratios[move], raised};
+  proposal.total = total;
+  proposal.is_true_law = proposal.is_true_law && !raised;
 }
 
 }  // namespace
@@ -53,7 +44,8 @@ GuidedWalk::GuidedWalk(const model::Rules& rules, bool guided)
       packing_(rules),
       spare_of_kill_(to_wide(Rational(1) - rules.kill())),
       spare_of_new_cell_(to_wide(Rational(1) - rules.trap_density())),
-      can_die_(rules.safe_steps() < rules.steps()) {
+      can_die_(rules.safe_steps() < rules.steps()),
+      trusts_guide_(guide_.knows_all_edges() && !guide_.is_flat() && !rules.has_memory()) {
   for (const model::WeightedMove& move : rules.moves())
     odds_.push_back(std::max(move.chance.to_double(), 0x1p-200));
 }
@@ -90,38 +82,38 @@ double GuidedWalk::span_ratio(const Particle& particle, std::int64_t end, std::s
   return Guide::rough_power(std::clamp(change, -40.0, 40.0)).to_double();
 }
 
-void GuidedWalk::arrive(Particle& particle, const model::Position& end, Wide factor) const {
-  particle.position = end;
-  particle.weight = particle.weight * (factor * spare_of_kill_);
+void GuidedWalk::step(Particle& particle, std::size_t stage, Xoshiro& random) const {
+  Proposal proposal;
+  propose(particle, stage, proposal);
+  std::size_t move = 0;
+  if (proposal.total > 0) {
+    const double drawn = to_unit(random()) * proposal.total;  // less than the total
+    for (std::size_t i = 0; i < odds_.size(); ++i) move += proposal.sums[i] <= drawn ? 1U : 0U;
+  }
+  const Arrival arrival = follow(particle, proposal, move);
+  particle.position = arrival.position;
+  particle.weight = particle.weight * arrival.factor;
   if (!rules_.has_memory()) return;
-  particle.span = particle.span.including(end.cell[0]);
-  particle.trail.insert(end.cell);
+  particle.span = particle.span.including(arrival.position.cell[0]);
+  particle.trail.insert(arrival.position.cell);
 }
 
-void GuidedWalk::step(Particle& particle, std::size_t stage, Xoshiro& random) const {
-  std::array<double, limits::moves> storage;  // only as many as there are moves are set
-  const std::span ratios(storage.data(), odds_.size());
+void GuidedWalk::propose(const Particle& particle, std::size_t stage, Proposal& proposal) const {
+  const std::span ratios(proposal.terms.data(), odds_.size());
   std::fill(ratios.begin(), ratios.end(), 1.0);
   guide_.weigh(particle.position.cell, stage, ratios);
-  if (!guide_.knows_all_edges() || guide_.is_flat() || rules_.has_memory()) {
-    step_anywhere(particle, stage, ratios, random);
-    return;
-  }
-  // No factor looks at an axis that wraps, so those coordinates can run on.
-  const Draw drawn = draw(odds_, ratios, caution(stage), random);
-  const model::WeightedMove& move = rules_.moves()[drawn.move];
-  arrive(particle, {model::shifted(particle.position.cell, move.delta)},
-         move.chance * Wide(drawn.inverse_chance));
+  trusts_guide_ ? weigh(odds_, caution(stage), proposal)
+                : propose_anywhere(particle, stage, proposal);
 }
 
-void GuidedWalk::step_anywhere(Particle& particle, std::size_t stage, std::span<double> ratios,
-                               Xoshiro& random) const {
+void GuidedWalk::propose_anywhere(const Particle& particle, std::size_t stage,
+                                  Proposal& proposal) const {
   std::array<double, limits::moves> odds;  // only as many as there are moves are set
+  auto& ratios = proposal.terms;
   Wide open;
   bool any_redrawn = false;
-  // While this holds, the true law is drawn from and the weight stays exactly as it is.
-  bool harmless = guide_.is_flat();
-  for (std::size_t move = 0; move < ratios.size(); ++move) {
+  proposal.is_true_law = guide_.is_flat();
+  for (std::size_t move = 0; move < odds_.size(); ++move) {
     odds[move] = odds_[move];
     model::Position end = particle.position;
     const model::Landing::Kind landing = rules_.attempt(end, move).kind;
@@ -134,30 +126,36 @@ void GuidedWalk::step_anywhere(Particle& particle, std::size_t stage, std::span<
     if (landing == model::Landing::blocked) ratios[move] = 1;
     const Wide lives = landing == model::Landing::fatal ? Wide() : spare(particle, end);
     if (lives != Wide(1)) {
-      harmless = false;
+      proposal.is_true_law = false;
       odds[move] *= lives.is_zero() ? 0 : std::max(lives.to_double(), 0x1p-100);
     }
     if (guide_.follows_span() && odds[move] > 0)
       ratios[move] *= span_ratio(particle, end.cell[0], stage);
   }
-  model::Position end = particle.position;
-  if (open.is_zero()) {  // every move is blocked
-    arrive(particle, end, spare(particle, end));
-    return;
-  }
+  if (any_redrawn) proposal.open = open;
+  weigh(std::span(odds).first(odds_.size()), caution(stage), proposal);
+}
 
-  const Draw drawn = draw(std::span(odds).first(ratios.size()), ratios, caution(stage), random);
-  if (drawn.inverse_chance == 0) {
-    particle.weight = Wide();
-    return;
+Arrival GuidedWalk::follow(const Particle& particle, const Proposal& proposal,
+                           std::size_t move) const {
+  Arrival arrival{particle.position, spare_of_kill_};
+  if (proposal.total == 0) {
+    const bool stuck = proposal.open && proposal.open->is_zero();
+    arrival.factor = stuck ? spare(particle, particle.position) * spare_of_kill_ : Wide();
+    return arrival;
   }
-  rules_.attempt(end, drawn.move);
-  Wide factor(1);
-  if (!harmless || drawn.raised) {
-    factor = rules_.moves()[drawn.move].chance * spare(particle, end) * Wide(drawn.inverse_chance);
-    if (any_redrawn) factor = factor / open;
+  Wide factor = rules_.moves()[move].chance;
+  if (trusts_guide_) {
+    // No factor of the guide looks at an axis that wraps, so those coordinates can run on.
+    arrival.position.cell = model::shifted(particle.position.cell, rules_.moves()[move].delta);
+  } else {
+    rules_.attempt(arrival.position, move);
+    if (proposal.is_true_law) return arrival;
+    factor = factor * spare(particle, arrival.position);
   }
-  arrive(particle, end, factor);
+  factor = factor * Wide(proposal.total / proposal.terms[move]);
+  arrival.factor = (proposal.open ? factor / *proposal.open : factor) * spare_of_kill_;
+  return arrival;
 }
 
 }  // namespace sojourn::simulate

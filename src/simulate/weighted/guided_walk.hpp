@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <vector>
 
 #include "model/trail.hpp"
@@ -15,6 +17,26 @@ struct Particle {
   /// On axis 0.
   model::Range span;
   model::Trail trail;
+};
+
+/// The law by which a particle's next move is drawn. Only as many entries as there are moves are
+/// set.
+struct Proposal {
+  /// In proportion to each move's chance of being drawn, and their running sums.
+  std::array<double, limits::moves> terms;
+  std::array<double, limits::moves> sums;
+  /// 0 if there is nothing to draw: every move is fatal, or every move is blocked.
+  double total = 0;
+  /// Whether it is the walk's own law, so that the weight stays exactly as it is.
+  bool is_true_law = false;
+  /// The chance of the moves that are not redrawn, if any is.
+  std::optional<Wide> open;
+};
+
+/// Where a move leads, and what it multiplies the weight by.
+struct Arrival {
+  model::Position position;
+  Wide factor;
 };
 
 /// Steps particles by a law that favours survival, and corrects their weights for it.
@@ -35,15 +57,19 @@ class GuidedWalk {
   /// The particle must be alive. `stage` is that of the steps left after this one.
   void step(Particle& particle, std::size_t stage, Xoshiro& random) const;
 
+  /// The parts of step(). The move is the number of sums that a uniform share of the total reaches;
+  /// with a total of 0, no random number is taken and any move will do.
+  void propose(const Particle& particle, std::size_t stage, Proposal& proposal) const;
+  [[nodiscard]] Arrival follow(const Particle& particle, const Proposal& proposal,
+                               std::size_t move) const;
+
  private:
   /// The chance of living through a step that ends here, apart from `kill`.
   [[nodiscard]] Wide spare(const Particle& particle, const model::Position& end) const;
   [[nodiscard]] double span_ratio(const Particle& particle, std::int64_t end,
                                   std::size_t stage) const;
   [[nodiscard]] double caution(std::size_t stage) const;
-  void arrive(Particle& particle, const model::Position& end, Wide factor) const;
-  void step_anywhere(Particle& particle, std::size_t stage, std::span<double> ratios,
-                     Xoshiro& random) const;
+  void propose_anywhere(const Particle& particle, std::size_t stage, Proposal& proposal) const;
 
   const model::Rules& rules_;
   Guide guide_;
@@ -53,6 +79,8 @@ class GuidedWalk {
   Wide spare_of_kill_;
   Wide spare_of_new_cell_;
   bool can_die_;
+  /// Whether the guide alone tells which moves land, so that the board need not be asked.
+  bool trusts_guide_;
 };
 
 }  // namespace sojourn::simulate

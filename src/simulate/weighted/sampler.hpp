@@ -35,11 +35,12 @@ inline constexpr double nanoseconds_per_weighted_step = 50;
 Drawer batch_drawer(const Sampler& sampler, std::uint64_t seed);
 
 /// A value is one particle's weight.
-Sampler importance_sampler(const std::shared_ptr<const GuidedWalk>& walk, CurveDetail curve);
+Sampler importance_sampler(const std::shared_ptr<const GuidedWalk>& walk, CurveDetail curve,
+                           const Execution& execution);
 
 /// A value is the mean weight of a population that is resampled as it goes.
 Sampler splitting_sampler(const std::shared_ptr<const GuidedWalk>& walk, CurveDetail curve,
-                          std::uint64_t population);
+                          std::uint64_t population, const Execution& execution);
 
 /// A value is one replicate of a user's estimator. It gives no curve.
 Sampler custom_sampler(const model::Rules& rules,

@@ -1,0 +1,31 @@
+#include "core/blank_table.hpp"
+
+#include <sys/mman.h>
+
+#include <cstring>
+#include <new>
+
+namespace sojourn {
+namespace {
+
+constexpr std::size_t large = std::size_t{1} << 21U;
+constexpr std::align_val_t cache_line{64};
+
+}  // namespace
+
+void* allocate_blank(std::size_t bytes) {
+  if (bytes < large) return std::memset(::operator new(bytes, cache_line), 0, bytes);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
+  return memory;
+}
+
+void free_blank(void* memory, std::size_t bytes) {
+  if (bytes < large) {
+    ::operator delete(memory, cache_line);
+  } else {
+    munmap(memory, bytes);
+  }
+}
+
+}  // namespace sojourn

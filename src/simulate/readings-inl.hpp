@@ -1,0 +1,241 @@
+// Gauges on vectors: a byte for each walker, followed through a leg. Included once for each Highway
+// target.
+
+#if defined(SOJOURN_SIMULATE_READINGS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SOJOURN_SIMULATE_READINGS_INL
+#undef SOJOURN_SIMULATE_READINGS_INL
+#else
+#define SOJOURN_SIMULATE_READINGS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "core/table.hpp"
+#include "simulate/draws-inl.hpp"
+#include "simulate/gauges.hpp"
+#include "simulate/packing-inl.hpp"
+
+#if HWY_TARGET != HWY_SCALAR
+HWY_BEFORE_NAMESPACE();
+namespace sojourn::simulate::HWY_NAMESPACE {
+
+using SignedTag = hn::RebindToSigned<ByteTag>;
+using Signed = hn::Vec<SignedTag>;
+using ReadingTag = hn::Repartition<std::int32_t, ByteTag>;
+inline constexpr std::size_t reading_lanes = hn::MaxLanes(ReadingTag());
+
+/// Byte readings are stored less 128, since only signed comparisons are fast everywhere.
+inline constexpr std::int32_t bias = 128;
+
+struct alignas(64) GroupBytes : std::array<std::int8_t, group_size> {};
+
+/// One gauge's readings for a block, and the bytes that stand for them during a group's leg.
+class Readings {
+ public:
+  Readings(const Gauge& gauge, std::size_t slots, const model::Point& start) : gauge_(&gauge) {
+    if (gauge.fits_byte) {
+      bytes_.assign(slots, static_cast<std::int8_t>(gauge.read(start) - bias));
+      tops_.fill(static_cast<std::int8_t>(gauge.top - bias));
+    } else {
+      words_.assign(slots, gauge.read(start));
+    }
+  }
+
+  [[nodiscard]] const ByteTable& deltas() const { return gauge_->deltas; }
+  [[nodiscard]] const std::array<std::uint8_t, 2>& edges() const { return gauge_->edges; }
+  [[nodiscard]] const GroupBytes& tops() const { return tops_; }
+
+  void place(std::size_t slot, const model::Point& cell) {
+    if (gauge_->fits_byte) {
+      bytes_[slot] = static_cast<std::int8_t>(gauge_->read(cell) - bias);
+    } else {
+      words_[slot] = gauge_->read(cell);
+    }
+  }
+
+  /// The bytes of the group at `first`. For 32-bit readings, each walker's range is cut down to
+  /// what the leg can reach, which fits a byte; close() adds the byte back.
+  HWY_INLINE std::int8_t* open(std::size_t first) {
+    if (gauge_->fits_byte) return &bytes_[first];
+    const ReadingTag tag;
+    const auto reach = hn::Set(tag, gauge_->leg_reach);
+    const auto top = hn::Set(tag, gauge_->top);
+    std::int32_t* words = &words_[first];
+    for (std::size_t lane = 0; lane < group_size; lane += reading_lanes) {
+      const auto reading = hn::Load(tag, words + lane);
+      const auto below = hn::Sub(hn::Min(reading, reach), hn::Set(tag, bias));
+      const auto above = hn::Min(hn::Sub(top, reading), reach);
+      hn::Store(hn::DemoteTo(NarrowTag(), below), NarrowTag(), &near_[lane]);
+      hn::Store(hn::DemoteTo(NarrowTag(), hn::Add(below, above)), NarrowTag(), &tops_[lane]);
+      hn::Store(hn::Sub(reading, below), tag, words + lane);
+    }
+    return near_.data();
+  }
+
+  HWY_INLINE void close(std::size_t first) {
+    if (gauge_->fits_byte) return;
+    const ReadingTag tag;
+    std::int32_t* words = &words_[first];
+    for (std::size_t lane = 0; lane < group_size; lane += reading_lanes) {
+      const auto below = hn::PromoteTo(tag, hn::Load(NarrowTag(), &near_[lane]));
+      hn::Store(hn::Add(hn::Load(tag, words + lane), below), tag, words + lane);
+    }
+  }
+
+  static void keep(std::span<Readings> gauges, std::span<const SlotBits> survivors) {
+    for (std::size_t i = 0; i < gauges.size(); ++i) {
+      Readings& one = gauges[i];
+      if (!one.gauge_->fits_byte) {
+        pack(std::array{one.words_.data()}, survivors);
+      } else if (i + 1 < gauges.size() && gauges[i + 1].gauge_->fits_byte) {
+        pack(std::array{one.bytes_.data(), gauges[++i].bytes_.data()}, survivors);
+      } else {
+        pack(std::array{one.bytes_.data()}, survivors);
+      }
+    }
+  }
+
+ private:
+  using NarrowTag = hn::Rebind<std::int8_t, ReadingTag>;
+
+  GroupBytes near_{};
+  GroupBytes tops_{};
+  const Gauge* gauge_;
+  Table<std::int8_t> bytes_;
+  Table<std::int32_t> words_;
+};
+
+/// The moves of one vector of a group, two rows at a time, from rows that were drawn before.
+class StoredMoves {
+ public:
+  HWY_INLINE StoredMoves(const MoveRows& rows, std::size_t lane) : rows_(rows), lane_(lane) {}
+  HWY_INLINE std::array<Bytes, 2> pair(std::size_t row) {
+    return {hn::Load(ByteTag(), &rows_[row][lane_]), hn::Load(ByteTag(), &rows_[row + 1][lane_])};
+  }
+
+ private:
+  const MoveRows& rows_;
+  std::size_t lane_;
+};
+
+/// The same straight from the generator, for moves that need no coins.
+class FreshMoves {
+ public:
+  HWY_INLINE FreshMoves(LaneStream& stream, std::size_t lane) : stream_(stream, lane) {}
+  HWY_INLINE std::array<Bytes, 2> pair(std::size_t /*row*/) { return nibbles(stream_.draw()); }
+
+ private:
+  VectorStream stream_;
+};
+
+/// What became of a group's walkers in a leg, on the gauges so far.
+struct Fates {
+  /// The rows that each survived.
+  GroupBytes& spared;
+  /// The edge that each dead one crossed, if that is wanted.
+  GroupBytes& edges;
+};
+
+/// One vector of walkers on `count` gauges.
+template <bool small, std::size_t count, bool notes_edges>
+class Follower {
+ public:
+  HWY_INLINE Follower(const Readings* gauges, const std::array<std::int8_t*, count>& bytes,
+                      std::size_t lane, std::size_t columns)
+      : delta_of_{Lookup<small>(gauges[0].deltas(), columns),
+                  Lookup<small>(gauges[count - 1].deltas(), columns)} {
+    for (std::size_t i = 0; i < count; ++i) {
+      readings_[i] = hn::Load(SignedTag(), bytes[i] + lane);
+      tops_[i] = hn::Load(SignedTag(), &gauges[i].tops()[lane]);
+    }
+  }
+
+  HWY_INLINE void step(Bytes symbols) {
+    const SignedTag tag;
+    for (std::size_t i = 0; i < count; ++i) readings_[i] = hn::Add(readings_[i], delta(i, symbols));
+    if (notes_edges) {
+      fatal_symbol_ = hn::IfThenElse(gone_, fatal_symbol_, hn::BitCast(tag, symbols));
+      fatal_reading_ = hn::IfThenElse(gone_, fatal_reading_, readings_[0]);
+    }
+    gone_ =
+        hn::Or(gone_, count == 1 ? is_outside(0) : hn::Or(is_outside(0), is_outside(count - 1)));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    lost_ = hn::IfThenElse(gone_, hn::Add(lost_, hn::Set(tag, 1)), lost_);
+#else
+    lost_ = hn::Sub(lost_, hn::VecFromMask(tag, gone_));
+#endif
+  }
+
+  [[nodiscard]] HWY_INLINE Signed reading(std::size_t i) const { return readings_[i]; }
+  /// The rows from the fatal one on.
+  [[nodiscard]] HWY_INLINE Signed lost() const { return lost_; }
+
+  /// For those that died.
+  [[nodiscard]] HWY_INLINE Signed edge(const Readings* gauges) const {
+    const SignedTag tag;
+    std::array<Signed, count> edges;
+    for (std::size_t i = 0; i < count; ++i) {
+      edges[i] =
+          hn::IfThenElse(hn::Gt(delta(i, hn::BitCast(ByteTag(), fatal_symbol_)), hn::Zero(tag)),
+                         hn::Set(tag, static_cast<std::int8_t>(gauges[i].edges()[1])),
+                         hn::Set(tag, static_cast<std::int8_t>(gauges[i].edges()[0])));
+    }
+    return hn::IfThenElse(hn::Gt(fatal_reading_, tops_[0]), edges[0], edges[count - 1]);
+  }
+
+ private:
+  [[nodiscard]] HWY_INLINE Signed delta(std::size_t i, Bytes symbols) const {
+    return hn::BitCast(SignedTag(), delta_of_[i](symbols));
+  }
+  [[nodiscard]] HWY_INLINE hn::Mask<SignedTag> is_outside(std::size_t i) const {
+    return hn::Gt(readings_[i], tops_[i]);
+  }
+
+  std::array<Lookup<small>, 2> delta_of_;
+  std::array<Signed, count> readings_;
+  std::array<Signed, count> tops_;
+  hn::Mask<SignedTag> gone_ = hn::FirstN(SignedTag(), 0);
+  Signed lost_ = hn::Zero(SignedTag());
+  /// Those of the fatal row. The reading is the first gauge's.
+  Signed fatal_symbol_ = hn::Zero(SignedTag());
+  Signed fatal_reading_ = hn::Zero(SignedTag());
+};
+
+/// Follows some gauges through the leg of the group at `first`. A walker that leaves one of them
+/// sooner than any before gets a new fate. `Moves` is made from `origin`.
+template <bool small, std::size_t count, bool notes_edges, typename Moves, typename Origin>
+HWY_INLINE void follow(Readings* gauges, std::size_t first, std::size_t columns, Origin& origin,
+                       std::size_t rows, Fates fates) {
+  const SignedTag tag;
+  std::array<std::int8_t*, count> bytes{};
+  for (std::size_t i = 0; i < count; ++i) bytes[i] = gauges[i].open(first);
+  for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
+    Follower<small, count, notes_edges> walkers(gauges, bytes, lane, columns);
+    Moves moves(origin, lane);
+    std::size_t row = 0;
+#pragma GCC unroll 2
+    for (; row + 2 <= rows; row += 2) {
+      const std::array<Bytes, 2> symbols = moves.pair(row);
+      walkers.step(symbols[0]);
+      walkers.step(symbols[1]);
+    }
+    if (row < rows) walkers.step(moves.pair(row)[0]);
+
+    for (std::size_t i = 0; i < count; ++i) hn::Store(walkers.reading(i), tag, bytes[i] + lane);
+    const Signed spared = hn::Sub(hn::Set(tag, static_cast<std::int8_t>(rows)), walkers.lost());
+    const Signed before = hn::Load(tag, &fates.spared[lane]);
+    hn::Store(hn::Min(spared, before), tag, &fates.spared[lane]);
+    if (notes_edges) {
+      const Signed edge = hn::IfThenElse(hn::Lt(spared, before), walkers.edge(gauges),
+                                         hn::Load(tag, &fates.edges[lane]));
+      hn::Store(edge, tag, &fates.edges[lane]);
+    }
+  }
+  for (std::size_t i = 0; i < count; ++i) gauges[i].close(first);
+}
+
+}  // namespace sojourn::simulate::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif

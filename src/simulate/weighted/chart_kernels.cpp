@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "core/kernel_access.hpp"
+#include "simulate/weighted/atlas.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simulate/weighted/chart_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sojourn::simulate::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using RowTag = hn::CappedTag<double, Chart::padding>;
+constexpr std::size_t row_lanes = hn::MaxLanes(RowTag());
+
+/// `pitch` is the chart's, and a constant where it can be.
+HWY_INLINE std::uint64_t step_with(const Chart& chart, std::size_t pitch,
+                                   std::span<std::uint32_t> places, double* weights,
+                                   Xoshiro& stream) {
+  const double* const totals = chart.totals.data();
+  const double* const sums = chart.sums.data();
+  const Chart::Hop* const hops = chart.hops.data();
+  Xoshiro random = stream;
+  std::uint64_t dead = 0;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (HWY_UNLIKELY(std::bit_cast<std::uint64_t>(weights[i]) == 0)) {
+      ++dead;
+      continue;
+    }
+    const std::size_t row = places[i] * pitch;
+    std::size_t hop = row;
+    if (const double total = totals[places[i]]; HWY_LIKELY(total > 0)) {
+      const auto drawn = hn::Set(RowTag(), to_unit(random()) * total);
+      for (std::size_t first = 0; first < pitch; first += row_lanes)
+        hop += hn::CountTrue(RowTag(), hn::Le(hn::Load(RowTag(), sums + row + first), drawn));
+    }
+    weights[i] *= hops[hop].factor;
+    places[i] = hops[hop].place;
+  }
+  stream = random;
+  return places.size() - dead;
+}
+
+std::uint64_t step_places(const Chart& chart, std::span<std::uint32_t> places, double* weights,
+                          Xoshiro& random) {
+  return chart.pitch == Chart::padding ? step_with(chart, Chart::padding, places, weights, random)
+                                       : step_with(chart, chart.pitch, places, weights, random);
+}
+
+void find_place_shares(const Chart& chart, std::span<const std::uint32_t> places,
+                       const double* weights, double least, double* shares) {
+  const RowTag tag;
+  const double* const values = chart.values.data();
+  const std::size_t whole = places.size() / row_lanes * row_lanes;
+  for (std::size_t i = 0; i < places.size(); ++i) shares[i] = weights[i] * values[places[i]];
+  auto tops = hn::Zero(tag);
+  for (std::size_t i = 0; i < whole; i += row_lanes)
+    tops = hn::Max(tops, hn::LoadU(tag, shares + i));
+  double top = hn::GetLane(hn::MaxOfLanes(tag, tops));
+  for (std::size_t i = whole; i < places.size(); ++i) top = std::max(top, shares[i]);
+  for (std::size_t i = 0; i < whole; i += row_lanes) {
+    const auto promise = hn::LoadU(tag, shares + i);
+    const auto share = hn::Max(hn::Div(promise, hn::Set(tag, top)), hn::Set(tag, least));
+    hn::StoreU(hn::IfThenZeroElse(hn::Eq(promise, hn::Zero(tag)), share), tag, shares + i);
+  }
+  for (std::size_t i = whole; i < places.size(); ++i)
+    shares[i] = shares[i] == 0 ? 0 : std::max(shares[i] / top, least);
+}
+
+ChartKernels list_chart_kernels() { return {step_places, find_place_shares}; }
+
+}  // namespace sojourn::simulate::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sojourn::simulate {
+
+HWY_EXPORT(list_chart_kernels);
+
+ChartKernels chart_kernels(Kernel kernel) { return SOJOURN_DISPATCH(list_chart_kernels, kernel)(); }
+
+}  // namespace sojourn::simulate
+#endif
