@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sojourn VERSION 0.1.0 LANGUAGES CXX
+project(sojourn VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Survival probabilities of random walks, exact and by Monte Carlo")
 
 option(SOJOURN_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
@@ -9,9 +9,14 @@ option(SOJOURN_BUILD_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 option(SOJOURN_STRICT "Treat warnings as errors" OFF)
 option(SOJOURN_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  else() # for this folder alone: unoptimised kernels are a hundred times slower
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
 endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_EXTENSIONS OFF)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
@@ -21,6 +26,9 @@ include(Modules)
 
 add_subdirectory(src)
 include(Install)
+if(PROJECT_IS_TOP_LEVEL)
+  include(Package)
+endif()
 
 if(SOJOURN_BUILD_TESTS)
   enable_testing()

@@ -13,6 +13,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 
+KNIGHT = "--size 25x25 --moves knight --start 12,12 --steps 100"
+LEGEND = """--legend '{ "~" = { kill = 0.05 } }'"""
+
 
 @dataclass
 class Timing:
@@ -25,8 +28,22 @@ class Timing:
         return json.loads(self.output)
 
 
-def sojourn(arguments, threads=1):
-    return [BUILD / "sojourn", *shlex.split(arguments), "--json", "--quiet", f"--threads={threads}"]
+@dataclass
+class Bench:
+    folder: Path
+    repeats: int
+    kernel: str
+    python: str | None  # the one that has the peers' packages
+
+    def sojourn(self, arguments, threads=1, json=True):
+        return [BUILD / "sojourn", *shlex.split(arguments), *["--json"] * json, "--quiet",
+                f"--threads={threads}", f"--kernel={self.kernel}"]
+
+    def on_one_and_two(self, arguments):
+        return self.sojourn(arguments), self.sojourn(arguments, 2)
+
+    def peer(self, *arguments):
+        return [self.python, "-B", ROOT / "bench" / "peers.py", *map(str, arguments)]
 
 
 def baseline(name, *arguments):
@@ -43,16 +60,24 @@ def time_once(command):
     return Timing(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6, done.stdout)
 
 
-def time_together(repeats, *commands):
-    """Each command's median time and greatest memory. They take turns, so drift hits all alike."""
-    rounds = [[time_once(command) for command in commands] for _ in range(repeats)]
+def time_together(repeats, *commands, summary=statistics.median, own_clock=(), tidy=None):
+    """Each command's time and greatest memory. They take turns, so drift hits all alike.
+
+    The commands numbered in `own_clock` are timed by the seconds that they print. `tidy` is called
+    before each run.
+    """
+    runs = [[] for _ in commands]
+    for _ in range(repeats):
+        for number, command in enumerate(commands):
+            if tidy:
+                tidy()
+            run = time_once(command)
+            if number in own_clock:
+                run.seconds = run.json["seconds"]
+            runs[number].append(run)
     return [
-        Timing(
-            statistics.median(run.seconds for run in runs),
-            max(run.megabytes for run in runs),
-            runs[0].output,
-        )
-        for runs in zip(*rounds)
+        Timing(summary([run.seconds for run in same]), max(run.megabytes for run in same), same[0].output)
+        for same in runs
     ]
 
 

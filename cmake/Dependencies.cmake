@@ -12,7 +12,6 @@ find_package(GMP REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 # Only the program's plug-in uses MPI, and only its C interface.
 if(SOJOURN_MPI)

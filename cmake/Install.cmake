@@ -5,7 +5,8 @@ install(TARGETS sojourn EXPORT sojournTargets)
 install(TARGETS sojourn_program)
 install(DIRECTORY include/sojourn TYPE INCLUDE)
 install(EXPORT sojournTargets NAMESPACE sojourn:: DESTINATION "${package_dir}")
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs experiments examples TYPE DOC)
 
 configure_package_config_file(cmake/sojournConfig.cmake.in sojournConfig.cmake
   INSTALL_DESTINATION "${package_dir}")

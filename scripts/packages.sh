@@ -9,7 +9,6 @@ build_needs=(
   "libtbb-dev|oneTBB|<oneapi/tbb.h>"
   "libfmt-dev|fmt|<fmt/format.h>"
   "libhwy-dev|Highway|<hwy/highway.h>"
-  "librandom123-dev|Random123|<Random123/philox.h>"
   "libgmp-dev|GMP with its C++ interface|<gmpxx.h>"
   "libpng-dev|libpng|<png.h>"
   "zlib1g-dev|zlib|<zlib.h>"
@@ -57,4 +56,14 @@ require() {
   "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2 </dev/null || return 3
+}
+
+# conda_environment FILE FOLDER: makes the environment unless it is there, and sets $conda.
+conda_environment() {
+  conda=$(command -v micromamba mamba conda | head -n 1) || true
+  if [[ -z $conda ]]; then
+    echo "${1##*/} needs micromamba, mamba or conda, and none was found." >&2
+    return 3
+  fi
+  [[ -d $2/conda-meta ]] || "$conda" env create --yes --quiet --file "$1" --prefix "$2" >&2
 }

@@ -20,7 +20,6 @@ file(RELATIVE_PATH plugin_from_program
 set_source_files_properties(cli/launcher.cpp PROPERTIES
   COMPILE_DEFINITIONS SOJOURN_PLUGIN_FOLDER="${plugin_from_program}")
 target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSION}")
-target_include_directories(sojourn_simulate SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 # The kernels hold vectors in structs and arrays, which scalable vector types do not allow.
 foreach(module core exact simulate)
   target_compile_definitions(sojourn_${module} PRIVATE HWY_WANT_AVX3_DL
@@ -43,6 +42,7 @@ add_executable(sojourn_program $<TARGET_OBJECTS:sojourn_cli>)
 target_link_libraries(sojourn_program PRIVATE sojourn ${CMAKE_DL_LIBS})
 set_target_properties(sojourn_program PROPERTIES
   OUTPUT_NAME sojourn
+  INSTALL_RPATH_USE_LINK_PATH ON
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 if(MPI_CXX_FOUND)

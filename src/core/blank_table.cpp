@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -18,6 +19,17 @@ void* allocate_blank(std::size_t bytes) {
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
   return memory;
+}
+
+void claim_pages(std::span<std::byte> block, const Team& team) {
+  if (block.size() < large) return;
+  team.for_each(
+      (block.size() + large - 1) / large, [&](std::uint64_t begin, std::uint64_t end, unsigned) {
+        // Only a hint, which Linux knows from 5.14 on.
+        constexpr int populate_write = 23;
+        madvise(&block[begin * large],
+                std::min<std::size_t>(end * large, block.size()) - begin * large, populate_write);
+      });
 }
 
 void free_blank(void* memory, std::size_t bytes) {

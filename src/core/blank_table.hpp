@@ -2,15 +2,21 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <vector>
 
+#include "core/team.hpp"
+
 namespace sojourn {
 
-/// Zeroed memory on a cache line. A large block is only mapped, so each page is cleared by the
-/// thread that first uses it, and pages that are never used cost nothing.
+/// Zeroed memory on a cache line. A large block is only mapped.
 void* allocate_blank(std::size_t bytes);
 void free_blank(void* memory, std::size_t bytes);
+
+/// Has the threads share the clearing of such a block's pages. Left to the first read and then the
+/// first write, each page would fault twice, and the second fault interrupts every other thread.
+void claim_pages(std::span<std::byte> block, const Team& team);
 
 template <typename T>
 struct BlankAllocator {

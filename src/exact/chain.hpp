@@ -38,8 +38,8 @@ class Chain {
         next_(now_.size()),
         active_(window_.active(0)),
         deep_(window_.places()) {
-    for (const auto& pass : stencil_.passes) {
-      for (const auto& [delta, weight] : pass.sources) {
+    for (const auto& group : stencil_.groups) {
+      for (const auto& [delta, weight] : group.sources) {
         distances_.push_back(window_.distance(delta));
         for (std::size_t axis = 0; axis < window_.inner(); ++axis)
           deep_[axis] =
@@ -47,6 +47,8 @@ class Chain {
       }
     }
     list_gains();
+    for (BlankTable<Number>* table : {&now_, &next_})
+      claim_pages(std::as_writable_bytes(std::span(*table)), team_);
   }
 
   Chain(const Chain&) = delete;
@@ -157,12 +159,12 @@ class Chain {
   }
 
   void list_gains() {
-    gains_.clear();
+    gain_count_ = 0;
     const auto stays = [](const auto& one) { return one.stay != Number(); };
     if (classes_.all_plain() || coefficients_.classes.size() > most_gains ||
         std::ranges::any_of(coefficients_.classes, stays))
       return;
-    for (const auto& one : coefficients_.classes) gains_.push_back(one.gain);
+    for (const auto& one : coefficients_.classes) gains_[gain_count_++] = one.gain;
   }
 
   void take_step(Meter& meter) {
@@ -204,31 +206,32 @@ class Chain {
     bool is_deep = true;
     for (std::size_t axis = 0; axis < window_.inner(); ++axis)
       is_deep = is_deep && deep_[axis].contains(strip.first[axis]);
-    RowPass<Number> pass{std::span(after).subspan(strip.offset, strip.length), {}};
+    std::array<Band<Number>, limits::moves> bands;  // only the first `count` are set
+    std::size_t count = 0;
     const std::ptrdiff_t* distance = distances_.data();
-    for (const auto& planned : stencil_.passes) {
-      std::array<Term<Number>, most_rows> terms;  // only the first `count` are set
-      std::size_t count = 0;
-      for (const auto& [delta, weight] : planned.sources) {
+    for (const auto& group : stencil_.groups) {
+      Band<Number>& band = bands[count];
+      band.rows = 0;
+      band.spread = group.spread;
+      for (const auto& [delta, weight] : group.sources) {
         const Number* row =
             is_deep ? &before[strip.offset] - *distance++ : source(before, strip, delta);
-        if (row != nullptr) terms[count++] = {row, weight};
+        if (row != nullptr) band.terms[band.rows++] = {row, weight};
       }
-      if (count == 0) continue;
-      pass.terms = std::span(terms).first(count);
-      pass.spread = planned.spread;
-      if (&planned == &stencil_.passes.back() && !gains_.empty()) {
-        pass.ids = classes_.ids.bytes() + strip.offset;
-        pass.gains = gains_;
-      }
-      kernels_.pass(pass);
-      pass.adds = true;
+      count += band.rows > 0 ? 1 : 0;
     }
-    if (!pass.adds) std::ranges::fill(pass.out, Number());
-    if (pass.ids == nullptr && !classes_.all_plain()) {
-      classes_.ids.visit([&](const auto& ids) {
-        apply_classes(pass.out, &ids[strip.offset], &before[strip.offset]);
-      });
+    const auto out = std::span(after).subspan(strip.offset, strip.length);
+    if (count == 0) {
+      std::ranges::fill(out, Number());
+    } else if (gain_count_ > 0) {
+      kernels_.step(
+          {out, {bands.data(), count}, classes_.ids.bytes() + strip.offset, &gains_, gain_count_});
+    } else {
+      kernels_.step({out, {bands.data(), count}});
+    }
+    if (gain_count_ == 0 && !classes_.all_plain()) {
+      classes_.ids.visit(
+          [&](const auto& ids) { apply_classes(out, &ids[strip.offset], &before[strip.offset]); });
     }
     mirror(after, strip);
   }
@@ -267,7 +270,8 @@ class Chain {
   Coefficients<Number> coefficients_;
   RowKernels<Number> kernels_;
   /// Each class's, if there are few and no walker stays on its cell; then the kernel applies them.
-  std::vector<Number> gains_;
+  std::array<Number, most_gains> gains_{};
+  std::size_t gain_count_ = 0;
   Stencil<Number> stencil_;
   Tiling tiling_;
   BlankTable<Number> now_;

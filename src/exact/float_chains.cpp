@@ -1,6 +1,7 @@
 #include "exact/float_chains.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace sojourn::exact {
@@ -62,10 +63,13 @@ void ScaledChain::rescale() {
   const std::uint64_t cells_dropped = chain_.rewrite([factor](std::span<double> values) {
     std::uint64_t count = 0;
     for (double& value : values) {
-      const double scaled = value * factor;
-      count +=
-          static_cast<std::uint64_t>(scaled > 0) & static_cast<std::uint64_t>(scaled < faintest);
-      value = scaled < faintest ? 0 : scaled;
+      value *= factor;
+      // One comparison, for above 0 and below the faintest.
+      if (std::bit_cast<std::uint64_t>(value) - 1 < std::bit_cast<std::uint64_t>(faintest) - 1)
+          [[unlikely]] {
+        value = 0;
+        ++count;
+      }
     }
     return count;
   });

@@ -33,89 +33,151 @@ HWY_INLINE Vector straddle(Vector low, Vector high, std::index_sequence<lane...>
 /// Looks up the gains of a vector of cells.
 class Gains {
  public:
-  HWY_INLINE explicit Gains(std::span<const double> gains) : count_(gains.size()) {
-    std::copy(gains.begin(), gains.end(), all_.begin());
-  }
+  HWY_INLINE explicit Gains(const RowStep<double>& step)
+      : ids_(step.ids),
+        all_(step.gains->data()),
+        count_(step.gain_count),
+        first_(hn::LoadU(Tag(), all_)) {}
 
-  HWY_INLINE Vector operator()(const std::uint8_t* ids) const {
+  HWY_INLINE Vector operator()(std::size_t at) const {
     const hn::RebindToSigned<Tag> tag;
-    const auto bytes = hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), ids);
-    const auto here = hn::PromoteTo(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), bytes));
+    const auto bytes = hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), ids_ + at);
+    const auto ids = hn::PromoteTo(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), bytes));
     const auto lane = hn::IndicesFromVec(
-        Tag(), width >= most_gains ? here : hn::And(here, hn::Set(tag, width - 1)));
-    Vector gain = hn::TableLookupLanes(hn::LoadU(Tag(), all_.data()), lane);
+        Tag(), width >= most_gains ? ids : hn::And(ids, hn::Set(tag, width - 1)));
+    Vector gain = hn::TableLookupLanes(first_, lane);
     for (std::size_t first = width; first < std::min(count_, most_gains); first += width) {
-      const auto later = hn::Gt(here, hn::Set(tag, static_cast<std::int64_t>(first) - 1));
+      const auto later = hn::Gt(ids, hn::Set(tag, static_cast<std::int64_t>(first) - 1));
       gain = hn::IfThenElse(hn::RebindMask(Tag(), later),
-                            hn::TableLookupLanes(hn::LoadU(Tag(), &all_[first]), lane), gain);
+                            hn::TableLookupLanes(hn::LoadU(Tag(), all_ + first), lane), gain);
     }
     return gain;
   }
 
  private:
-  std::array<double, most_gains> all_{};
+  const std::uint8_t* ids_;
+  const double* all_;
   std::size_t count_;
+  Vector first_;
 };
 
-template <std::size_t rows, std::size_t spread, bool adds, bool scales>
-void pass_with(const RowPass<double>& pass) {
-  std::array<const double*, rows> sources;
-  std::array<Vector, rows> weights;
-  for (std::size_t row = 0; row < rows; ++row) {
-    sources[row] = pass.terms[row].source;
-    weights[row] = hn::Set(Tag(), *pass.terms[row].weight);
+/// Runs along a band, a vector at a time.
+template <std::size_t rows, std::size_t spread>
+class Cursor {
+ public:
+  HWY_INLINE explicit Cursor(const Band<double>& band) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      sources_[row] = band.terms[row].source;
+      weights_[row] = hn::Set(Tag(), *band.terms[row].weight);
+    }
+    if (spread == 0) return;
+    before_ = add_rows(0, width);
+    here_ = add_rows(0, 0);
   }
-  const auto add_rows = [&](std::size_t at, std::size_t back = 0) HWY_ATTR {
-    Vector sum = hn::LoadU(Tag(), sources[0] + at - back);
-    for (std::size_t row = 1; row < rows; ++row)
-      sum = hn::Add(sum, hn::LoadU(Tag(), sources[row] + at - back));
-    return sum;
-  };
-  Vector before = spread > 0 ? add_rows(0, width) : hn::Zero(Tag());
-  Vector here = spread > 0 ? add_rows(0) : before;
-  double* const out = pass.out.data();
-  const std::uint8_t* const ids = pass.ids;
-  const Gains gains(scales ? pass.gains : std::span<const double>());
 
-  const auto next = [&](std::size_t at) HWY_ATTR {
-    Vector sum;
+  template <bool adds>
+  HWY_INLINE Vector next(std::size_t at, Vector sum) {
     if constexpr (spread > 0) {
       constexpr auto lanes = std::make_index_sequence<width>();
-      const Vector after = add_rows(at + width);
-      sum = hn::Mul(weights[0], hn::Add(straddle<width - spread>(before, here, lanes),
-                                        straddle<spread>(here, after, lanes)));
-      before = here;
-      here = after;
-    } else {
-      sum = hn::Mul(weights[0], hn::LoadU(Tag(), sources[0] + at));
+      const Vector after = add_rows(at + width, 0);
+      const Vector both = hn::Add(straddle<width - spread>(before_, here_, lanes),
+                                  straddle<spread>(here_, after, lanes));
+      before_ = here_;
+      here_ = after;
+      return adds ? hn::Add(sum, hn::Mul(weights_[0], both)) : hn::Mul(weights_[0], both);
     }
-    if (adds) sum = hn::Add(hn::LoadU(Tag(), out + at), sum);
-    for (std::size_t row = 1; spread == 0 && row < rows; ++row)
-      sum = hn::Add(sum, hn::Mul(weights[row], hn::LoadU(Tag(), sources[row] + at)));
-    return scales ? hn::Mul(gains(ids + at), sum) : sum;
-  };
-  const std::size_t whole = pass.out.size() / width * width;
-#pragma GCC unroll 2
-  for (std::size_t at = 0; at < whole; at += width) hn::StoreU(next(at), Tag(), out + at);
-  if (whole == pass.out.size()) return;
+    for (std::size_t row = 0; row < rows; ++row) {
+      const Vector term = hn::Mul(weights_[row], hn::LoadU(Tag(), sources_[row] + at));
+      sum = adds || row > 0 ? hn::Add(sum, term) : term;
+    }
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] HWY_INLINE Vector add_rows(std::size_t at, std::size_t back) const {
+    Vector sum = hn::LoadU(Tag(), sources_[0] + at - back);
+    for (std::size_t row = 1; row < rows; ++row)
+      sum = hn::Add(sum, hn::LoadU(Tag(), sources_[row] + at - back));
+    return sum;
+  }
+
+  std::array<const double*, rows> sources_;
+  std::array<Vector, rows> weights_;
+  Vector before_ = hn::Zero(Tag());
+  Vector here_ = hn::Zero(Tag());
+};
+
+/// Stores what `next` gives for each vector in turn, times the gains if this is the last pass.
+template <typename Next>
+HWY_INLINE void fill_row(const RowStep<double>& step, bool is_last, Next next) {
+  double* const out = step.out.data();
+  const std::size_t whole = step.out.size() / width * width;
+  const std::size_t rest = step.out.size() - whole;
   std::array<double, width> last;
-  hn::StoreU(next(whole), Tag(), last.data());
-  for (std::size_t i = 0; i < width; ++i) {
-    if (whole + i < pass.out.size()) out[whole + i] = last[i];
+  if (is_last && step.ids != nullptr) {
+    const Gains gains(step);
+    for (std::size_t at = 0; at < whole; at += width)
+      hn::StoreU(hn::Mul(gains(at), next(at)), Tag(), out + at);
+    if (rest > 0) hn::StoreU(hn::Mul(gains(whole), next(whole)), Tag(), last.data());
+  } else {
+    for (std::size_t at = 0; at < whole; at += width) hn::StoreU(next(at), Tag(), out + at);
+    if (rest > 0) hn::StoreU(next(whole), Tag(), last.data());
+  }
+  for (std::size_t i = 0; rest > 0 && i < width; ++i) {
+    if (i < rest) out[whole + i] = last[i];
   }
 }
+
+/// One band, which is added to the row unless it is the first.
+template <std::size_t rows, std::size_t spread, bool adds>
+HWY_FLATTEN void pass(const RowStep<double>& step, std::size_t band) {
+  Cursor<rows, spread> cursor(step.bands[band]);
+  const double* const out = step.out.data();
+  fill_row(step, band + 1 == step.bands.size(), [&](std::size_t at) HWY_ATTR {
+    return cursor.template next<adds>(at, adds ? hn::LoadU(Tag(), out + at) : hn::Zero(Tag()));
+  });
+}
+
+/// The first two bands at once, where the second's spread is one more.
+template <std::size_t rows, std::size_t spread, std::size_t more_rows>
+HWY_FLATTEN void double_pass(const RowStep<double>& step) {
+  Cursor<rows, spread> one(step.bands[0]);
+  Cursor<more_rows, spread + 1> other(step.bands[1]);
+  fill_row(step, step.bands.size() == 2, [&](std::size_t at) HWY_ATTR {
+    return other.template next<true>(at, one.template next<false>(at, hn::Zero(Tag())));
+  });
+}
+
+/// The registers hold no more.
+constexpr std::size_t most_more_rows = 3;
 
 template <std::size_t... kind>
 constexpr auto list_passes(std::index_sequence<kind...> /*kinds*/) {
-  return std::array{&pass_with<kind / 4 % most_rows + 1, kind / 4 / most_rows, kind / 2 % 2 == 1,
-                               kind % 2 == 1>...};
+  return std::array{&pass<kind / 2 % most_rows + 1, kind / 2 / most_rows, kind % 2 == 1>...};
 }
 
-void pass_vectors(const RowPass<double>& pass) {
+template <std::size_t... kind>
+constexpr auto list_double_passes(std::index_sequence<kind...> /*kinds*/) {
+  return std::array{&double_pass<kind / most_more_rows % most_rows + 1,
+                                 kind / most_more_rows / most_rows, kind % most_more_rows + 1>...};
+}
+
+void step_vectors(const RowStep<double>& step) {
   static constexpr auto passes =
-      list_passes(std::make_index_sequence<(widest_spread + 1) * most_rows * 4>());
-  const std::size_t shape = pass.spread * most_rows + pass.terms.size() - 1;
-  passes[4 * shape + (pass.adds ? 2 : 0) + (pass.ids != nullptr ? 1 : 0)](pass);
+      list_passes(std::make_index_sequence<(widest_spread + 1) * most_rows * 2>());
+  static constexpr auto double_passes =
+      list_double_passes(std::make_index_sequence<widest_spread * most_rows * most_more_rows>());
+  const std::span bands = step.bands;
+  const auto shape = [&](std::size_t band) {
+    return bands[band].spread * most_rows + bands[band].rows - 1;
+  };
+  std::size_t band = 0;
+  if (bands.size() > 1 && bands[1].spread == bands[0].spread + 1 &&
+      bands[1].rows <= most_more_rows) {
+    double_passes[shape(0) * most_more_rows + bands[1].rows - 1](step);
+    band = 2;
+  }
+  for (; band < bands.size(); ++band) passes[2 * shape(band) + (band > 0 ? 1 : 0)](step, band);
 }
 
 /// Returns where it got to.
@@ -155,7 +217,7 @@ double sum_vectors(std::span<const double> values) {
   return finish_sum(lanes, values);
 }
 
-RowKernels<double> vector_kernels() { return {pass_vectors, sum_vectors, add_term_vectors}; }
+RowKernels<double> vector_kernels() { return {step_vectors, sum_vectors, add_term_vectors}; }
 
 #endif
 

@@ -21,42 +21,51 @@ inline constexpr std::size_t most_rows = 4;
 inline constexpr std::size_t widest_spread = 2;
 inline constexpr std::size_t most_gains = 8;
 
-/// One pass along a strip. It may read up to two vectors beyond the ends of any row.
+/// Some terms of a sum along a row. Up to two vectors beyond the ends of each may be read.
 template <typename Number>
-struct RowPass {
-  std::span<Number> out;
-  /// From 1 to most_rows.
-  std::span<const Term<Number>> terms;
+struct Band {
+  std::array<Term<Number>, most_rows> terms;
+  /// How many of them are set; at least 1.
+  std::size_t rows;
   /// If this is not 0, the terms have one weight, and each stands for two: its row at this distance
   /// before and after.
-  std::size_t spread = 0;
-  /// Whether `out` is added to, or replaced.
-  bool adds = false;
-  /// Unless this is null, out[i] is at last multiplied by gains[ids[i]].
+  std::size_t spread;
+};
+
+/// One strip's part of a step: the sum of the bands, in order.
+template <typename Number>
+struct RowStep {
+  std::span<Number> out;
+  std::span<const Band<Number>> bands;
+  /// Unless these are null, out[i] is at last multiplied by gains[ids[i]].
   const std::uint8_t* ids = nullptr;
-  std::span<const Number> gains{};
+  const std::array<Number, most_gains>* gains = nullptr;
+  std::size_t gain_count = 0;
 };
 
 template <typename Number>
-void pass_plainly(const RowPass<Number>& pass) {
+void step_plainly(const RowStep<Number>& step) {
   Number part{};
   Number other{};
-  const auto add_rows = [&](Number& sum, std::size_t at, std::size_t back) {
-    sum = *(pass.terms.front().source + at - back);
-    for (const Term<Number>& term : pass.terms.subspan(1)) sum += *(term.source + at - back);
-  };
-  for (std::size_t i = 0; i < pass.out.size(); ++i) {
-    Number& sum = pass.out[i];
-    if (!pass.adds) sum = Number();
-    if (pass.spread == 0) {
-      for (const Term<Number>& term : pass.terms) sum += part = *term.weight * term.source[i];
-    } else {
-      add_rows(part, i, pass.spread);
-      add_rows(other, i + pass.spread, 0);
+  for (std::size_t i = 0; i < step.out.size(); ++i) {
+    Number& sum = step.out[i];
+    sum = Number();
+    for (const auto& [terms, rows, spread] : step.bands) {
+      if (spread == 0) {
+        for (std::size_t row = 0; row < rows; ++row)
+          sum += part = *terms[row].weight * terms[row].source[i];
+        continue;
+      }
+      part = *(terms[0].source + i - spread);
+      other = terms[0].source[i + spread];
+      for (std::size_t row = 1; row < rows; ++row) {
+        part += *(terms[row].source + i - spread);
+        other += terms[row].source[i + spread];
+      }
       part += other;
-      sum += other = *pass.terms.front().weight * part;
+      sum += other = *terms[0].weight * part;
     }
-    if (pass.ids != nullptr) sum = pass.gains[pass.ids[i]] * sum;
+    if (step.ids != nullptr) sum = (*step.gains)[step.ids[i]] * sum;
   }
 }
 
@@ -92,7 +101,8 @@ Number sum_plainly(std::span<const Number> values) {
 
 template <typename Number>
 struct RowKernels {
-  void (*pass)(const RowPass<Number>&) = pass_plainly<Number>;
+  /// There must be a band.
+  void (*step)(const RowStep<Number>&) = step_plainly<Number>;
   Number (*sum)(std::span<const Number>) = sum_plainly<Number>;
   void (*add_terms)(std::span<Number>, std::span<const Term<Number>>,
                     std::size_t) = add_terms_plainly<Number>;

@@ -8,9 +8,9 @@
 
 namespace sojourn::exact {
 
-/// A step's sum over moves, as a few passes along each row. Two moves of one weight that mirror
+/// A step's sum over moves, as a few bands. Two moves of one weight that mirror
 /// each other along the row have the same source row, and so share its loads and its sum with other
-/// such rows: the knight's eight terms are two passes over two rows each.
+/// such rows: the knight's eight terms are two bands of two rows.
 template <typename Number>
 struct Stencil {
   struct Source {
@@ -19,8 +19,8 @@ struct Stencil {
     const Number* weight;
   };
 
-  struct Pass {
-    /// As in RowPass.
+  struct Group {
+    /// As in Band.
     std::size_t spread = 0;
     std::vector<Source> sources{};
   };
@@ -45,17 +45,18 @@ struct Stencil {
       }
       add(source, spread);
     }
+    std::ranges::stable_sort(groups, {}, &Group::spread);
   }
 
-  std::vector<Pass> passes;
+  std::vector<Group> groups;
 
  private:
   void add(const Source& source, std::size_t spread) {
-    const auto pass = std::ranges::find_if(passes, [&](const Pass& one) {
+    const auto group = std::ranges::find_if(groups, [&](const Group& one) {
       return one.spread == spread && one.sources.size() < most_rows &&
              (spread == 0 || one.sources.front().weight == source.weight);
     });
-    (pass != passes.end() ? *pass : passes.emplace_back(Pass{spread})).sources.push_back(source);
+    (group != groups.end() ? *group : groups.emplace_back(Group{spread})).sources.push_back(source);
   }
 };
 

@@ -6,10 +6,10 @@ namespace sojourn::exact {
 namespace {
 
 // A tile and the rows that it slides over take about a megabyte.
-constexpr std::int64_t tile_columns = 1024;
-constexpr std::int64_t tile_rows = 32;
-constexpr std::int64_t deepest = 16;
-constexpr std::int64_t farthest_slide = 32;
+constexpr std::int64_t tile_columns = 768;
+constexpr std::int64_t tile_rows = 24;
+constexpr std::int64_t deepest = 33;
+constexpr std::int64_t farthest_slide = 66;
 /// Fewer cells do not pay for waking another thread.
 constexpr double least_chunk = 4096;
 

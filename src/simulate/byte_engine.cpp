@@ -113,27 +113,22 @@ class GaugeBlock {
     const std::size_t columns = plan_.moves().columns();
     Readings* const gauges = gauges_.data();
     const std::size_t count = gauges_.size();
-    // Moves that only one pass needs never leave the registers.
-    const bool fresh = small && !plan_.moves().needs_coins() && (count == 1 || count == 2);
+    const Fates fates{reinterpret_cast<std::int8_t*>(spared_.data()),
+                      reinterpret_cast<std::int8_t*>(edges_.data())};
+    if (!plan_.moves().needs_coins() && std::ranges::all_of(gauges_, &Readings::fits_byte)) {
+      if (count == 1)
+        return follow_all<1, notes_edges>(gauges, alive_, streams_.lanes, rows, fates);
+      if (count == 2)
+        return follow_all<2, notes_edges>(gauges, alive_, streams_.lanes, rows, fates);
+    }
     for (std::size_t first = 0, end = alive_; first < end; first += group_size) {
-      const Fates fates{spared_[first / group_size], edges_[first / group_size]};
-      fill(fates.spared, static_cast<std::int8_t>(rows));
-      if (notes_edges) fill(fates.edges, -1);
-      if (fresh && count == 2) {
-        follow<true, 2, notes_edges, FreshMoves>(gauges, first, columns, streams_.lanes, rows,
-                                                 fates);
-      } else if (fresh) {
-        follow<true, 1, notes_edges, FreshMoves>(gauges, first, columns, streams_.lanes, rows,
-                                                 fates);
-      } else {
-        draw_moves(plan_.moves(), streams_, rows, moves_);
-        for (std::size_t next = 0; next + 2 <= count; next += 2)
-          follow<small, 2, notes_edges, StoredMoves>(gauges + next, first, columns, moves_, rows,
-                                                     fates);
-        if (count % 2 == 1)
-          follow<small, 1, notes_edges, StoredMoves>(gauges + count - 1, first, columns, moves_,
-                                                     rows, fates);
-      }
+      fill(spared_[first / group_size], static_cast<std::int8_t>(rows));
+      if (notes_edges) fill(edges_[first / group_size], -1);
+      draw_moves(plan_.moves(), streams_, rows, moves_);
+      for (std::size_t next = 0; next + 2 <= count; next += 2)
+        follow<small, 2, notes_edges>(gauges + next, first, columns, moves_, rows, fates);
+      if (count % 2 == 1)
+        follow<small, 1, notes_edges>(gauges + count - 1, first, columns, moves_, rows, fates);
     }
   }
 

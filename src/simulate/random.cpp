@@ -1,8 +1,24 @@
 #include "simulate/random.hpp"
 
-#include <Random123/philox.h>
-
 namespace sojourn::simulate {
+namespace {
+
+/// Philox4x64-10. It is written out here because not every package source has Random123.
+Xoshiro::State philox(Xoshiro::State counter, std::array<std::uint64_t, 2> key) {
+  __extension__ using Product = unsigned __int128;
+  for (int round = 0; round < 10; ++round) {
+    const Product first = Product{0xD2E7470EE14C6C93U} * counter[0];
+    const Product second = Product{0xCA5A826395121157U} * counter[2];
+    counter = {static_cast<std::uint64_t>(second >> 64U) ^ counter[1] ^ key[0],
+               static_cast<std::uint64_t>(second),
+               static_cast<std::uint64_t>(first >> 64U) ^ counter[3] ^ key[1],
+               static_cast<std::uint64_t>(first)};
+    key = {key[0] + 0x9E3779B97F4A7C15U, key[1] + 0xBB67AE8584CAA73BU};
+  }
+  return counter;
+}
+
+}  // namespace
 
 static_assert(std::endian::native == std::endian::little, "draws are read as little-endian bytes");
 
@@ -15,12 +31,9 @@ LaneStream::Draw LaneStream::draw() {
 }
 
 Xoshiro::State BlockRandom::words(Purpose purpose, std::uint64_t major, std::uint64_t minor) const {
-  const philox4x64_key_t key{{key_.seed, key_.walk}};
-  const philox4x64_ctr_t counter{
-      {block_, static_cast<std::uint64_t>(key_.use) << 8U | static_cast<std::uint64_t>(purpose),
-       major, minor}};
-  const philox4x64_ctr_t result = philox4x64(counter, key);
-  return {result[0], result[1], result[2], result[3]};
+  const std::uint64_t kind =
+      static_cast<std::uint64_t>(key_.use) << 8U | static_cast<std::uint64_t>(purpose);
+  return philox({block_, kind, major, minor}, {key_.seed, key_.walk});
 }
 
 LaneStream BlockRandom::lanes(Purpose purpose) const {

@@ -41,6 +41,7 @@ class Readings {
     }
   }
 
+  [[nodiscard]] bool fits_byte() const { return gauge_->fits_byte; }
   [[nodiscard]] const ByteTable& deltas() const { return gauge_->deltas; }
   [[nodiscard]] const std::array<std::uint8_t, 2>& edges() const { return gauge_->edges; }
   [[nodiscard]] const GroupBytes& tops() const { return tops_; }
@@ -128,28 +129,54 @@ class FreshMoves {
   VectorStream stream_;
 };
 
-/// What became of a group's walkers in a leg, on the gauges so far.
-struct Fates {
-  /// The rows that each survived.
-  GroupBytes& spared;
-  /// The edge that each dead one crossed, if that is wanted.
-  GroupBytes& edges;
-};
-
-/// One vector of walkers on `count` gauges.
+/// One vector of walkers at a time, on `count` gauges.
 template <bool small, std::size_t count, bool notes_edges>
 class Follower {
  public:
-  HWY_INLINE Follower(const Readings* gauges, const std::array<std::int8_t*, count>& bytes,
-                      std::size_t lane, std::size_t columns)
-      : delta_of_{Lookup<small>(gauges[0].deltas(), columns),
+  HWY_INLINE Follower(const Readings* gauges, std::size_t lane, std::size_t columns)
+      : gauges_(gauges),
+        delta_of_{Lookup<small>(gauges[0].deltas(), columns),
                   Lookup<small>(gauges[count - 1].deltas(), columns)} {
-    for (std::size_t i = 0; i < count; ++i) {
-      readings_[i] = hn::Load(SignedTag(), bytes[i] + lane);
+    for (std::size_t i = 0; i < count; ++i)
       tops_[i] = hn::Load(SignedTag(), &gauges[i].tops()[lane]);
-    }
   }
 
+  /// Takes the readings at `offset` through a leg. Returns the rows that each walker survives.
+  template <typename Moves>
+  HWY_INLINE Signed walk(const std::array<std::int8_t*, count>& bytes, std::size_t offset,
+                         Moves& moves, std::size_t rows) {
+    const SignedTag tag;
+    for (std::size_t i = 0; i < count; ++i) readings_[i] = hn::Load(tag, bytes[i] + offset);
+    gone_ = hn::FirstN(tag, 0);
+    spared_ = hn::Set(tag, static_cast<std::int8_t>(rows));
+    std::size_t row = 0;
+#pragma GCC unroll 2
+    for (; row + 2 <= rows; row += 2) {
+      const std::array<Bytes, 2> symbols = moves.pair(row);
+      step(symbols[0]);
+      step(symbols[1]);
+    }
+    if (row < rows) step(moves.pair(row)[0]);
+    for (std::size_t i = 0; i < count; ++i) hn::Store(readings_[i], tag, bytes[i] + offset);
+    return spared_;
+  }
+
+  /// The edge that each walker crossed in that leg, or -1.
+  [[nodiscard]] HWY_INLINE Signed edge() const {
+    const SignedTag tag;
+    std::array<Signed, count> edges;
+    for (std::size_t i = 0; i < count; ++i) {
+      edges[i] =
+          hn::IfThenElse(hn::Gt(delta(i, hn::BitCast(ByteTag(), fatal_symbol_)), hn::Zero(tag)),
+                         hn::Set(tag, static_cast<std::int8_t>(gauges_[i].edges()[1])),
+                         hn::Set(tag, static_cast<std::int8_t>(gauges_[i].edges()[0])));
+    }
+    return hn::IfThenElse(
+        gone_, hn::IfThenElse(hn::Gt(fatal_reading_, tops_[0]), edges[0], edges[count - 1]),
+        hn::Set(tag, -1));
+  }
+
+ private:
   HWY_INLINE void step(Bytes symbols) {
     const SignedTag tag;
     for (std::size_t i = 0; i < count; ++i) readings_[i] = hn::Add(readings_[i], delta(i, symbols));
@@ -160,30 +187,12 @@ class Follower {
     gone_ =
         hn::Or(gone_, count == 1 ? is_outside(0) : hn::Or(is_outside(0), is_outside(count - 1)));
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-    lost_ = hn::IfThenElse(gone_, hn::Add(lost_, hn::Set(tag, 1)), lost_);
+    spared_ = hn::IfThenElse(gone_, hn::Sub(spared_, hn::Set(tag, 1)), spared_);
 #else
-    lost_ = hn::Sub(lost_, hn::VecFromMask(tag, gone_));
+    spared_ = hn::Add(spared_, hn::VecFromMask(tag, gone_));
 #endif
   }
 
-  [[nodiscard]] HWY_INLINE Signed reading(std::size_t i) const { return readings_[i]; }
-  /// The rows from the fatal one on.
-  [[nodiscard]] HWY_INLINE Signed lost() const { return lost_; }
-
-  /// For those that died.
-  [[nodiscard]] HWY_INLINE Signed edge(const Readings* gauges) const {
-    const SignedTag tag;
-    std::array<Signed, count> edges;
-    for (std::size_t i = 0; i < count; ++i) {
-      edges[i] =
-          hn::IfThenElse(hn::Gt(delta(i, hn::BitCast(ByteTag(), fatal_symbol_)), hn::Zero(tag)),
-                         hn::Set(tag, static_cast<std::int8_t>(gauges[i].edges()[1])),
-                         hn::Set(tag, static_cast<std::int8_t>(gauges[i].edges()[0])));
-    }
-    return hn::IfThenElse(hn::Gt(fatal_reading_, tops_[0]), edges[0], edges[count - 1]);
-  }
-
- private:
   [[nodiscard]] HWY_INLINE Signed delta(std::size_t i, Bytes symbols) const {
     return hn::BitCast(SignedTag(), delta_of_[i](symbols));
   }
@@ -191,47 +200,62 @@ class Follower {
     return hn::Gt(readings_[i], tops_[i]);
   }
 
+  const Readings* gauges_;
   std::array<Lookup<small>, 2> delta_of_;
   std::array<Signed, count> readings_;
   std::array<Signed, count> tops_;
   hn::Mask<SignedTag> gone_ = hn::FirstN(SignedTag(), 0);
-  Signed lost_ = hn::Zero(SignedTag());
+  Signed spared_ = hn::Zero(SignedTag());
   /// Those of the fatal row. The reading is the first gauge's.
   Signed fatal_symbol_ = hn::Zero(SignedTag());
   Signed fatal_reading_ = hn::Zero(SignedTag());
 };
 
+/// What became of walkers in a leg, by slot: the rows that each survived and, if that is wanted,
+/// the edge that it crossed or -1.
+struct Fates {
+  std::int8_t* spared;
+  std::int8_t* edges;
+};
+
 /// Follows some gauges through the leg of the group at `first`. A walker that leaves one of them
-/// sooner than any before gets a new fate. `Moves` is made from `origin`.
-template <bool small, std::size_t count, bool notes_edges, typename Moves, typename Origin>
-HWY_INLINE void follow(Readings* gauges, std::size_t first, std::size_t columns, Origin& origin,
-                       std::size_t rows, Fates fates) {
+/// sooner than any before gets a new fate.
+template <bool small, std::size_t count, bool notes_edges>
+HWY_INLINE void follow(Readings* gauges, std::size_t first, std::size_t columns,
+                       const MoveRows& drawn, std::size_t rows, Fates fates) {
   const SignedTag tag;
   std::array<std::int8_t*, count> bytes{};
   for (std::size_t i = 0; i < count; ++i) bytes[i] = gauges[i].open(first);
   for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
-    Follower<small, count, notes_edges> walkers(gauges, bytes, lane, columns);
-    Moves moves(origin, lane);
-    std::size_t row = 0;
-#pragma GCC unroll 2
-    for (; row + 2 <= rows; row += 2) {
-      const std::array<Bytes, 2> symbols = moves.pair(row);
-      walkers.step(symbols[0]);
-      walkers.step(symbols[1]);
-    }
-    if (row < rows) walkers.step(moves.pair(row)[0]);
-
-    for (std::size_t i = 0; i < count; ++i) hn::Store(walkers.reading(i), tag, bytes[i] + lane);
-    const Signed spared = hn::Sub(hn::Set(tag, static_cast<std::int8_t>(rows)), walkers.lost());
-    const Signed before = hn::Load(tag, &fates.spared[lane]);
-    hn::Store(hn::Min(spared, before), tag, &fates.spared[lane]);
-    if (notes_edges) {
-      const Signed edge = hn::IfThenElse(hn::Lt(spared, before), walkers.edge(gauges),
-                                         hn::Load(tag, &fates.edges[lane]));
-      hn::Store(edge, tag, &fates.edges[lane]);
-    }
+    Follower<small, count, notes_edges> walkers(gauges, lane, columns);
+    StoredMoves moves(drawn, lane);
+    const Signed spared = walkers.walk(bytes, lane, moves, rows);
+    const Signed before = hn::Load(tag, fates.spared + first + lane);
+    hn::Store(hn::Min(spared, before), tag, fates.spared + first + lane);
+    if (!notes_edges) continue;
+    std::int8_t* const edges = fates.edges + first + lane;
+    hn::Store(hn::IfThenElse(hn::Lt(spared, before), walkers.edge(), hn::Load(tag, edges)), tag,
+              edges);
   }
   for (std::size_t i = 0; i < count; ++i) gauges[i].close(first);
+}
+
+/// A whole leg where these are all the gauges, they fit bytes, and the moves need no coins. Each
+/// vector of a group has generators of its own, which stay in registers from group to group.
+template <std::size_t count, bool notes_edges>
+HWY_NOINLINE void follow_all(Readings* gauges, std::size_t slots, LaneStream& stream,
+                             std::size_t rows, Fates fates) {
+  std::array<std::int8_t*, count> bytes{};
+  for (std::size_t i = 0; i < count; ++i) bytes[i] = gauges[i].open(0);
+  for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
+    Follower<true, count, notes_edges> walkers(gauges, lane, 16);
+    FreshMoves moves(stream, lane);
+    for (std::size_t first = 0; first < slots; first += group_size) {
+      hn::Store(walkers.walk(bytes, first + lane, moves, rows), SignedTag(),
+                fates.spared + first + lane);
+      if (notes_edges) hn::Store(walkers.edge(), SignedTag(), fates.edges + first + lane);
+    }
+  }
 }
 
 }  // namespace sojourn::simulate::HWY_NAMESPACE

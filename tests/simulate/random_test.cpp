@@ -23,6 +23,10 @@ TEST_CASE("the generators give their published answers") {
   CHECK(BlockRandom({}, 0).words(Purpose::moves, 0, 0) ==
         Xoshiro::State{0x16554d9eca36314c, 0xdb20fe9d672d0fdc, 0xd7e772cee186176b,
                        0x7e68b68aec7ba23b});
+  // From Random123's philox4x64, with every word of the key and the counter in use.
+  CHECK(BlockRandom({5, 6, Use::splitting}, 1).words(Purpose::luck, 3, 4) ==
+        Xoshiro::State{0x43414a9ce9103991, 0x580e976c967f8fab, 0x7ac979b1f0a375ea,
+                       0xedcc062d0a4bad9});
 }
 
 TEST_CASE("our generator serves as an engine for Boost.Random") {

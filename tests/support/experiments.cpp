@@ -36,7 +36,8 @@ std::uint64_t walkers_drawn(const Folder& folder, const std::string& results) {
 
 std::string await_sums(const std::string& results) {
   return fmt::format(
-      "for i in $(seq 3000); do grep -qs ' sum ' {}/store/*.journal && break; sleep 0.02; done",
+      "for i in $(seq 3000); do grep -Eqs ' sum .{{1,50}}]],.0,' {}/store/*.journal && break; "
+      "sleep 0.02; done",
       results);
 }
 
