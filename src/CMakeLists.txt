@@ -6,11 +6,11 @@ sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::header
 sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy Boost::headers)
 sojourn_module(study USES core model stats exact simulate)
 sojourn_module(io USES core model stats exact simulate study
-  LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG)
+  LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG Iconv::Iconv)
 sojourn_module(report USES core model stats study)
 sojourn_module(store USES core study io LIBRARIES ZLIB::ZLIB)
 sojourn_module(cluster USES core study store)
-sojourn_module(workflow USES core simulate study io report store cluster)
+sojourn_module(workflow USES core exact simulate study io report store cluster)
 sojourn_module(cli USES core model stats exact simulate study io report cluster workflow
   LIBRARIES CLI11::CLI11)
 
@@ -36,7 +36,8 @@ target_include_directories(sojourn INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(sojourn PRIVATE
-  Threads::Threads TBB::tbb fmt::fmt hwy::hwy tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB GMP::gmpxx)
+  Threads::Threads TBB::tbb fmt::fmt hwy::hwy tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB
+  Iconv::Iconv GMP::gmpxx)
 
 add_executable(sojourn_program $<TARGET_OBJECTS:sojourn_cli>)
 target_link_libraries(sojourn_program PRIVATE sojourn ${CMAKE_DL_LIBS})

@@ -4,10 +4,12 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <stop_token>
+
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "cli/interrupts.hpp"
 
 namespace sojourn::cli {
 
@@ -25,7 +27,7 @@ struct Arguments {
   std::vector<std::string> files;
   /// By flag. A switch has an empty value.
   std::map<std::string, std::string, std::less<>> options;
-  std::stop_token stop;
+  const Interrupts& interrupts;
 };
 
 struct Command {
@@ -53,6 +55,6 @@ Command show_command();
 
 /// Parses the command line and runs the command, or prints help or the version.
 Status dispatch(const std::vector<Command>& commands, std::vector<std::string> words,
-                std::stop_token stop);
+                const Interrupts& interrupts);
 
 }  // namespace sojourn::cli

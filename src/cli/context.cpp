@@ -44,7 +44,7 @@ std::vector<Option> Context::options() {
 }
 
 Context::Context(const Arguments& arguments) : arguments_(arguments) {
-  execution_.stop = arguments.stop;
+  execution_.stop = arguments.interrupts.token();
   if (const auto typed = text("--threads")) {
     const io::Value value = io::parse_flag("--threads", *typed);
     execution_.threads = static_cast<unsigned>(io::Field(value, "").count(1, limits::threads));

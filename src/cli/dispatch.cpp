@@ -71,13 +71,12 @@ void refuse_leftovers(const CLI::App& app, std::string_view kind, std::vector<st
 }  // namespace
 
 Status dispatch(const std::vector<Command>& commands, std::vector<std::string> words,
-                std::stop_token stop) {
+                const Interrupts& interrupts) {
   CLI::App app("How likely is a random walker to be still alive after k steps?", "sojourn");
   app.set_version_flag("--version", fmt::format("sojourn {}", version()));
   app.allow_extras()->require_subcommand(0, 1);
   app.get_formatter()->column_width(30);
-  Arguments arguments;
-  arguments.stop = std::move(stop);
+  Arguments arguments{{}, {}, interrupts};
   std::vector<std::string> names;
   std::vector<std::string> examples;
   for (const Command& command : commands) {

@@ -7,8 +7,8 @@
 #include "core/meter.hpp"
 #include "exact/cost.hpp"
 #include "io/json.hpp"
-#include "io/law_tables.hpp"
 #include "report/terminal.hpp"
+#include "workflow/exact_tables.hpp"
 
 namespace sojourn::cli {
 namespace {
@@ -34,17 +34,9 @@ Status run(const Arguments& arguments) {
   if (passes > 1)
     law = exact_law(
         walk, walk.steps() <= most_rows ? CurveDetail::every_step : CurveDetail::thinned, pass(1));
-  if (folder) {
-    io::write_law_tables(*folder, &*law, nullptr);
-    io::write_cell_table(*folder / "position.csv", exact_position(walk, pass(2)), "chance");
-    try {
-      io::write_cell_table(*folder / "by_start.csv", exact_survival_by_start(walk, pass(3)),
-                           "survival");
-    } catch (const InputError& error) {
-      std::filesystem::remove(*folder / "by_start.csv");
-      context.warn(std::string("by_start.csv is left out: ") + error.what());
-    }
-  }
+  if (folder)
+    workflow::write_exact_tables(*folder, walk, *law, context.notify(),
+                                 part_of(context.execution(), 0.5, 1));
   if (!context.has("--law")) law.reset();
   const study::MachineFacts machine = context.finish();
   if (context.wants_json()) {

@@ -42,10 +42,13 @@ study::Shard read_shard(const Context& context) {
 Status assist(study::Purpose purpose, Arguments arguments, cluster::Link& link) {
   const std::unique_ptr<study::Desk> desk = cluster::remote_desk(link);
   try {
+    if (arguments.files == std::vector<std::string>{"-"})
+      throw InputError("only rank 0 has standard input, so the config must be a file");
     arguments.options["--quiet"] = "";
     Context context(arguments);
     context.share_machine(link);
     const study::Experiment experiment = context.config().experiment();
+    arguments.interrupts.be_patient();  // the launcher would take its end for a failure
     study::work(*desk, experiment, study::make_agenda(experiment, purpose, {}, context.execution()),
                 context.execution());
   } catch (const Cancelled&) {
@@ -88,8 +91,9 @@ Status carry_out(study::Purpose purpose, const Arguments& arguments) {
                                 context.notify(),
                                 {},
                                 server ? &*server : nullptr};
-  const workflow::Product product =
-      workflow::run_into(launch, context.config(), context.execution());
+  io::Config& config = context.config();
+  arguments.interrupts.be_patient();
+  const workflow::Product product = workflow::run_into(launch, config, context.execution());
   const Status status = present(context, launch.folder, product);
   std::cout.flush();
   if (!workflow::is_partial(product)) return status;

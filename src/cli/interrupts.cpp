@@ -23,12 +23,14 @@ Interrupts::Interrupts() {
     sigwait(&signals, &number);
     state->signal = number;
     state->source.request_stop();
-    // A launcher and a scheduler may each pass the same signal on, and the work is not stored yet.
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    const timespec at_once{};
-    while (sigtimedwait(&signals, nullptr, &at_once) > 0) {
+    if (state->patient) {
+      // A launcher and a scheduler may each pass the same signal on, before the work is stored.
+      std::this_thread::sleep_for(std::chrono::milliseconds(500));
+      const timespec at_once{};
+      while (sigtimedwait(&signals, nullptr, &at_once) > 0) {
+      }
     }
-    const timespec grace{10, 0};
+    const timespec grace{state->patient ? 60 : 1, 0};
     sigtimedwait(&signals, nullptr, &grace);
     std::_Exit(128 + number);
   }).detach();

@@ -21,7 +21,7 @@ int run(std::vector<std::string> words) {
     const Status status = dispatch(
         {exact_command(), simulate_command(), lifetime_command(), run_command(), validate_command(),
          merge_command(), report_command(), audit_command(), show_command()},
-        std::move(words), interrupts.token());
+        std::move(words), interrupts);
     if (!std::cout.flush()) return fail(Status::failure, "cannot write to standard output");
     return static_cast<int>(status);
   } catch (const sojourn::Cancelled&) {

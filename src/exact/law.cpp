@@ -18,9 +18,9 @@ using namespace exact;
 constexpr std::array levels{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99};
 
 /// Gathers a law as the steps go by.
-class Ledger {
+class LawBuilder {
  public:
-  Ledger(const CurveGrid& grid, const model::Exits& exits, double error_bound)
+  LawBuilder(const CurveGrid& grid, const model::Exits& exits, double error_bound)
       : grid_(grid), names_(exits.names()), exits_(exits.size()) {
     law_.relative_error_bound = error_bound;
     for (std::uint64_t i = 1; i < grid.size(); ++i) law_.points.push_back({grid.step(i)});
@@ -115,28 +115,28 @@ LifetimeLaw law_by_stepping(const Window& window, const CurveGrid& grid,
 
   LifetimeLaw law;
   stepper.solve([&](auto& chain) {
-    Ledger ledger(grid, exits, bound);
+    LawBuilder builder(grid, exits, bound);
     Meter meter(execution, cell_updates(window));
     for (std::uint64_t step = 1; step <= rules.steps(); ++step) {
       Wide all;
       for (std::size_t exit = 0; exit < perils.size(); ++exit) {
         Wide sum;
         for (const Peril& peril : perils[exit]) sum += chain.chance_at(peril.offset) * peril.chance;
-        ledger.add_deaths(step, exit, sum);
+        builder.add_deaths(step, exit, sum);
         all += sum;
       }
       if (!chain.can_trust(all)) return false;
       chain.advance(1, meter);
       const Wide survival = chain.survival();
       if (!chain.can_trust(survival)) return false;
-      ledger.set_survival(step, survival);
-      while (ledger.reaches_quantile(survival)) ledger.set_quantile(step);
+      builder.set_survival(step, survival);
+      while (builder.reaches_quantile(survival)) builder.set_quantile(step);
       if (survival.is_zero()) break;
     }
     for (std::size_t exit = 0; exit < perils.size(); ++exit) {
-      if (!perils[exit].empty() && !chain.can_trust(ledger.exits()[exit])) return false;
+      if (!perils[exit].empty() && !chain.can_trust(builder.exits()[exit])) return false;
     }
-    law = ledger.finish();
+    law = builder.finish();
     return true;
   });
   return law;
@@ -147,31 +147,31 @@ LifetimeLaw law_by_squaring(const States& states, const CurveGrid& grid,
   const Powers powers(states, execution);
   const std::uint64_t horizon = states.rules().steps();
   const CurveGrid stops = grid.empty() ? CurveGrid(CurveDetail::thinned, horizon) : grid;
-  Ledger ledger(grid, states.exits(),
-                powers.error_bound() + static_cast<double>(stops.size()) * 0x1p-53);
+  LawBuilder builder(grid, states.exits(),
+                     powers.error_bound() + static_cast<double>(stops.size()) * 0x1p-53);
   Powers::Vector before = powers.start();
   for (std::uint64_t i = 1; i < stops.size(); ++i) {
     const std::uint64_t from = stops.step(i - 1);
     const std::uint64_t step = stops.step(i);
     Powers::Vector after = powers.advanced(before, step - from);
     for (std::size_t exit = 0; exit < states.exits().size(); ++exit) {
-      ledger.add_deaths(step, exit, std::exchange(after[states.size() + exit], {}).wide());
+      builder.add_deaths(step, exit, std::exchange(after[states.size() + exit], {}).wide());
     }
     const Wide survival = powers.alive(after);
-    ledger.set_survival(step, survival);
-    while (ledger.reaches_quantile(survival)) {
+    builder.set_survival(step, survival);
+    while (builder.reaches_quantile(survival)) {
       std::uint64_t short_of = from;
       std::uint64_t reached = step;
       while (reached - short_of > 1) {
         const std::uint64_t middle = (short_of + reached) / 2;
         const Wide there = powers.alive(powers.advanced(before, middle - from));
-        (ledger.reaches_quantile(there) ? reached : short_of) = middle;
+        (builder.reaches_quantile(there) ? reached : short_of) = middle;
       }
-      ledger.set_quantile(reached);
+      builder.set_quantile(reached);
     }
     before = std::move(after);
   }
-  return ledger.finish();
+  return builder.finish();
 }
 
 }  // namespace
@@ -183,7 +183,7 @@ LifetimeLaw exact_law(const Walk& walk, CurveDetail detail, const Execution& exe
   require_memory(static_cast<double>(grid.size() * sizeof(LawPoint)), execution, "the law",
                  "ask for fewer steps");
   if (rules.safe_steps() == rules.steps()) {
-    LifetimeLaw law = Ledger(grid, model::Exits(rules), 0).finish();
+    LifetimeLaw law = LawBuilder(grid, model::Exits(rules), 0).finish();
     for (LawPoint& point : law.points) point.survival = Probability(1);
     return law;
   }

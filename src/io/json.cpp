@@ -336,6 +336,7 @@ void write_json(std::ostream& out, const study::RunRecord& run) {
   document.add(
       {{"partial", run.partial},
        {"version", from.version},
+       {"digest", from.digest},
        {"title", from.title},
        {"config", {{"name", from.config_name}, {"text", from.config_text}, {"flags", from.flags}}},
        {"sweep", list(run.sweep.axes,

@@ -256,7 +256,7 @@ ResultsHead head(const Json& object) {
   require(object.at("format") == 1, "its format is not 1");
   const Json& config = object.at("config");
   return {{object.at("title"), config.at("name"), config.at("text"), config.at("flags"),
-           object.at("version")},
+           object.at("version"), object.value("digest", "")},
           object.value("partial", false)};
 }
 

@@ -101,17 +101,25 @@ void write_curve(CsvWriter& csv, const study::RunRecord& run) {
   }
 }
 
+void remove_optional_tables(const std::filesystem::path& folder) {
+  for (const char* name : {"law.csv", "exits.csv", "quantiles.csv", "position.csv", "by_start.csv"})
+    std::filesystem::remove(folder / name);
+}
+
 }  // namespace
+
+void remove_run_tables(const std::filesystem::path& folder) {
+  for (const char* name : {"results.csv", "convergence.csv", "curve.csv"})
+    std::filesystem::remove(folder / name);
+  remove_optional_tables(folder);
+}
 
 void write_run_tables(const std::filesystem::path& folder, const study::RunRecord& run) {
   write_table(folder / "results.csv", [&](CsvWriter& csv) { write_results(csv, run); });
   write_table(folder / "convergence.csv", [&](CsvWriter& csv) { write_convergence(csv, run); });
   write_table(folder / "curve.csv", [&](CsvWriter& csv) { write_curve(csv, run); });
 
-  for (const char* name :
-       {"law.csv", "exits.csv", "quantiles.csv", "position.csv", "by_start.csv"}) {
-    std::filesystem::remove(folder / name);
-  }
+  remove_optional_tables(folder);
   const study::Details& details = run.details;
   const std::optional<EstimatedLaw>& estimated = run.points[run.featured].estimate.law;
   if (details.law || estimated) {

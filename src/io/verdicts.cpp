@@ -43,6 +43,7 @@ void finish(std::ostream& out, Json& object, const study::MachineFacts& machine)
 
 void write_json(std::ostream& out, const study::Validation& validation) {
   Json object = begin(validation.provenance, validation.judgement, true);
+  object["digest"] = validation.provenance.digest;
   object["partial"] = validation.partial;
   if (validation.partial) object["passed"] = false;
   object["replications"] = validation.replications;

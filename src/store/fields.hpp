@@ -37,7 +37,7 @@ auto fields(Is<Quantile> auto& x) { return std::tie(x.level, x.step); }
 auto fields(Is<LifetimeLaw> auto& x) { return std::tie(x.points, x.quantiles, x.exits, x.relative_error_bound); }
 auto fields(Is<CellValues> auto& x) { return std::tie(x.axes, x.coordinates, x.values); }
 auto fields(Is<study::HeatMap> auto& x) { return std::tie(x.first, x.last, x.scale, x.rows); }
-auto fields(Is<study::Details> auto& x) { return std::tie(x.law, x.position, x.position_map, x.by_start, x.by_start_map); }
+auto fields(Is<study::Details> auto& x) { return std::tie(x.law, x.position, x.position_map, x.by_start, x.by_start_map, x.final); }
 auto fields(Is<study::ValidatedPoint> auto& x) { return std::tie(x.method, x.walk, x.counts_survivors, x.stops_early, x.truth, x.lifetime_chances); }
 
 auto fields(Is<simulate::Series> auto& x) { return std::tie(x.kind, x.use, x.guided, x.population, x.curve, x.law); }
@@ -61,7 +61,7 @@ auto fields(Is<study::WalkSketch> auto& x) {
   return std::tie(x.summary, x.steps, x.axes, x.moves, x.start, x.blocked, x.kill, x.self_avoiding,
                   x.trap_density, x.halfspaces, x.cells, x.picture, x.paths);
 }
-auto fields(Is<study::Provenance> auto& x) { return std::tie(x.title, x.config_name, x.config_text, x.flags, x.version); }
+auto fields(Is<study::Provenance> auto& x) { return std::tie(x.title, x.config_name, x.config_text, x.flags, x.version, x.digest); }
 auto fields(Is<study::SweepValue> auto& x) { return std::tie(x.text, x.json, x.number); }
 auto fields(Is<study::SweepAxis> auto& x) { return std::tie(x.key, x.values); }
 auto fields(Is<study::Sweep> auto& x) { return std::tie(x.axes); }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -30,6 +31,13 @@ void File::write(std::string_view bytes) const {
 void File::sync() const {
   // Some file systems cannot sync a folder.
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) fail("written");
+}
+
+bool File::is_in_place() const {
+  struct stat held {};
+  struct stat found {};
+  return fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &found) == 0 &&
+         held.st_ino == found.st_ino && held.st_dev == found.st_dev;
 }
 
 File::Lock File::lock(bool exclusive) const {

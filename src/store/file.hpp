@@ -17,6 +17,9 @@ class File {
   void write(std::string_view bytes) const;
   void sync() const;
 
+  /// Whether its path still leads to it.
+  [[nodiscard]] bool is_in_place() const;
+
   enum class Lock { held, taken, unsupported };
   /// It is held until the file is closed or the process ends, however that comes about.
   [[nodiscard]] Lock lock(bool exclusive) const;

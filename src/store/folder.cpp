@@ -58,14 +58,19 @@ fs::path Folder::journal(const fs::path& folder, study::Purpose purpose) {
   return in_store(folder, purpose, "journal");
 }
 
-fs::path Folder::map_copies(study::Purpose purpose) const {
-  return in_store(path_, purpose, "maps");
+void Folder::require_in_place() const {
+  if (lock_ && !lock_->is_in_place())
+    throw Error(name() + ": was moved or removed while it was in use");
 }
 
-fs::path Folder::map_copy(study::Purpose purpose, std::string_view typed) const {
+fs::path Folder::map_copies(const fs::path& folder, study::Purpose purpose) {
+  return in_store(folder, purpose, "maps");
+}
+
+fs::path Folder::map_copy(const fs::path& folder, study::Purpose purpose, std::string_view typed) {
   Digest digest;
   digest.add(typed);
-  return map_copies(purpose) / fmt::format("{:016x}", digest.value());
+  return map_copies(folder, purpose) / fmt::format("{:016x}", digest.value());
 }
 
 }  // namespace sojourn::store

@@ -24,13 +24,16 @@ class Folder {
   /// The path, safe to print.
   [[nodiscard]] std::string name() const;
   void note(const std::string& remark) const;
+  /// Throws Error if it was moved or removed, since another run may have its path by now.
+  void require_in_place() const;
 
   /// A run and a validation can share a folder, each with its journal and its copies of the maps.
   static std::filesystem::path journal(const std::filesystem::path& folder, study::Purpose purpose);
-  [[nodiscard]] std::filesystem::path map_copies(study::Purpose purpose) const;
+  static std::filesystem::path map_copies(const std::filesystem::path& folder,
+                                          study::Purpose purpose);
   /// `typed` is the map's name in the config or the flag.
-  [[nodiscard]] std::filesystem::path map_copy(study::Purpose purpose,
-                                               std::string_view typed) const;
+  static std::filesystem::path map_copy(const std::filesystem::path& folder, study::Purpose purpose,
+                                        std::string_view typed);
 
  private:
   std::filesystem::path path_;

@@ -57,7 +57,8 @@ Store::Store(const Folder& folder, study::Purpose purpose)
 }
 
 void Store::require_extension(const study::Agenda& agenda) const {
-  if (!agenda_ || !ledger_.has_sums()) return;
+  const bool finished = ending_ && ending_->finished;
+  if (!agenda_ || (!finished && !ledger_.has_sums())) return;
   constexpr std::string_view advice =
       "Nothing was changed. Choose another --out, or give --fresh to discard what is there.";
   if (agenda_->shard != agenda.shard) {
@@ -65,7 +66,8 @@ void Store::require_extension(const study::Agenda& agenda) const {
                                  folder_.name(), describe(agenda_->shard), describe(agenda.shard),
                                  advice));
   }
-  if (const std::optional<std::string> lost = agenda_->lost_in(agenda))
+  const auto is_begun = [&](const study::Item& item) { return ledger_.has_sums(item.streams); };
+  if (const auto lost = finished ? agenda_->lost_in(agenda) : agenda_->dropped_in(agenda, is_begun))
     throw InputError(
         fmt::format("{}: holds a different experiment: {}. {}", folder_.name(), *lost, advice));
 }
@@ -75,7 +77,6 @@ void Store::begin(const study::Agenda& agenda) {
   const bool pruned = ledger_.prune(agenda_ ? *agenda_ : agenda, agenda);
   if (is_damaged())
     fs::copy_file(path_, path_.string() + ".damaged", fs::copy_options::overwrite_existing);
-  if (!same || is_damaged() || damage_.torn) ending_.reset();
   agenda_ = agenda;
   if (!same || pruned || is_damaged() || damage_.torn || is_cluttered()) rewrite();
   damage_ = {};
@@ -98,6 +99,7 @@ std::string Store::line_of(const study::Entry& entry) {
 void Store::append(const std::vector<study::Entry>& changes) {
   std::string lines;
   for (const study::Entry& entry : changes) lines += line_of(entry);
+  folder_.require_in_place();
   if (!lines.empty()) append_to_journal(path_, lines);
 }
 
@@ -107,6 +109,7 @@ bool Store::is_cluttered() const {
 }
 
 void Store::rewrite() {
+  folder_.require_in_place();
   bytes_ = sum_bytes_ = sums_ = withdrawals_ = 0;
   ledger_.take_changes();
   write_journal(path_, [&](const LineSink& sink) {

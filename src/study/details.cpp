@@ -69,7 +69,7 @@ Details find_details(const Walk& walk, double operations, const Execution& execu
     details.by_start = exact_survival_by_start(walk, part_of(execution, 0.7, 1));
     details.by_start_map = make_heat_map(details.by_start, Pool::mean);
   } catch (const LimitError&) {
-    return details;  // with what did fit
+    details.final = false;
   }
   return details;
 }

@@ -22,6 +22,8 @@ struct Provenance {
   /// The flags that overrode it, each as "--steps=30".
   std::vector<std::string> flags;
   std::string version;
+  /// For an experiment: a hash of all that its results depend on, maps included.
+  std::string digest{};
 };
 
 /// Everything that depends on the machine.
@@ -117,6 +119,8 @@ struct Details {
   HeatMap position_map;
   CellValues by_start;
   HeatMap by_start_map;
+  /// False if a machine with more memory would find more.
+  bool final = true;
 };
 
 struct RunRecord {

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/results_reader.hpp"
+#include "io/run_tables.hpp"
 #include "sojourn/workflow/run.hpp"
 #include "store/scribe.hpp"
 #include "study/work/assembly.hpp"
@@ -19,14 +20,17 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-/// Results without a store can only be told by their config.
-void require_same_config(const store::Folder& folder, const study::Agenda& agenda) {
+/// For results whose store is gone. The earliest have no digest, and are told by their config.
+void require_same_results(const store::Folder& folder, const study::Agenda& agenda) {
   const fs::path results = json_file(folder.path(), agenda.purpose);
-  if (!exists(results) || exists(store::Folder::journal(folder.path(), agenda.purpose))) return;
-  const std::optional<io::ResultsHead> found = io::read_results_head(results);
-  if (found && found->provenance.config_text == agenda.provenance.config_text &&
-      found->provenance.flags == agenda.provenance.flags)
-    return;
+  if (!exists(results)) return;
+  if (const std::optional<io::ResultsHead> head = io::read_results_head(results)) {
+    const study::Provenance& found = head->provenance;
+    const study::Provenance& ours = agenda.provenance;
+    if (found.digest.empty() ? found.config_text == ours.config_text && found.flags == ours.flags
+                             : found.digest == ours.digest)
+      return;
+  }
   throw InputError(fmt::format(
       "{}: is from a different experiment, or another config or flags, with no stored work to "
       "extend. Nothing was changed. Choose another --out, or give --fresh to replace it.",
@@ -65,21 +69,27 @@ void describe_start(const store::Folder& folder, const study::Agenda& agenda,
 void discard(const store::Folder& folder, study::Purpose purpose) {
   fs::remove(json_file(folder.path(), purpose));
   fs::remove(report_file(folder.path(), purpose));
+  purpose == study::Purpose::run ? io::remove_run_tables(folder.path())
+                                 : void(fs::remove(folder.path() / "replications.csv"));
   fs::remove(store::Folder::journal(folder.path(), purpose));
-  fs::remove_all(folder.map_copies(purpose));
+  fs::remove_all(store::Folder::map_copies(folder.path(), purpose));
 }
 
 void adopt_agenda(const store::Folder& folder, store::Store& store, const study::Agenda& agenda,
                   const io::MapFiles& maps) {
-  require_same_config(folder, agenda);
+  if (!store.agenda()) require_same_results(folder, agenda);
   store.require_extension(agenda);
   store::explain_write_failure([&] {
     remove_drafts(folder.path());
     for (const auto& [typed, file] : maps) {
+      if (!is_regular_file(file) && agenda.shard.count > 1)
+        throw InputError(printable(file.string()) +
+                         ": a shard's map must be a file, since merge needs a copy");
       if (!is_regular_file(file)) continue;
-      fs::create_directories(folder.map_copies(agenda.purpose));
-      fs::remove(folder.map_copy(agenda.purpose, typed));
-      fs::copy_file(file, folder.map_copy(agenda.purpose, typed));
+      const fs::path copy = store::Folder::map_copy(folder.path(), agenda.purpose, typed);
+      fs::create_directories(copy.parent_path());
+      fs::remove(copy);
+      fs::copy_file(file, copy);
     }
     store.begin(agenda);
   });

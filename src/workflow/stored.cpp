@@ -46,10 +46,15 @@ const study::Agenda& agenda_of(const store::Folder& folder, const store::Store& 
 }
 
 /// Works out the estimates that are there only as sums, from the stored config and maps.
-void complete(const store::Folder& folder, const study::Agenda& agenda, study::Ledger& ledger,
-              const Execution& execution) {
+void complete(const std::vector<fs::path>& folders, const study::Agenda& agenda,
+              study::Ledger& ledger, const Execution& execution) {
   const auto locate = [&](const std::string& typed) {
-    return folder.map_copy(agenda.purpose, typed);
+    for (const fs::path& folder : folders) {
+      if (fs::path copy = store::Folder::map_copy(folder, agenda.purpose, typed); exists(copy))
+        return copy;
+    }
+    throw InputError("the store's copy of " + quote(typed) +
+                     " is gone; the command that made the folder puts it back");
   };
   io::Config config(agenda.provenance, {.memory_limit = memory_limit(execution), .locate = locate});
   if (agenda.purpose == Purpose::run)
@@ -66,7 +71,7 @@ Product redraw_stored(const store::Folder& folder, Purpose purpose, const Execut
   Product product = assemble(agenda, store.ledger());
   if (is_partial(product)) {
     try {
-      complete(folder, agenda, store.ledger(), execution);
+      complete({folder.path()}, agenda, store.ledger(), execution);
     } catch (const InputError& error) {
       folder.note(std::string("Unfinished points are left out: ") + error.what());
     }
@@ -76,8 +81,7 @@ Product redraw_stored(const store::Folder& folder, Purpose purpose, const Execut
   if (is_partial(product)) {
     const std::optional<io::ResultsHead> written =
         io::read_results_head(json_file(folder.path(), purpose));
-    if (written && !written->partial && written->provenance.flags == agenda.provenance.flags &&
-        written->provenance.config_text == agenda.provenance.config_text) {
+    if (written && !written->partial && written->provenance.digest == agenda.provenance.digest) {
       throw InputError(
           folder.name() +
           ": some of its stored work is lost, so its finished results are left as they "
@@ -199,8 +203,7 @@ Product merge(const Merger& merger, const Execution& execution) {
 
   study::Agenda agenda = shards.agenda();
   agenda.shard = {};
-  const store::Folder first(shards.first_folder(), Access::read, merger.notify);
-  complete(first, agenda, shards.ledger(), execution);
+  complete(merger.shards, agenda, shards.ledger(), execution);
   Product product = assemble(agenda, shards.ledger());
   if (is_partial(product)) {
     throw InputError(
@@ -217,9 +220,11 @@ Product merge(const Merger& merger, const Execution& execution) {
   machine.walkers_drawn = 0;
   set_machine(product, machine);
   store::explain_write_failure([&] {
-    if (exists(first.map_copies(purpose)))
-      fs::copy(first.map_copies(purpose), folder.map_copies(purpose),
-               fs::copy_options::overwrite_existing);
+    const auto copies = [&](const fs::path& in) { return store::Folder::map_copies(in, purpose); };
+    for (const fs::path& shard : merger.shards) {
+      if (exists(copies(shard)))
+        fs::copy(copies(shard), copies(folder.path()), fs::copy_options::skip_existing);
+    }
     store.ledger().absorb(shards.ledger());
     store.rewrite();
     store.end({machine, true});

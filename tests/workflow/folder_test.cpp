@@ -54,6 +54,53 @@ TEST_CASE("a folder with a different experiment is refused, and left as it was")
   CHECK(results_in(folder, "r") == results_in(folder, "new"));
 }
 
+TEST_CASE("results whose store is damaged or gone are still not overwritten") {
+  const std::string loss = GENERATE(as<std::string>(), "rm -r r/store", ": >r/store/run.journal",
+                                    "sed -i 2s/king/kong/ r/store/run.journal");
+  const Folder folder;
+  folder.write("a.toml", on_a_map);
+  succeed(folder,
+          "echo S.X >m.txt && sojourn run a.toml --out r && cp r/results.json . && echo SX. >m.txt "
+          "&& " +
+              loss);
+  CHECK(shell(folder, "sojourn run a.toml --out r").status == 2);
+  succeed(folder,
+          "cmp results.json r/results.json && echo S.X >m.txt && sojourn run a.toml --out r");
+}
+
+TEST_CASE("an extension that was a mistake can be taken back") {
+  const Folder folder;
+  folder.write("a.toml", knight_config("walkers = 8192"));
+  shell(folder,
+        "sojourn run a.toml --out r && cp -r r before && timeout 0.3 sojourn run a.toml --out r "
+        "--walkers 1e14");
+  succeed(folder, "sojourn run a.toml --out r");
+  CHECK(results_in(folder, "r") == results_in(folder, "before"));
+  CHECK(walkers_drawn(folder, "r") == 0);
+}
+
+TEST_CASE("a run whose folder is moved writes no more to its path") {
+  const Folder folder;
+  folder.write("a.toml", knight_config("walkers = 1e14"));
+  const Finished done =
+      shell(folder, fmt::format("timeout 100 sojourn run a.toml --out r & {}; mv r old; sojourn "
+                                "run a.toml --walkers 99 --steps 2 --out r; cp -r r new; wait $!",
+                                await_sums("r")));
+  CHECK(done.status == 3);
+  CHECK(contains(done.err, "r: was moved or removed"));
+  succeed(folder, "diff -r r new");
+}
+
+TEST_CASE("what did not fit in memory is found once there is more") {
+  const Folder folder;
+  folder.write("a.toml", knight_config("walkers = 100\n[sweep]\nsize = [[200, 200]]"));
+  succeed(folder,
+          "sojourn run a.toml --out whole && sojourn run a.toml --out r --memory-limit 200K");
+  CHECK(results_in(folder, "r") != results_in(folder, "whole"));
+  succeed(folder, "sojourn run a.toml --out r");
+  CHECK(results_in(folder, "r") == results_in(folder, "whole"));
+}
+
 TEST_CASE("a signal stops a run with a partial report, and a second process is refused") {
   const auto [signal, status] = GENERATE(table<std::string, int>({{"INT", 130}, {"TERM", 143}}));
   const Folder folder;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <set>
 
 #include "core/digest.hpp"
 #include "core/resources.hpp"
@@ -63,6 +65,10 @@ double nanoseconds_to_sample(const Job& job) {
   return for_intervals + walkers * each;
 }
 
+std::string name_of(const Sweep& sweep, std::size_t point) {
+  return sweep.axes.empty() ? "it" : "its point " + sweep.describe(point);
+}
+
 void check_shards(const Agenda& agenda) {
   const auto is_adaptive = [](const Item& item) { return item.adaptive; };
   if (agenda.items.size() >= agenda.shard.count || !std::ranges::any_of(agenda.items, is_adaptive))
@@ -94,6 +100,7 @@ Key Agenda::digest() const {
 }
 
 std::optional<std::string> Agenda::lost_in(const Agenda& later) const {
+  if (auto dropped = dropped_in(later, [](const Item&) { return true; })) return dropped;
   if (replications > later.replications)
     return fmt::format("it has {}, and this asks for fewer", counted(replications, "replication"));
   std::multimap<Key, const Item*> by_question;
@@ -107,13 +114,24 @@ std::optional<std::string> Agenda::lost_in(const Agenda& later) const {
     const auto covers = [&](const auto& other) { return other.second->demand.covers(item.demand); };
     const auto [first, last] = by_question.equal_range(item.question);
     if (by_estimate.contains(item.estimate) || std::any_of(first, last, covers)) continue;
-    const std::string which = sweep.axes.empty() ? "it" : "its point " + sweep.describe(point);
-    if (first == last)
-      return which + " has a walk, a map, a seed or a method that this one does not";
-    return fmt::format("{} has {}, and this asks for less, or in other terms", which,
-                       item.demand.precision
-                           ? fmt::format("a precision of {}", *item.demand.precision)
-                           : counted(item.demand.walkers, "walker"));
+    return fmt::format(
+        "{} has {}, and this asks for less (walkers, precision, replicates or max_steps), or in "
+        "other terms",
+        name_of(sweep, point),
+        item.demand.precision ? fmt::format("a precision of {}", *item.demand.precision)
+                              : counted(item.demand.walkers, "walker"));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Agenda::dropped_in(
+    const Agenda& later, const std::function<bool(const Item&)>& is_begun) const {
+  std::set<Key> questions;
+  for (const Item& item : later.items) questions.insert(item.question);
+  for (std::size_t point = 0; point < items.size(); ++point) {
+    if (is_begun(items[point]) && !questions.contains(items[point].question))
+      return name_of(sweep, point) +
+             " has a walk, a map, a seed or a method that this one does not";
   }
   return std::nullopt;
 }
@@ -173,6 +191,7 @@ Agenda make_agenda(const Experiment& experiment, Purpose purpose, Shard shard,
     agenda.details = key_of("details", agenda.items.back().solution);
   }
   check_shards(agenda);
+  agenda.provenance.digest = fmt::format("{:016x}", agenda.digest());
   return agenda;
 }
 

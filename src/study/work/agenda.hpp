@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,8 +59,13 @@ struct Agenda {
 
   /// The same for two agendas only if they give the same results, whatever their shards.
   [[nodiscard]] Key digest() const;
-  /// What this asks for that `later` does not, in words; nothing if `later` extends it.
+  /// What finished results of this have that `later` would not give, in words; nothing if `later`
+  /// extends it.
   [[nodiscard]] std::optional<std::string> lost_in(const Agenda& later) const;
+  /// The same where it is unfinished. Then `later` may ask for less, and need only keep the points
+  /// that were begun.
+  [[nodiscard]] std::optional<std::string> dropped_in(
+      const Agenda& later, const std::function<bool(const Item&)>& is_begun) const;
 };
 
 /// A point's job as it is run: the featured one of a run has curves and laws.

@@ -39,6 +39,7 @@ bool Ledger::prune(const Agenda& earlier, const Agenda& later) {
 bool Ledger::is_settled(Key key) const {
   if (const auto* outcome = find<simulate::Outcome>(key)) return outcome->complete;
   if (const auto* solution = find<Solution>(key)) return solution->final;
+  if (const auto* details = find<Details>(key)) return details->final;
   return findings_.contains(key);
 }
 

@@ -1,0 +1,24 @@
+#include "workflow/exact_tables.hpp"
+
+#include "core/meter.hpp"
+#include "io/law_tables.hpp"
+#include "sojourn/core/error.hpp"
+
+namespace sojourn::workflow {
+
+void write_exact_tables(const std::filesystem::path& folder, const Walk& walk,
+                        const LifetimeLaw& law, const io::Notify& notify,
+                        const Execution& execution) {
+  io::write_law_tables(folder, &law, nullptr);
+  io::write_cell_table(folder / "position.csv", exact_position(walk, part_of(execution, 0, 0.5)),
+                       "chance");
+  try {
+    io::write_cell_table(folder / "by_start.csv",
+                         exact_survival_by_start(walk, part_of(execution, 0.5, 1)), "survival");
+  } catch (const InputError& error) {
+    std::filesystem::remove(folder / "by_start.csv");
+    notify(std::string("by_start.csv is left out: ") + error.what());
+  }
+}
+
+}  // namespace sojourn::workflow
