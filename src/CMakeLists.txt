@@ -21,9 +21,16 @@ set_source_files_properties(cli/launcher.cpp PROPERTIES
   COMPILE_DEFINITIONS SOJOURN_PLUGIN_FOLDER="${plugin_from_program}")
 target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSION}")
 # The kernels hold vectors in structs and arrays, which scalable vector types do not allow.
+set(left_out "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
+if(SOJOURN_SANITIZE) # where building takes longer than testing
+  string(APPEND left_out "|HWY_SSSE3|HWY_SSE4|HWY_AVX3")
+  foreach(module study io report store cluster workflow cli)
+    target_compile_options(sojourn_${module} PRIVATE -O0)
+  endforeach()
+endif()
 foreach(module core exact simulate)
-  target_compile_definitions(sojourn_${module} PRIVATE HWY_WANT_AVX3_DL
-    "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  target_compile_definitions(sojourn_${module} PRIVATE
+    HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(${left_out})")
 endforeach()
 
 add_library(sojourn STATIC)

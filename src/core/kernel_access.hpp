@@ -15,6 +15,9 @@ inline bool is_scalar(Kernel kernel) { return KernelAccess::target(kernel) == 0;
 
 }  // namespace sojourn
 
+// In kernels, vectors that start without a value are kept in plain arrays: on Arm, the constructor
+// of std::array is not compiled for the kernel's target.
+
 /// The version of a function under HWY_EXPORT that belongs to a kernel other than the scalar one.
 /// Highway's own dispatch follows one process-wide choice; this leaves the choice to each call.
 #define SOJOURN_DISPATCH(function, kernel)                                                 \

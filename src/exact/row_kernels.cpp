@@ -102,7 +102,7 @@ class Cursor {
   }
 
   std::array<const double*, rows> sources_;
-  std::array<Vector, rows> weights_;
+  Vector weights_[rows];
   Vector before_ = hn::Zero(Tag());
   Vector here_ = hn::Zero(Tag());
 };
@@ -185,7 +185,7 @@ template <std::size_t count>
 HWY_INLINE std::size_t add_terms_by(std::span<double> out, std::span<const Term<double>> terms,
                                     std::size_t first) {
   for (; first + count * width <= out.size(); first += count * width) {
-    std::array<Vector, count> sums;
+    Vector sums[count];
     for (std::size_t i = 0; i < count; ++i) sums[i] = hn::LoadU(Tag(), &out[first + i * width]);
     for (const Term<double>& term : terms) {
       const Vector weight = hn::Set(Tag(), *term.weight);
@@ -205,15 +205,16 @@ void add_term_vectors(std::span<double> out, std::span<const Term<double>> terms
 
 double sum_vectors(std::span<const double> values) {
   const Tag tag;
-  std::array<Vector, sum_lanes / width> sums;
+  Vector sums[sum_lanes / width];
   for (Vector& sum : sums) sum = hn::Zero(tag);
   for (; values.size() >= sum_lanes; values = values.subspan(sum_lanes)) {
-    for (std::size_t i = 0; i < sums.size(); ++i) {
+    for (std::size_t i = 0; i < std::size(sums); ++i) {
       sums[i] = hn::Add(sums[i], hn::LoadU(tag, values.data() + i * width));
     }
   }
   std::array<double, sum_lanes> lanes{};
-  for (std::size_t i = 0; i < sums.size(); ++i) hn::StoreU(sums[i], tag, lanes.data() + i * width);
+  for (std::size_t i = 0; i < std::size(sums); ++i)
+    hn::StoreU(sums[i], tag, lanes.data() + i * width);
   return finish_sum(lanes, values);
 }
 

@@ -17,7 +17,8 @@ std::string toml_string(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') result += '\\';
-    result += c >= 0 && c < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
+    result +=
+        static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
   }
   return result + '"';
 }

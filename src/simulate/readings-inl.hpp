@@ -164,7 +164,7 @@ class Follower {
   /// The edge that each walker crossed in that leg, or -1.
   [[nodiscard]] HWY_INLINE Signed edge() const {
     const SignedTag tag;
-    std::array<Signed, count> edges;
+    Signed edges[count];
     for (std::size_t i = 0; i < count; ++i) {
       edges[i] =
           hn::IfThenElse(hn::Gt(delta(i, hn::BitCast(ByteTag(), fatal_symbol_)), hn::Zero(tag)),
@@ -202,8 +202,8 @@ class Follower {
 
   const Readings* gauges_;
   std::array<Lookup<small>, 2> delta_of_;
-  std::array<Signed, count> readings_;
-  std::array<Signed, count> tops_;
+  Signed readings_[count];
+  Signed tops_[count];
   hn::Mask<SignedTag> gone_ = hn::FirstN(SignedTag(), 0);
   Signed spared_ = hn::Zero(SignedTag());
   /// Those of the fatal row. The reading is the first gauge's.

@@ -145,7 +145,7 @@ class AxesGeometry {
   using Tag = WordTag<Word>;
   using Vector = hn::Vec<Tag>;
   using Mask = hn::Mask<Tag>;
-  using Targets = std::array<Vector, limits::axes>;
+  using Targets = Vector[limits::axes];
 
   AxesGeometry(const Plan& plan, const AxesLayout& layout)
       : plan_(plan), layout_(layout), free_code_(plan.risk(model::free_ground)) {

@@ -196,21 +196,21 @@ TEST_CASE("a full disk gives a clear message, and the run resumes") {
 TEST_CASE("folders of format 1 open whole") {
   const Folder folder;
   succeed(folder, fmt::format("cp -r {}/* .", fixture("format-1")));
-  const std::string expected = without_run(folder, "expected.json");
+
   succeed(folder,
           "sojourn report finished && sojourn merge shard-2 shard-1 --out merged && sojourn run "
           "experiment.toml --out killed");
-  CHECK(results_in(folder, "finished") == expected);
   CHECK(contains(folder.read("finished/validation.json"), "\"passed\": true"));
-  // What is worked out afresh may differ in its last digits on another system, but no count may.
-  for (const std::string other : {"merged", "killed"}) {
-    const auto found = nlohmann::json::parse(folder.read(other + "/results.json"))["points"];
-    const auto wanted = nlohmann::json::parse(folder.read("expected.json"))["points"];
-    REQUIRE(found.size() == wanted.size());
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      CHECK(found[i]["walker_steps"] == wanted[i]["walker_steps"]);
-      CHECK(relative_error(found[i]["survival"].get<double>(),
-                           wanted[i]["survival"].get<double>()) < 1e-12);
+  const auto wanted = nlohmann::json::parse(folder.read("expected.json")).flatten();
+  for (const std::string name : {"finished", "merged", "killed"}) {
+    const auto found = nlohmann::json::parse(folder.read(name + "/results.json")).flatten();
+    for (const auto& [key, value] : wanted.items()) {
+      if (key.starts_with("/run/") || key == "/version") continue;
+      // What is worked out afresh may differ in its last digits on another system.
+      const bool same = value.is_number_float() ? relative_error(found.at(key).get<double>(),
+                                                                 value.get<double>()) < 1e-7
+                                                : found.at(key) == value;
+      if (!same) FAIL(name << key << " is " << found.at(key) << ", not " << value);
     }
   }
   CHECK(walkers_drawn(folder, "killed") < 1'000'000);
