@@ -46,7 +46,7 @@ Stepper::Stepper(const Window& window, const Execution& execution, double other_
 }
 
 void Stepper::require_tables(double bytes_per_value) const {
-  const double coefficients = static_cast<double>(classes_.classes.size()) * 6 * sizeof(Wide);
+  const double coefficients = static_cast<double>(classes_.classes.size() * 6 * sizeof(Wide));
   require_bytes(setting_.window,
                 2 * setting_.window.table_size() * bytes_per_value + classes_.bytes() +
                     coefficients + other_bytes_,
@@ -55,7 +55,8 @@ void Stepper::require_tables(double bytes_per_value) const {
 
 void Stepper::require_room(const Window& window, const Execution& execution) {
   require_bytes(
-      window, window.table_size() * (2 * sizeof(double) + (needs_classes(window.rules()) ? 1 : 0)),
+      window,
+      window.table_size() * (2.0 * sizeof(double) + (needs_classes(window.rules()) ? 1 : 0)),
       execution);
 }
 

@@ -7,7 +7,7 @@
 namespace sojourn::workflow {
 
 /// Writes a folder's files again: those of its run, of its validation, or both.
-std::vector<Product> redraw(const std::filesystem::path& folder, const store::Notify& notify,
+std::vector<Product> redraw(const std::filesystem::path& path, const store::Notify& notify,
                             const Execution& execution);
 
 struct Merger {

@@ -83,7 +83,8 @@ void Gathering::add(Part part) {
 }
 
 void Gathering::merge(Part part) {
-  auto& [span, sum] = part;
+  Span span = part.span;
+  Sum sum = std::move(part.sum);
   while (!std::ranges::binary_search(roots_, span)) {
     const auto other = done_.find({span.first ^ span.count, span.count});
     if (other == done_.end()) break;

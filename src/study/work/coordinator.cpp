@@ -35,18 +35,20 @@ void Coordinator::list_tasks() {
   if (agenda_.purpose == Purpose::run) {
     tasks.insert(tasks.begin(), {Kind::detail, agenda_.featured});
     // Any report needs the featured point.
-    std::ranges::stable_partition(tasks,
-                                  [&](const Task& task) { return task.point == agenda_.featured; });
+    std::stable_partition(tasks.begin(), tasks.end(),
+                          [&](const Task& task) { return task.point == agenda_.featured; });
   } else {
     // A point without an exact answer must be refused before the long work.
-    std::ranges::stable_partition(tasks, [](const Task& task) { return task.kind == Kind::solve; });
+    std::stable_partition(tasks.begin(), tasks.end(),
+                          [](const Task& task) { return task.kind == Kind::solve; });
   }
   std::erase_if(tasks, [&](const Task& task) {
     if (ledger_.is_settled(key_for(task))) return true;
     if (task.kind != Kind::sample) return !is_ours(key_for(task));
     return (is_small(task) || agenda_.items[task.point].adaptive) && !is_ours(lots_[task.point]);
   });
-  std::ranges::stable_partition(tasks, [&](const Task& task) { return is_small(task); });
+  std::stable_partition(tasks.begin(), tasks.end(),
+                        [&](const Task& task) { return is_small(task); });
 
   double total = 0;
   for (const Task& task : tasks) total += nanoseconds_for(task);
