@@ -30,11 +30,11 @@ std::string precision_config() {
 }
 
 /// Open MPI does not free all that it allocates.
-std::string mpirun(int ranks) {
+std::string mpirun(int ranks, const std::string& program = "sojourn") {
   return fmt::format(
       "env ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-      "mpirun --oversubscribe -n {} sojourn",
-      ranks);
+      "mpirun --oversubscribe -n {} {}",
+      ranks, program);
 }
 
 }  // namespace
@@ -173,9 +173,10 @@ TEST_CASE("three MPI ranks give the results of one process", "[mpi]") {
 TEST_CASE("a run begun on three ranks resumes on one", "[mpi][heavy]") {
   const Folder folder;
   folder.write("a.toml", knight_config("walkers = 2e9"));
-  shell(folder,
-        fmt::format("{} run a.toml --out cut & {}; kill $!; wait; flock cut/store/lock true",
-                    mpirun(3), await_sums("cut")));
+  // The launcher would hold a signal back for a second, so it goes straight to one of the ranks.
+  const std::string rank = "sh -c 'echo $$ >>ranks; exec sojourn \"$@\"' sh";
+  shell(folder, fmt::format("{} run a.toml --out cut & {}; kill $(tail -n 1 ranks); wait",
+                            mpirun(3, rank), await_sums("cut")));
   CHECK(contains(folder.read("cut/results.json"), "\"partial\": true"));
   succeed(folder, "sojourn run a.toml --out cut && sojourn run a.toml --out whole");
   CHECK(walkers_drawn(folder, "cut") < 2'000'000'000);
