@@ -40,7 +40,9 @@ class Bench:
                 f"--threads={threads}", f"--kernel={self.kernel}"]
 
     def on_one_and_two(self, arguments):
-        return self.sojourn(arguments), self.sojourn(arguments, 2)
+        """On one thread, on two, and as two separate processes, which shows what two cores can give."""
+        twice = ["sh", "-c", '"$@" >/dev/null & "$@" && wait $!', "sh", *self.sojourn(arguments)]
+        return self.sojourn(arguments), self.sojourn(arguments, 2), twice
 
     def peer(self, *arguments):
         return [self.python, "-B", ROOT / "bench" / "peers.py", *map(str, arguments)]

@@ -7,7 +7,9 @@ from measure import KNIGHT, LEGEND, baseline, header, require_agreement, row, ti
 
 
 def report(name, against, ratio, one, two, peers=("", "")):
-    row(name, against, f"{one.seconds:.2f} s", f"{ratio:.1f}", f"{one.seconds / two.seconds:.2f}", *peers)
+    threads, processes = two
+    row(name, against, f"{one.seconds:.2f} s", times(ratio), f"{one.seconds / threads.seconds:.2f}",
+        f"{2 * one.seconds / processes.seconds:.2f}", *peers)
 
 
 def times(ratio):
@@ -43,7 +45,7 @@ def walks(bench):
          lambda n: baseline("loops", "box8", n, 1000)),
     ]:
         command = f"simulate {flags} --walkers {ours:.0f}"
-        plain, one, two = time_together(bench.repeats, loop(int(theirs)), *bench.on_one_and_two(command))
+        plain, one, *two = time_together(bench.repeats, loop(int(theirs)), *bench.on_one_and_two(command))
         require_agreement(name, one.json["survival"], float(plain.output), [ours, theirs])
         scale = ours / theirs / one.seconds
         peers = ("", "")
@@ -58,7 +60,7 @@ def walks(bench):
 
 def sparse_start(bench):
     command = "exact --size 1200x1000 --moves knight --start 100,300 --steps 1000"
-    plain, one, two = time_together(
+    plain, one, *two = time_together(
         bench.repeats, baseline("dp", 1200, 1000, 1000, 100, 300), *bench.on_one_and_two(command))
     require_agreement("exact", one.json["survival"], float(plain.output), [])
     peers = [peer_seconds(bench, one, kind, "knight") for kind in ["stencil", "sparse"]]
@@ -72,10 +74,10 @@ def dense(bench):
     board.write_bytes(inputs.as_text(inputs.scattered(4000, 3000, walls=0, traps=0.02)).replace(b"~", b"X"))
     ours = bench.on_one_and_two(f"exact --map {board} --moves knight --start uniform --steps 200")
     if not bench.python:
-        one, two = time_together(bench.repeats, *ours)
-        row(name, "Numba stencil", f"{one.seconds:.2f} s", "not run", f"{one.seconds / two.seconds:.2f}", "", "")
+        one, *two = time_together(bench.repeats, *ours)
+        report(name, "Numba stencil", None, one, two)
         return
-    numba, one, two = time_together(bench.repeats, bench.peer("stencil", board), *ours, own_clock=[0])
+    numba, one, *two = time_together(bench.repeats, bench.peer("stencil", board), *ours, own_clock=[0])
     require_agreement(name, one.json["survival"], numba.json["survival"], [])
     ratio = numba.seconds / one.seconds
     report(name, "Numba stencil", ratio, one, two,
@@ -86,7 +88,7 @@ def splitting(bench):
     population, ours, theirs = 2000, 192, 24
     command = ("simulate --size 8x8 --moves knight --start 0,0 --steps 1000 --method splitting "
                f"--population {population} --replicates {ours}")
-    plain, one, two = time_together(
+    plain, one, *two = time_together(
         bench.repeats, baseline("splitting", 8, 1000, population, theirs), *bench.on_one_and_two(command))
     spread = one.json["relative_standard_error"] * (1 + ours / theirs) ** 0.5
     if abs(10 ** (float(plain.output) - one.json["log10_survival"]) - 1) > 6 * spread:
@@ -96,7 +98,7 @@ def splitting(bench):
 
 
 def speed(bench):
-    header("work", "baseline", "Sojourn", "ratio", "two threads", "ratio to Numba", "ratio to SciPy")
+    header("work", "baseline", "Sojourn", "ratio", "two threads", "two processes", "to Numba", "to SciPy")
     walkers_a_second, steps_each = walks(bench)
     sparse_start(bench)
     dense(bench)
