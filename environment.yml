@@ -14,6 +14,8 @@ dependencies:
   - libhwy
   - gmp
   - libpng
+  - libtiff
+  - geotiff
   - zlib
   - icu
   - suitesparse

@@ -15,6 +15,10 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
+# Loaded at run time.
+find_package(TIFF 4.5 REQUIRED)
+find_package(GeoTIFF REQUIRED)
+
 # Only the program's plug-in uses MPI, and only its C interface.
 if(SOJOURN_MPI)
   set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")

@@ -10,6 +10,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libgeotiff5) # loaded at run time, so not found by that
 # The library is static, so programs that use it link these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libtbb-dev, libfmt-dev, libhwy-dev, libgmp-dev, libpng-dev, \
 zlib1g-dev, libicu-dev, libsuitesparse-dev, libtomlplusplus-dev, openmpi-bin")

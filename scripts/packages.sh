@@ -11,6 +11,8 @@ build_needs=(
   "libhwy-dev|Highway|<hwy/highway.h>"
   "libgmp-dev|GMP with its C++ interface|<gmpxx.h>"
   "libpng-dev|libpng|<png.h>"
+  "libtiff-dev|libtiff 4.5 or later|<tiffio.h>"
+  "libgeotiff-dev|libgeotiff|<geotiff/geotiffio.h> <libgeotiff/geotiffio.h> <geotiffio.h>"
   "libicu-dev|ICU|<unicode/ucsdet.h>"
   "libsuitesparse-dev|AMD, from SuiteSparse|<suitesparse/amd.h> <amd.h>"
   "zlib1g-dev|zlib|<zlib.h>"

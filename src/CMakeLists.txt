@@ -4,7 +4,7 @@ sojourn_module(model USES core LIBRARIES GMP::gmpxx)
 sojourn_module(stats USES core LIBRARIES Boost::headers)
 sojourn_module(input PUBLIC_FOLDER io USES core model
   LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ICU::i18n ICU::uc
-    Boost::headers)
+    Boost::headers GeoTIFF::headers)
 sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
 sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy Boost::headers)
 sojourn_module(records USES core model stats input exact simulate)
@@ -23,6 +23,8 @@ file(RELATIVE_PATH plugin_from_program
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/sojourn")
 set_source_files_properties(cli/launcher.cpp PROPERTIES
   COMPILE_DEFINITIONS SOJOURN_PLUGIN_FOLDER="${plugin_from_program}")
+set_source_files_properties(input/maps/geotiff_library.cpp PROPERTIES
+  COMPILE_DEFINITIONS SOJOURN_GEOTIFF_LIBRARY="${GeoTIFF_RUNTIME}")
 target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSION}")
 # The kernels hold vectors in structs and arrays, which scalable vector types do not allow.
 set(left_out "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
@@ -36,6 +38,9 @@ if(SOJOURN_BUILD_FUZZERS) # Clang takes many minutes to instrument it
   set_source_files_properties(simulate/lattice/byte_engine.cpp PROPERTIES
     COMPILE_OPTIONS "-O0;-fno-sanitize=fuzzer-no-link" COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
 endif()
+# Without this, GCC does not vectorise a loop that compares doubles. It changes no result.
+set_source_files_properties(simulate/columns/lattice_engine.cpp simulate/columns/landscape_engine.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 foreach(module core exact simulate)
   target_compile_definitions(sojourn_${module} PRIVATE
     HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(${left_out})")
@@ -52,7 +57,7 @@ target_include_directories(sojourn INTERFACE
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(sojourn PRIVATE
   Threads::Threads TBB::tbb fmt::fmt hwy::hwy tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB
-  ICU::i18n ICU::uc GMP::gmpxx AMD::amd)
+  ICU::i18n ICU::uc GMP::gmpxx AMD::amd ${CMAKE_DL_LIBS})
 
 add_executable(sojourn_program $<TARGET_OBJECTS:sojourn_cli>)
 target_link_libraries(sojourn_program PRIVATE sojourn ${CMAKE_DL_LIBS})

@@ -28,13 +28,15 @@ struct Arguments {
   /// By flag. A switch has an empty value.
   std::map<std::string, std::string, std::less<>> options;
   const Interrupts& interrupts;
+  /// What follows each --set.
+  std::vector<std::string> parameters{};
 };
 
 struct Command {
   std::string name;
   std::string summary;
   std::vector<std::string> examples;
-  /// The config tables whose keys it takes as flags; "model" stands for [walk] and [chain].
+  /// The config tables whose keys it takes as flags; "model" stands for all of model_tables.
   std::set<std::string, std::less<>> tables;
   /// Its own; those of Context come with every command.
   std::vector<Option> options;

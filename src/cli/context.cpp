@@ -75,6 +75,7 @@ input::Config& Context::config() {
   for (const input::KeyInfo& key : input::keys()) {
     if (const auto typed = text(key.flag())) flags.push_back({&key, *typed});
   }
+  for (const std::string& typed : arguments_.parameters) flags.push_back({&input::set_flag, typed});
   return config_.emplace(files.empty() ? input::ConfigText{} : input::load_config(files.front()),
                          flags, input::FileContext{memory_limit(execution_), notify()});
 }

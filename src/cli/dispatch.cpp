@@ -35,9 +35,14 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     added->group(group)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   };
   for (const Option& option : command.options) add(option, "Options");
+  if (command.tables.contains("model")) {
+    sub->add_option(input::set_flag.flag(), arguments.parameters, std::string(input::set_flag.help))
+        ->type_name(std::string(input::set_flag.example))
+        ->allow_extra_args(false);
+  }
   for (const Option& option : Context::options()) add(option, "Options");
   for (const input::KeyInfo& key : input::keys()) {
-    if (!command.tables.contains(input::is_model_table(key.table) ? "model" : key.table)) continue;
+    if (!command.tables.contains(key.is_for_model() ? "model" : key.table)) continue;
     add({key.flag(), std::string(key.example), std::string(key.help)},
         fmt::format("Keys of {}, which override the config", key.tables()));
   }

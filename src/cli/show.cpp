@@ -25,11 +25,7 @@ Status run(const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-  return {"show",
-          "The walk or the chain as it was understood",
-          {"show experiments/maze.toml"},
-          {"model"},
-          {},
+  return {"show", "The model as it was understood", {"show experiments/maze.toml"}, {"model"}, {},
           run};
 }
 

@@ -20,12 +20,14 @@ inline constexpr std::int64_t normal_component = 1'000'000;
 inline constexpr std::int64_t halfspace_min = 100'000'000'000'000'000;
 inline constexpr std::size_t config_bytes = std::size_t{16} << 20U;
 inline constexpr std::size_t config_depth = 64;
+inline constexpr std::size_t formula_characters = 10'000;
+inline constexpr std::size_t formula_depth = 64;
 inline constexpr std::uint64_t map_cells = std::uint64_t{1} << 28U;
 inline constexpr std::uint64_t chain_states = std::uint64_t{1} << 28U;
 inline constexpr std::uint64_t chain_edges = std::uint64_t{1} << 31U;
 inline constexpr std::size_t sweep_points = 100'000;
 inline constexpr unsigned threads = 4'096;
-/// For both the digits and the exponent of a decimal.
+/// For the digits and the exponent of a decimal, and the digits of a formula's values.
 inline constexpr int decimal_digits = 10'000;
 
 }  // namespace sojourn::limits

@@ -39,9 +39,10 @@ CellValues solve(const model::Model& model, Direction direction, const Execution
       vector.advance(std::min(steps_between_checks, model.steps() - step), progress);
       if (!vector.can_trust(ExtFloat())) return false;  // here even the faintest cell is an answer
     }
-    stepper->for_each_state([&](const model::Point& state, std::size_t index) {
-      add(state, backward && model.steps() == 0 ? ExtFloat(1) : vector.chance_at(index));
-    });
+    stepper->for_each_state(
+        Stepper::States::all, [&](const model::Point& state, std::size_t index) {
+          add(state, backward && model.steps() == 0 ? ExtFloat(1) : vector.chance_at(index));
+        });
     return true;
   });
   return cells.finish(model);

@@ -11,7 +11,9 @@ namespace {
 
 /// Whether each path has the same chance and either survives or does not.
 bool can_count_paths(const model::Lattice& model) {
-  if (model.equal_moves() == 0 || model.redraws() || model.kill() != Rational()) return false;
+  if (model.lattice() == nullptr || model.equal_moves() == 0 || model.redraws() ||
+      model.kill() != Rational())
+    return false;
   if (model.trap_density() != Rational()) return false;
   const model::Terrain& terrain = model.board().terrain();
   for (model::CellType type = model::first_trap; type < terrain.types(); ++type) {
@@ -23,7 +25,7 @@ bool can_count_paths(const model::Lattice& model) {
 /// Returns the number of start cells.
 std::uint64_t run(const model::Model& model, const CurveGrid& grid, const Execution& execution,
                   ExactResult& result) {
-  const auto stepper = make_stepper(model, Direction::forward, execution, 0);
+  const auto stepper = make_integer_stepper(model, execution);
   constexpr double bytes_per_integer = 48;
   stepper->require_vectors(bytes_per_integer);
   const IntegerVector integers = stepper->in_integers();

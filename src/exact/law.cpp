@@ -78,7 +78,7 @@ std::vector<std::vector<ExitProbability>> find_exit_places(const model::Model& m
   std::vector<std::vector<ExitProbability>> by_exit(model.exit_names().size());
   model::Transitions<ExtFloat> transitions;
   std::size_t count = 0;
-  stepper.for_each_state([&](const model::Point& state, std::size_t offset) {
+  stepper.for_each_state(Stepper::States::left, [&](const model::Point& state, std::size_t offset) {
     model.transitions(state, transitions);
     for (const model::Transition<ExtFloat>& one : transitions) {
       if (one.survives()) continue;

@@ -4,6 +4,9 @@
 
 #include <cmath>
 
+#include "core/resources.hpp"
+#include "exact/banded/band_matrix.hpp"
+#include "exact/banded/band_stepper.hpp"
 #include "exact/lattice/listing.hpp"
 #include "exact/lattice/stencil_stepper.hpp"
 #include "exact/powers.hpp"
@@ -14,11 +17,48 @@ namespace sojourn::exact {
 
 using model::Model;
 
+namespace {
+
+/// The most states of a board that are listed to find out whether they are few.
+constexpr double most_listed = 4e6;
+
+/// The most states that a stepper other than the stencil has to hold.
+double most_states(const Model& model, Direction direction) {
+  return model.on_board() != nullptr && direction == Direction::forward
+             ? model.on_board()->extent().cells
+             : model.state_box().cells();
+}
+
+/// Whether a table with a row for every cell of a box is better than a list of the states.
+bool suits_bands(const Model& model, Direction direction) {
+  if (model.on_board() == nullptr) return false;
+  const double cells = direction == Direction::forward ? model.on_board()->extent().box.cells()
+                                                       : model.state_box().cells();
+  return cells <= std::min(8 * most_states(model, direction), 0x1p31);
+}
+
+/// Listing would take minutes to find that the states of a vast board do not fit, so it stops
+/// early.
+std::unique_ptr<IntegerStepper> listing_stepper(const Model& model, Direction direction,
+                                                const Execution& execution, double other_bytes) {
+  const double states = most_states(model, direction);
+  if (model.on_board() != nullptr && states > 0x1p31 &&
+      !model::StateSpace::explore(model, search_for(model, direction), most_listed, execution)) {
+    throw LimitError(fmt::format(
+        "the exact answer is past the limit for a table: walkers reach over {:.0e} cells, in a box "
+        "of {:.3g}; use simulate, which needs no table, or tighter bounds",
+        most_listed, states));
+  }
+  return sparse_stepper(model, direction, execution, other_bytes);
+}
+
+}  // namespace
+
 SteppingCost stepping_cost(const Model& model, Direction direction) {
   if (model.lattice() == nullptr) {
-    constexpr double per_edge = 10;
+    const double per_edge = suits_bands(model, direction) ? 2 : 10;
     constexpr double per_step = 500;
-    const double states = model.state_box().cells();
+    const double states = most_states(model, direction);
     return {states,
             static_cast<double>(model.steps()) * (per_step + per_edge * model.most_moves(states))};
   }
@@ -38,7 +78,7 @@ double operations(const Model& model, Direction direction) {
 double operations(const Walk& walk) {
   const Model& model = model_of(walk);
   constexpr double per_path = 500;
-  if (model.has_memory()) return per_path * paths_to_list(*model.lattice());
+  if (model.has_memory()) return per_path * paths_to_list(model::with_memory(model));
   return model.safe_steps() == model.steps() ? 0 : operations(model, Direction::forward);
 }
 
@@ -46,18 +86,36 @@ std::optional<model::StateSpace> states_for_squaring(const Model& model, Directi
                                                      std::uint64_t stops) {
   const double stepping = stepping_cost(model, direction).operations;
   constexpr double negligible = 1e7;
-  if (stepping < negligible || model.state_box().cells() > 1e18) return std::nullopt;
-  auto states = model::StateSpace::explore(
-      model, direction == Direction::backward ? Model::Seeds::everywhere : Model::Seeds::start,
-      std::min(Powers::most_states, std::cbrt(stepping / 20)), {});
+  if (stepping < negligible || (model.lattice() != nullptr && model.state_box().cells() > 1e18))
+    return std::nullopt;
+  auto states =
+      model::StateSpace::explore(model, search_for(model, direction),
+                                 std::min(Powers::most_states, std::cbrt(stepping / 20)), {});
   if (states && Powers::cost(*states, stops) >= stepping) states.reset();
   return states;
 }
 
 std::unique_ptr<Stepper> make_stepper(const Model& model, Direction direction,
                                       const Execution& execution, double other_bytes) {
-  if (model.lattice() == nullptr) return sparse_stepper(model, direction, execution, other_bytes);
-  return stencil_stepper(Window(*model.lattice(), direction), execution, other_bytes);
+  if (model.lattice() != nullptr)
+    return stencil_stepper(Window(*model.lattice(), direction), execution, other_bytes);
+  if (suits_bands(model, direction)) {
+    const auto bytes = most_states(model, direction) *
+                       BandLayout::values_per_cell(*model.on_board()) * sizeof(double);
+    // Walkers may reach so little of a box that a list fits where a table does not.
+    const auto limit = static_cast<double>(memory_limit(execution));
+    if (bytes <= limit ||
+        !model::StateSpace::explore(model, search_for(model, direction),
+                                    std::min(most_listed, limit / 1000), execution))
+      return band_stepper(*model.on_board(), direction, execution, other_bytes);
+  }
+  return listing_stepper(model, direction, execution, other_bytes);
+}
+
+std::unique_ptr<IntegerStepper> make_integer_stepper(const Model& model,
+                                                     const Execution& execution) {
+  return model.lattice() != nullptr ? stencil_stepper(Window(*model.lattice()), execution, 0)
+                                    : listing_stepper(model, Direction::forward, execution, 0);
 }
 
 std::unique_ptr<Stepper> make_truncated_stepper(const Model& model, int bits,

@@ -1,4 +1,4 @@
-// Chooses how to reach the horizon. This is the one place that picks the lattice's fast path.
+// Chooses how to reach the horizon. This is the one place that picks the fast paths for boards.
 #pragma once
 
 #include "exact/stepper.hpp"
@@ -27,6 +27,10 @@ std::optional<model::StateSpace> states_for_squaring(const model::Model& model, 
 /// `other_bytes` is what the caller needs beside the vectors.
 std::unique_ptr<Stepper> make_stepper(const model::Model& model, Direction direction,
                                       const Execution& execution, double other_bytes);
+
+/// Forward.
+std::unique_ptr<IntegerStepper> make_integer_stepper(const model::Model& model,
+                                                     const Execution& execution);
 
 /// A forward stepper whose truncation error is 2^-bits, if one saves half the work; otherwise null.
 std::unique_ptr<Stepper> make_truncated_stepper(const model::Model& model, int bits,

@@ -218,7 +218,26 @@ double sum_vectors(std::span<const double> values) {
   return finish_sum(lanes, values);
 }
 
-RowKernels<double> vector_kernels() { return {step_vectors, sum_vectors, add_term_vectors}; }
+void multiply_band_vectors(const BandStep<double>& step) {
+  const Tag tag;
+  const double* weights = step.weights;
+  for (std::size_t first = 0; first < step.out.size(); first += band_lanes) {
+    Vector sums[band_lanes / width];
+    for (Vector& sum : sums) sum = hn::Zero(tag);
+    for (const std::ptrdiff_t offset : step.offsets) {
+      const double* source = step.source + first + offset;
+      for (std::size_t i = 0; i < std::size(sums); ++i, weights += width)
+        sums[i] =
+            hn::Add(sums[i], hn::Mul(hn::LoadU(tag, weights), hn::LoadU(tag, source + i * width)));
+    }
+    for (std::size_t i = 0; i < std::size(sums); ++i)
+      hn::StoreU(sums[i], tag, &step.out[first + i * width]);
+  }
+}
+
+RowKernels<double> vector_kernels() {
+  return {step_vectors, sum_vectors, add_term_vectors, multiply_band_vectors};
+}
 
 #endif
 

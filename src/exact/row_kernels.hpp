@@ -80,6 +80,34 @@ void add_terms_plainly(std::span<Number> out, std::span<const Term<Number>> term
   }
 }
 
+/// The rows of a slice of a banded matrix.
+inline constexpr std::ptrdiff_t band_lanes = 16;
+
+/// Some whole slices of the product of a banded matrix and a vector.
+template <typename Number>
+struct BandStep {
+  std::span<Number> out;
+  /// The vector, at the first row of `out`.
+  const Number* source;
+  /// From a row to the column of each diagonal.
+  std::span<const std::ptrdiff_t> offsets;
+  /// Slice by slice, and within a slice diagonal by diagonal.
+  const Number* weights;
+};
+
+template <typename Number>
+void multiply_bands_plainly(const BandStep<Number>& step) {
+  const Number* weights = step.weights;
+  for (std::ptrdiff_t first = 0; first < std::ssize(step.out); first += band_lanes) {
+    std::array<Number, band_lanes> sums{};
+    for (const std::ptrdiff_t offset : step.offsets) {
+      const Number* source = step.source + first + offset;
+      for (Number& sum : sums) sum += *weights++ * *source++;
+    }
+    std::move(sums.begin(), sums.end(), step.out.begin() + first);
+  }
+}
+
 /// A row is summed in this many interleaved parts, whatever the vector width.
 inline constexpr std::size_t sum_lanes = 16;
 
@@ -106,6 +134,7 @@ struct RowKernels {
   Number (*sum)(std::span<const Number>) = sum_plainly<Number>;
   void (*add_terms)(std::span<Number>, std::span<const Term<Number>>,
                     std::size_t) = add_terms_plainly<Number>;
+  void (*multiply_bands)(const BandStep<Number>&) = multiply_bands_plainly<Number>;
 };
 
 RowKernels<double> row_kernels(Kernel kernel);

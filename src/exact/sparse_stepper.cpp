@@ -119,14 +119,13 @@ class SparseVector final : public StateVector<Number> {
   Number unit_;
 };
 
-class SparseStepper final : public Stepper {
+class SparseStepper final : public IntegerStepper {
  public:
   SparseStepper(const model::Model& model, Direction direction, const Execution& execution,
                 double other_bytes)
       : backward_(direction == Direction::backward),
-        states_(StateSpace::within_memory(
-            model, backward_ ? model::Model::Seeds::everywhere : model::Model::Seeds::start, 64, 28,
-            execution, "the exact answer", advice)),
+        states_(StateSpace::within_memory(model, search_for(model, direction), 64, 28, execution,
+                                          "the exact answer", advice)),
         execution_(execution),
         other_bytes_(other_bytes),
         pool_(execution) {
@@ -146,9 +145,9 @@ class SparseStepper final : public Stepper {
     return size() * static_cast<double>(states_.model().steps());
   }
 
-  void for_each_state(
-      const std::function<void(const model::Point&, std::size_t)>& visit) const override {
-    for (State state = 0; state < states_.size(); ++state)
+  void for_each_state(States which, const Visit& visit) const override {
+    for (State state = 0;
+         state < (which == States::all ? states_.size() : states_.first_unexplored()); ++state)
       visit(states_.point(state), pattern_.rows[state]);
   }
 
@@ -156,8 +155,8 @@ class SparseStepper final : public Stepper {
     // Along any path, a step adds the chance's own roundings, a product and its row's additions.
     const double per_step = states_.model().roundings() + 1 + pattern_.longest;
     const double of_total = std::min(size(), double{block}) / sum_lanes + 5 + size() / block;
-    return rounding_bound(static_cast<double>(states_.model().steps()) * per_step + of_total + 5 +
-                          more);
+    return rounding_bound(static_cast<double>(states_.model().steps()) * per_step + of_total + 4 +
+                          model::StartChances::roundings + more);
   }
 
   void require_vectors(double bytes_per_value) const override {
@@ -201,8 +200,8 @@ class SparseStepper final : public Stepper {
 
   /// Calls visit(row's state, column's state, chance) for each entry. Forward, a row gathers what
   /// flows into its state.
-  template <typename Chance, typename Visit>
-  void for_each_entry(const Graph<Chance>& graph, Visit visit) const {
+  template <typename Chance, typename Call>
+  void for_each_entry(const Graph<Chance>& graph, Call visit) const {
     for (State state = 0; state < graph.size(); ++state) {
       for (const auto& [target, chance] : graph[state]) {
         if (target < graph.size())
@@ -212,8 +211,8 @@ class SparseStepper final : public Stepper {
   }
 
   /// The same with the entry's position in place of the row.
-  template <typename Chance, typename Visit>
-  void for_each_position(const Graph<Chance>& graph, Visit visit) const {
+  template <typename Chance, typename Call>
+  void for_each_position(const Graph<Chance>& graph, Call visit) const {
     HugeTable<std::size_t> next;
     next.reserve(graph.size());
     for (const State row : pattern_.rows)
@@ -312,8 +311,8 @@ class SparseStepper final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> sparse_stepper(const model::Model& model, Direction direction,
-                                        const Execution& execution, double other_bytes) {
+std::unique_ptr<IntegerStepper> sparse_stepper(const model::Model& model, Direction direction,
+                                               const Execution& execution, double other_bytes) {
   return std::make_unique<SparseStepper>(model, direction, execution, other_bytes);
 }
 

@@ -2,10 +2,17 @@
 #pragma once
 
 #include "exact/stepper.hpp"
+#include "model/state_space.hpp"
 
 namespace sojourn::exact {
 
-std::unique_ptr<Stepper> sparse_stepper(const model::Model& model, Direction direction,
-                                        const Execution& execution, double other_bytes);
+/// The states that the dynamic program needs.
+inline model::Search search_for(const model::Model& model, Direction direction) {
+  return direction == Direction::backward ? model::Search{model::Model::Seeds::everywhere}
+                                          : model::Search::to_horizon(model);
+}
+
+std::unique_ptr<IntegerStepper> sparse_stepper(const model::Model& model, Direction direction,
+                                               const Execution& execution, double other_bytes);
 
 }  // namespace sojourn::exact

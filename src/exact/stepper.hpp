@@ -24,9 +24,11 @@ class Stepper {
   [[nodiscard]] virtual double size() const = 0;
   [[nodiscard]] virtual double updates() const = 0;
 
-  /// Visits each state that a walker can stand on, with its index in a vector.
-  virtual void for_each_state(
-      const std::function<void(const model::Point&, std::size_t)>& visit) const = 0;
+  /// Those that a walker can stand on, or only those that it may have to leave within the horizon.
+  enum class States : bool { all, left };
+  /// It takes a state and its index in a vector.
+  using Visit = std::function<void(const model::Point&, std::size_t)>;
+  virtual void for_each_state(States which, const Visit& visit) const = 0;
 
   /// The most that is lost by leaving out states that walkers seldom reach.
   [[nodiscard]] virtual ExtFloat truncation_error() const { return {}; }
@@ -35,8 +37,6 @@ class Stepper {
 
   /// Throws LimitError unless two vectors with this size of entry fit.
   virtual void require_vectors(double bytes_per_value) const = 0;
-
-  [[nodiscard]] virtual IntegerVector in_integers() const = 0;
 
   /// Calls run(vector) in doubles and, if that returns false, again in extended floats.
   template <typename Run>
@@ -51,6 +51,12 @@ class Stepper {
   /// Nothing unless ScaledVector::suits() the model.
   [[nodiscard]] virtual std::optional<ScaledVector> in_doubles() const = 0;
   [[nodiscard]] virtual std::unique_ptr<StateVector<ExtFloat>> in_ext_floats() const = 0;
+};
+
+/// One that can step in exact integers too.
+class IntegerStepper : public Stepper {
+ public:
+  [[nodiscard]] virtual IntegerVector in_integers() const = 0;
 };
 
 }  // namespace sojourn::exact

@@ -74,6 +74,7 @@ void solve_by_squaring(const StateSpace& states, const CurveGrid& grid, const Ex
 ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
                            const Execution& execution) {
   const model::Model& model = model_of(walk);
+  if (options.rational) model.require_fractions();
   const CurveGrid grid(options.curve, model.steps());
   require_memory(static_cast<double>(grid.size() * sizeof(ExactPoint)), execution, "the curve",
                  "ask for fewer steps or no curve");
@@ -81,7 +82,7 @@ ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
   result.curve.resize(grid.size());
   for (std::uint64_t i = 0; i < grid.size(); ++i) result.curve[i].step = grid.step(i);
   if (model.has_memory()) {
-    solve_by_listing(*model.lattice(), options, execution, result);
+    solve_by_listing(model::with_memory(model), options, execution, result);
     return result;
   }
   const std::uint64_t safe = model.safe_steps();

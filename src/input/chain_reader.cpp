@@ -148,8 +148,11 @@ Edges ChainReader::read_edges(const Settings& settings) {
 }
 
 Edges ChainReader::edges(const Settings& settings) {
-  Edges& known = known_edges_[{settings.find("edges"), settings.find("matrix"),
-                               settings.find("directed"), settings.find("remainder")}];
+  const Value* source = settings.find(settings.find("edges") != nullptr ? "edges" : "matrix");
+  const bool is_listed =
+      source != nullptr && source->kind == Kind::list;  // and so may have formulas
+  Edges& known =
+      known_edges_[settings.identity({"edges", "matrix", "directed", "remainder"}, is_listed)];
   if (known) return known;
   require_memory(known_bytes_, {.memory_limit = files_.context().memory_limit},
                  "holding every chain of the sweep", "split the sweep");

@@ -19,7 +19,7 @@ class ChainReader {
   const Labels& labels(const Settings& settings, const Edges& edges);
 
   SourceFiles& files_;
-  std::map<std::array<const Value*, 4>, Edges> known_edges_;
+  std::map<std::vector<const Value*>, Edges> known_edges_;
   std::map<std::pair<const Value*, Edges>, Labels> known_labels_;
   double known_bytes_ = 0;
 };

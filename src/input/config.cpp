@@ -8,8 +8,9 @@
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "input/files.hpp"
-
+#include "input/landscape_reader.hpp"
 #include "input/toml.hpp"
+#include "model/lattice/board_model.hpp"
 #include "sojourn/core/version.hpp"
 
 namespace sojourn::input {
@@ -39,10 +40,25 @@ std::vector<Override> flags_of(const Provenance& from) {
   for (const std::string& flag : from.flags) {
     const std::size_t end = flag.find('=');
     const auto key = std::ranges::find(keys(), flag.substr(0, end), &KeyInfo::flag);
-    if (key == keys().end()) throw InputError("unknown flag " + quote(flag));
-    flags.push_back({&*key, flag.substr(end + 1)});
+    if (key == keys().end() && flag.substr(0, end) != set_flag.flag())
+      throw InputError("unknown flag " + quote(flag));
+    flags.push_back({key == keys().end() ? &set_flag : &*key, flag.substr(end + 1)});
   }
   return flags;
+}
+
+Value parse_override(const Override& flag) {
+  const auto& [key, typed] = flag;
+  const std::size_t sign = key == &set_flag ? typed.find('=') : 0;
+  if (sign == std::string::npos)
+    throw InputError(fmt::format("--set: expected a name and a value, such as n=30, but found {}",
+                                 quote(typed)));
+  const std::string_view name = trim(std::string_view(typed).substr(0, sign));
+  Value value = key == &set_flag ? parse_flag("--set " + printable(name), typed.substr(sign + 1))
+                                 : parse_flag(key->flag(), typed, key->form);
+  value.key =
+      key == &set_flag ? fmt::format("{}{}", parameter_prefix, name) : std::string(key->name);
+  return value;
 }
 
 }  // namespace
@@ -71,10 +87,9 @@ Config::Config(ConfigText text, const std::vector<Override>& flags, FileContext 
   const Field root(root_, "");
   if (root.has("title")) provenance_.title = root["title"].text();
   if (root.has("sweep")) find_swept(root["sweep"], "");
-  for (const auto& [key, typed] : flags) {
-    flags_.push_back(parse_flag(key->flag(), typed, key->form));
-    flags_.back().key = key->name;
-    provenance_.flags.push_back(fmt::format("{}={}", key->flag(), typed));
+  for (const Override& flag : flags) {
+    flags_.push_back(parse_override(flag));
+    provenance_.flags.push_back(fmt::format("{}={}", flag.key->flag(), flag.text));
   }
 }
 
@@ -84,7 +99,7 @@ Config::Config(const Provenance& from, FileContext context)
 void Config::check_tables() const {
   const Field root(root_, "");
   refuse_misplaced(root_, "");
-  std::vector<std::string> known{"title", "simulate", "exact", "sweep", "validate"};
+  std::vector<std::string> known{"title", "parameters", "simulate", "exact", "sweep", "validate"};
   known.insert(known.begin() + 1, model_tables.begin(), model_tables.end());
   root.check_keys(known, "");
   for (const Value& table : root_.items) {
@@ -103,7 +118,7 @@ void Config::find_swept(const Field& table, std::string_view only) {
   std::vector<std::string> known = key_names(only);
   if (only.empty()) {
     known.insert(known.end(), model_tables.begin(), model_tables.end());
-    known.insert(known.end(), {"simulate", "cases"});
+    known.insert(known.end(), {"parameters", "simulate", "cases"});
   }
   table.check_keys(known, "a table of lists, such as steps = [10, 30]");
   for (const Value& item : table.value().items) {
@@ -112,24 +127,32 @@ void Config::find_swept(const Field& table, std::string_view only) {
       expand_cases(field);
       continue;
     }
-    if (find_key(item.key) == nullptr) {  // walk.steps = [...]
+    if (item.key == "parameters") {
+      for (const Field& list : field.entries("a table of lists, such as parameters.n = [10, 20]")) {
+        Value& copy = swept_parameters_.emplace_back(list.value());
+        copy.key.insert(0, parameter_prefix);
+        add_swept(Field(copy, "sweep." + copy.key));
+      }
+    } else if (find_key(item.key) == nullptr) {  // walk.steps = [...]
       find_swept(field, item.key);
-      continue;
+    } else {
+      add_swept(field);
     }
-    if (item.kind != Kind::list || item.items.empty()) {
-      field.reject("a list of the values to try, with at least one");
-    }
-    if (std::ranges::find(swept_, item.key, &Value::key) != swept_.end()) {
-      field.fail("this key is swept twice");
-    }
-    swept_.push_back(&item);
   }
+}
+
+void Config::add_swept(const Field& list) {
+  if (!list.is(Kind::list) || list.value().items.empty())
+    list.reject("a list of the values to try, with at least one");
+  if (std::ranges::find(swept_, list.value().key, &Value::key) != swept_.end())
+    list.fail("this key is swept twice");
+  swept_.push_back(&list.value());
 }
 
 void Config::expand_cases(const Field& cases) {
   constexpr std::string_view wanted = "tables of keys, each under [[sweep.cases]]";
   std::vector<std::string> known = key_names();
-  known.emplace_back("name");
+  known.insert(known.end(), {"name", "parameters"});
   cases_ = cases.value();
   cases_.items.clear();
   for (const Field& one : cases.list(wanted)) {
@@ -164,6 +187,7 @@ Settings Config::settings(const std::vector<Choice>& swept) const {
     if (table == nullptr) continue;
     for (const Value& item : table->items) result.set(item.key, item);
   }
+  if (const Value* table = root_.find("parameters")) result.set("parameters", *table);
   for (const auto& [key, value] : swept) {
     if (key != "cases") result.override_with(key, *value);
     for (std::size_t i = 0; key == "cases" && i < value->items.size(); ++i)
@@ -178,14 +202,36 @@ Settings Config::settings(const std::vector<Choice>& swept) const {
 }
 
 Walk Config::walk(const Settings& in_force, Horizon horizon) {
-  std::vector<const Value*> values;
   const std::string_view table = in_force.model_table();
-  for (const std::string& key : key_names(table)) values.push_back(in_force.find(key));
+  const std::vector<const Value*> values = in_force.identity(key_names(table), true);
   if (const auto known = walks_.find(values); known != walks_.end()) return known->second;
-  return walks_
-      .emplace(values, table == "chain" ? chains_.read(in_force, horizon)
-                                        : read_walk(in_force, maps_, horizon))
-      .first->second;
+  in_force.scope().check();
+  const Walk walk = table == "chain"       ? chains_.read(in_force, horizon)
+                    : table == "landscape" ? read_landscape(in_force, maps_, horizon)
+                                           : read_walk(in_force, maps_, horizon);
+  review(in_force, walk);
+  return walks_.emplace(values, walk).first->second;
+}
+
+void Config::review(const Settings& in_force, const Walk& walk) const {
+  const Notify& notify = files_.context().notify;
+  const Value* table = root_.find("parameters");
+  std::vector<std::string> declared;
+  for (std::size_t i = 0; table != nullptr && i < table->items.size(); ++i)
+    declared.push_back(table->items[i].key);
+  for (const auto& [name, parameter] : in_force.scope().parameters()) {
+    const Value* usual = table != nullptr ? table->find(name) : nullptr;
+    if (parameter.is_used || parameter.definition == usual) continue;
+    const Field field(*parameter.definition, "");
+    if (usual == nullptr)
+      field.fail(fmt::format("{} is not under [parameters], and no formula uses it{}", quote(name),
+                             declared.empty() ? "" : ". " + suggest(name, declared)));
+    if (notify)
+      notify(field.message(fmt::format("no formula uses {}, so its value changes nothing", name)));
+  }
+  const model::BoardModel* board = model_of(walk).on_board();
+  if (board == nullptr || !notify) return;
+  for (const FieldFault& note : board->notes()) notify(in_force.locate(note));
 }
 
 std::vector<const Value*> Config::sweep_lists(const std::vector<std::string>& more_methods) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -68,6 +69,9 @@ class Config {
   using Choice = std::pair<std::string, const Value*>;
 
   void check_tables() const;
+  void add_swept(const Field& list);
+  /// Tells of overridden parameters that no formula used, and passes on the model's own notes.
+  void review(const Settings& in_force, const Walk& walk) const;
   void find_swept(const Field& table, std::string_view only);
   [[nodiscard]] Settings settings(const std::vector<Choice>& swept) const;
   /// Checks `cases`, and makes a case of each method where one lists several.
@@ -78,6 +82,8 @@ class Config {
   Value root_;
   std::vector<Value> flags_;
   std::vector<const Value*> swept_;
+  /// The lists for parameters, each under its whole key.
+  std::deque<Value> swept_parameters_;
   Value methods_;
   Value cases_;
   Provenance provenance_;

@@ -14,7 +14,8 @@ struct FileContext {
   std::uint64_t memory_limit = 0;
   /// Hears of choices that the user should know about, such as a header row passed over.
   Notify notify{};
-  /// Where to find a file by the name that was typed, in place of its usual path.
+  /// Where to find a file by the name that was typed, in place of its usual path; empty if it is
+  /// gone.
   std::function<std::filesystem::path(const std::string&)> locate{};
   std::string name{};
   std::size_t first_line = 1;

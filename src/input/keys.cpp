@@ -19,20 +19,23 @@ using Form = FlagForm;
 constexpr std::array all_keys = std::to_array<KeyInfo>({
     {"walk", "size", Form::size, "8x8", "Cells on each axis"},
     {"walk", "bounds", Form::ranges, "0:inf,-5:5", "Lowest and highest coordinate on each axis"},
-    {"walk", "map", Form::path, "FILE", "Text, MovingAI, PGM, PNG, ESRI ASCII or CSV map"},
-    {"walk", "kill_map", Form::path, "FILE", "ESRI ASCII or CSV grid of kill probabilities"},
+    {"walk", "map", Form::path, "FILE", "Text, MovingAI, PGM, PNG, GeoTIFF, ESRI ASCII or CSV map"},
+    {"walk", "kill_map", Form::path, "FILE",
+     "GeoTIFF, ESRI ASCII or CSV grid of kill probabilities"},
     {"walk", "legend", Form::scalar, "TOML", "What the characters of a text map stand for"},
     {"walk", "threshold", Form::scalar, "0.5", "In an image, what is darker than this is wall"},
     {"walk", "moves", Form::lists, "knight", "nearest, king, knight, or a list: '1,0;-1,2'"},
-    {"walk", "weights", Form::list, "1,1/3,0.7", "One for each move (default: equal)"},
+    {"walk", "weights", Form::list, "1,1/3,0.7",
+     "A number or a formula for each move (default: equal)"},
     {"model", "start", Form::list, "0,0", "A cell or center; a chain's state; or uniform"},
     {"model", "steps", Form::scalar, "K", "The horizon"},
-    {"walk", "boundary", Form::list, "absorb", "absorb, block or wrap; or one for each axis"},
+    {"walk", "boundary", Form::list, "absorb",
+     "absorb, block, wrap or clamp; or one for each axis"},
     {"walk", "blocked", Form::scalar, "stay", "What a blocked walker does: stay or redraw"},
     {"walk", "walls", Form::lists, "'1,1;2,3'", "Cells that block"},
     {"walk", "traps", Form::scalar, "TOML", "'[{cells = [[0, 0]], kill = 0.5}]'"},
     {"walk", "halfspaces", Form::scalar, "TOML", "'[{normal = [1, -1], min = 1}]'"},
-    {"model", "kill", Form::scalar, "P", "The chance of dying in any step (default 0)"},
+    {"walk or chain", "kill", Form::scalar, "P", "The chance of dying in any step (default 0)"},
     {"walk", "self_avoiding", Form::scalar, "true", "Standing on a cell again kills"},
     {"walk", "trap_density", Form::scalar, "P",
      "The chance that a cell is a trap, afresh for each walker"},
@@ -42,6 +45,13 @@ constexpr std::array all_keys = std::to_array<KeyInfo>({
     {"chain", "remainder", Form::path, "NAME", "The exit that takes what a row lacks of 1"},
     {"chain", "labels", Form::path, "FILE", "PRISM's or Storm's .lab"},
     {"chain", "exits", Form::scalar, "TOML", "'{won = [9], lost = \"a label\"}'"},
+    {"landscape", "resistance", Form::scalar, "FILE",
+     "GeoTIFF, ESRI ASCII or CSV raster (default 1)"},
+    {"landscape", "mortality", Form::scalar, "FILE",
+     "A raster or a number, or '{roads = \"r.tif\", age = 0.01}'"},
+    {"landscape", "fidelity", Form::scalar, "FILE", "The chance of staying: a raster or a number"},
+    {"landscape", "directions", Form::scalar, "8", "The neighbours of a cell: 4 or 8"},
+    {"landscape", "targets", Form::scalar, "TOML", "'{pond = [[3, 4]], park = \"park.tif\"}'"},
     {"simulate", "method", Form::list, "NAME",
      "plain (default), importance, splitting, auto or reference"},
     {"simulate", "walkers", Form::scalar, "N", "How many walk (default 1e6)"},
@@ -84,9 +94,16 @@ class FlagReader {
   [[nodiscard]] Value nested(std::string_view typed, std::string_view separators) const {
     if (separators.empty()) return scalar(typed);
     Value list{.kind = Kind::list, .source = source_};
-    for (const std::string_view part : split(typed, separators.front())) {
-      list.items.push_back(nested(part, separators.substr(1)));
+    // A comma within a formula's brackets separates nothing.
+    std::size_t first = 0;
+    for (std::ptrdiff_t depth = 0; const char& c : typed) {
+      depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+      if (c != separators.front() || depth > 0) continue;
+      const auto end = static_cast<std::size_t>(&c - typed.data());
+      list.items.push_back(nested(typed.substr(first, end - first), separators.substr(1)));
+      first = end + 1;
     }
+    list.items.push_back(nested(typed.substr(first), separators.substr(1)));
     return list;
   }
 
@@ -109,12 +126,19 @@ std::string KeyInfo::flag() const {
 }
 
 bool KeyInfo::is_in(std::string_view wanted) const {
-  return table == wanted || (table == "model" && is_model_table(wanted));
+  if (table == "model") return is_model_table(wanted);
+  return !wanted.empty() && std::ranges::count(split(table, ' '), wanted) > 0;
+}
+
+bool KeyInfo::is_for_model() const {
+  return std::ranges::any_of(model_tables, [&](std::string_view one) { return is_in(one); });
 }
 
 std::string KeyInfo::tables() const {
-  if (table != "model") return fmt::format("[{}]", table);
-  return fmt::format("[{}]", fmt::join(model_tables, "] or ["));
+  if (!is_for_model()) return fmt::format("[{}]", table);
+  std::vector<std::string_view> names(model_tables.begin(), model_tables.end());
+  std::erase_if(names, [&](std::string_view one) { return !is_in(one); });
+  return fmt::format("[{}]", fmt::join(names, "] or ["));
 }
 
 bool is_model_table(std::string_view table) { return std::ranges::count(model_tables, table) > 0; }
@@ -144,7 +168,9 @@ Value parse_flag(const std::string& flag, std::string_view text, FlagForm form) 
   }
   const bool word = typed.find_first_of(",;:0123456789") == std::string::npos;
   if (word || form == Form::scalar) return reader.scalar(typed);
-  if (form == Form::size) {
+  // In 8x8, but not in max(n, 3).
+  if (form == Form::size &&
+      lower(typed).find_first_not_of("0123456789+-._ex, ") == std::string::npos) {
     std::replace_if(
         typed.begin(), typed.end(), [](char c) { return c == 'x' || c == 'X'; }, ',');
   }

@@ -1,5 +1,5 @@
-// Every key of [walk], [chain], [simulate] and [validate], once: configs, sweeps, flags and --help
-// all follow this list.
+// Every key of the models' tables, [simulate] and [validate], once: configs, sweeps, flags and
+// --help all follow this list.
 #pragma once
 
 #include <array>
@@ -30,12 +30,12 @@ enum class FlagForm : std::uint8_t {
 };
 
 /// The tables that describe a model. A config has one of them.
-inline constexpr std::array<std::string_view, 2> model_tables{"walk", "chain"};
+inline constexpr std::array<std::string_view, 3> model_tables{"walk", "chain", "landscape"};
 
 bool is_model_table(std::string_view table);
 
 struct KeyInfo {
-  /// "model" for a key that every model's table has.
+  /// One name, or "walk or chain", or "model" for a key that every model's table has.
   std::string_view table;
   std::string_view name;
   FlagForm form;
@@ -48,7 +48,12 @@ struct KeyInfo {
   /// "[simulate]", or "[walk] or [chain]".
   [[nodiscard]] std::string tables() const;
   [[nodiscard]] bool is_in(std::string_view wanted) const;
+  [[nodiscard]] bool is_for_model() const;
 };
+
+/// The flag that sets a parameter. It may be given many times, and is not among keys().
+inline constexpr KeyInfo set_flag{"parameters", "set", FlagForm::scalar, "NAME=VALUE",
+                                  "Override one of the config's [parameters]"};
 
 std::span<const KeyInfo> keys();
 const KeyInfo* find_key(std::string_view name);

@@ -1,6 +1,11 @@
 #include "input/map_reader.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "core/resources.hpp"
+#include "core/text.hpp"
 
 namespace sojourn::input {
 namespace {
@@ -16,10 +21,9 @@ MapOptions read_options(const std::optional<Field>& legend, const std::optional<
     }
   }
   if (!legend) return options;
-  if (!legend->is(Kind::table))
-    legend->reject(R"(a table such as { F = "free", H = { kill = 1 } })");
-  for (const Value& item : legend->value().items) {
-    const Field entry(item, "legend." + item.key);
+  for (const Field& entry :
+       legend->entries(R"(a table such as { F = "free", H = { kill = 1 } })")) {
+    const Value& item = entry.value();
     if (entry.is(Kind::text)) {
       const std::size_t word = entry.choice({"free", "wall", "start", "trap"});
       options.legend[item.key] = TrapTile{};
@@ -51,6 +55,34 @@ Map read_inline(const Field& map, const MapOptions& options, FileContext context
   return parse_text_rows(rows, options, context);
 }
 
+Raster read_rows(const Field& rows) {
+  constexpr std::string_view wanted =
+      "rows of numbers, with nan for no data, such as [[1, 2], [nan, 4]]";
+  model::RasterData raster;
+  for (const Field& row : rows.list(wanted)) {
+    const std::vector<Field> entries = row.list(wanted);
+    if (raster.rows++ == 0) raster.columns = std::ssize(entries);
+    if (std::ssize(entries) != raster.columns)
+      row.fail(fmt::format("the raster is ragged: this row has {}, but the first has {}",
+                           counted(entries.size(), "value"), raster.columns));
+    for (const Field& entry : entries) {
+      if (const std::string word = lower(entry.value().text);
+          word == "nan" || word == "+nan" || word == "-nan") {
+        raster.values.push_back(std::numeric_limits<double>::quiet_NaN());
+        continue;
+      }
+      const Rational exact = entry.rational();
+      const double value = entry.real();
+      if (exact != Rational() && !std::isnormal(value))
+        entry.reject("0, or a number from 1e-307 to 1e308");
+      if (Rational(value) != exact) raster.fractions[raster.values.size()] = exact;
+      raster.values.push_back(value);
+    }
+  }
+  if (raster.values.empty()) rows.reject(wanted);
+  return std::make_shared<const model::RasterData>(std::move(raster));
+}
+
 }  // namespace
 
 Map MapReader::map(const Settings& settings) {
@@ -61,7 +93,7 @@ Map MapReader::map(const Settings& settings) {
     if (legend || threshold) (legend ? legend : threshold)->fail("there is no map to apply it to");
     return nullptr;
   }
-  return remember({&source->value(), settings.find("legend"), settings.find("threshold")}, [&] {
+  return remember(settings.identity({"map", "legend", "threshold"}, legend || threshold), [&] {
     const MapOptions options = read_options(legend, threshold);
     check_options(options);
     if (!source->is(Kind::text) || source->text().find('\n') != std::string::npos) {
@@ -81,12 +113,35 @@ Map MapReader::kill_map(const Settings& settings) {
   });
 }
 
-Map MapReader::remember(const Inputs& inputs, const std::function<Map()>& read) {
-  if (const auto found = known_.find(inputs); found != known_.end()) return found->second;
-  require_memory(static_cast<double>(known_cells_), {.memory_limit = files_.context().memory_limit},
+Raster MapReader::raster(const Field& source, GridUse use) {
+  if (source.is(Kind::list)) return read_rows(source);
+  if (!source.is(Kind::text))
+    source.reject(R"(a raster: a file's name, or rows such as [[1, 2], [nan, 4]])");
+  const std::filesystem::path path = files_.path_of(source);
+  Raster& known = known_rasters_[{path, use}];
+  if (known) return known;
+  require_room();
+  known = source.blame([&] { return load_raster(path, use, files_.context()); });
+  known_bytes_ += known->values.size() * sizeof(double);
+  return known;
+}
+
+bool MapReader::has_file(const Field& source) const {
+  std::error_code error;
+  const std::filesystem::path path = files_.find(source);
+  return exists(path, error) && !is_directory(path, error);
+}
+
+void MapReader::require_room() const {
+  require_memory(static_cast<double>(known_bytes_), {.memory_limit = files_.context().memory_limit},
                  "holding every map of the sweep", "split the sweep");
+}
+
+Map MapReader::remember(const std::vector<const Value*>& inputs, const std::function<Map()>& read) {
+  if (const auto found = known_.find(inputs); found != known_.end()) return found->second;
+  require_room();
   Map grid = read();
-  known_cells_ += grid->cells.size();
+  known_bytes_ += grid->cells.size() + grid->kills.size() * sizeof(double);
   return known_[inputs] = std::move(grid);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 
 #include "input/maps/formats.hpp"
@@ -9,7 +8,7 @@
 
 namespace sojourn::input {
 
-/// Reads the `map` and `kill_map` keys. It keeps what it has read for the next point of a sweep.
+/// Reads maps and rasters. It keeps what it has read for the next point of a sweep.
 class MapReader {
  public:
   explicit MapReader(SourceFiles& files) : files_(files) {}
@@ -18,14 +17,19 @@ class MapReader {
   Map map(const Settings& settings);
   Map kill_map(const Settings& settings);
 
- private:
-  using Inputs = std::array<const Value*, 3>;
+  /// From a file's name, or from a list of rows.
+  Raster raster(const Field& source, GridUse use);
+  /// Whether the text names a file that is there.
+  [[nodiscard]] bool has_file(const Field& source) const;
 
-  Map remember(const Inputs& inputs, const std::function<Map()>& read);
+ private:
+  Map remember(const std::vector<const Value*>& inputs, const std::function<Map()>& read);
+  void require_room() const;
 
   SourceFiles& files_;
-  std::map<Inputs, Map> known_;
-  std::uint64_t known_cells_ = 0;
+  std::map<std::vector<const Value*>, Map> known_;
+  std::map<std::pair<std::filesystem::path, GridUse>, Raster> known_rasters_;
+  std::uint64_t known_bytes_ = 0;
 };
 
 }  // namespace sojourn::input

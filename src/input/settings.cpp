@@ -26,6 +26,27 @@ const Value& descend(const Value& value, std::string_view path) {
 
 }  // namespace
 
+void Settings::set(const std::string& key, const Value& value) {
+  if (key == "parameters") {
+    for (const Field& entry : Field(value, key).entries("a table of numbers, such as n = 20"))
+      set(std::string(parameter_prefix) + entry.value().key, entry.value());
+    return;
+  }
+  values_[key] = &value;
+  if (key.starts_with(parameter_prefix)) scope_.define(key.substr(parameter_prefix.size()), value);
+}
+
+std::vector<const Value*> Settings::identity(const std::vector<std::string>& keys,
+                                             bool parameters) const {
+  std::vector<const Value*> values;
+  values.reserve(keys.size());
+  for (const std::string& key : keys) values.push_back(find(key));
+  for (const auto& [name, parameter] : scope_.parameters()) {
+    if (parameters) values.push_back(parameter.definition);
+  }
+  return values;
+}
+
 void Settings::override_with(const std::string& key, const Value& value) {
   constexpr std::array<std::array<const char*, 2>, 3> alternatives{
       {{"size", "bounds"}, {"edges", "matrix"}, {"walkers", "precision"}}};
@@ -45,13 +66,16 @@ const Value* Settings::find(std::string_view key) const {
 
 std::optional<Field> Settings::get(std::string_view key) const {
   const Value* value = find(key);
-  return value != nullptr ? std::optional(Field(*value, std::string(key))) : std::nullopt;
+  if (value == nullptr) return std::nullopt;
+  const KeyInfo* info = find_key(key);
+  return Field(*value, std::string(key),
+               info != nullptr && info->is_for_model() ? &scope_ : nullptr);
 }
 
 Field Settings::need(std::string_view key, std::string_view example) const {
   if (auto field = get(key)) return *field;
   fail(fmt::format("{0} is needed: write {0} = {1} in [{2}], or give {3}", key, example,
-                   find_key(key)->table == "model" ? model_table() : find_key(key)->table,
+                   find_key(key)->is_for_model() ? model_table() : find_key(key)->table,
                    find_key(key)->flag()));
 }
 
@@ -67,16 +91,16 @@ std::string_view Settings::model_table() const {
   std::string_view table = home_->key;
   std::string reason = fmt::format("this config has [{}]", table);
   for (const KeyInfo& key : keys()) {
-    const auto field = get(key.name);
-    if (!field || !is_model_table(key.table)) continue;
-    if (table.empty()) {
-      table = key.table;
-      reason = fmt::format("{} is for a {}", key.name, table);
-    }
-    if (key.table != table)
-      field->fail(fmt::format("this key is for a {}, but {}", key.table, reason));
+    if (!table.empty() || !is_model_table(key.table) || find(key.name) == nullptr) continue;
+    table = key.table;
+    reason = fmt::format("{} is for a {}", key.name, table);
   }
-  return table.empty() ? "walk" : table;
+  if (table.empty()) return "walk";
+  for (const KeyInfo& key : keys()) {
+    if (key.is_for_model() && !key.is_in(table) && find(key.name) != nullptr)
+      get(key.name)->fail(fmt::format("this key is for a {}, but {}", key.table, reason));
+  }
+  return table;
 }
 
 std::uint64_t read_steps(const Settings& settings, Horizon horizon) {

@@ -7,22 +7,30 @@
 #include <string_view>
 
 #include "core/field_error.hpp"
-#include "input/value.hpp"
+#include "input/scope.hpp"
 
 namespace sojourn::input {
 
-/// The value in force for each key of the model and of [simulate]. It points into a Config.
+/// The value in force for each key of the model and of [simulate], and for each parameter. It
+/// points into a Config.
 class Settings {
  public:
   /// `home` is the place to blame for a key that is missing.
   explicit Settings(const Value& home) : home_(&home) {}
 
-  /// "walk" or "chain", by the table that is there or else by the keys. Fails if they are mixed.
+  /// One of model_tables, by the table that is there or else by the keys. Fails if they are mixed.
   [[nodiscard]] std::string_view model_table() const;
 
-  void set(const std::string& key, const Value& value) { values_[key] = &value; }
+  /// The key "parameters" sets each entry of its table.
+  void set(const std::string& key, const Value& value);
   /// Like set(), but also drops what the key is an alternative to, as `bounds` is to `size`.
   void override_with(const std::string& key, const Value& value);
+
+  [[nodiscard]] const Scope& scope() const { return scope_; }
+  /// What tells whether these keys mean the same as in other settings: their values, and with
+  /// `parameters` those of the parameters too.
+  [[nodiscard]] std::vector<const Value*> identity(const std::vector<std::string>& keys,
+                                                   bool parameters) const;
 
   /// Null if the key is not given.
   [[nodiscard]] const Value* find(std::string_view key) const;
@@ -43,11 +51,13 @@ class Settings {
     }
   }
 
- private:
+  /// A message with the file and line of the field.
   [[nodiscard]] std::string locate(const FieldFault& fault) const;
 
+ private:
   const Value* home_;
   std::map<std::string, const Value*, std::less<>> values_;
+  Scope scope_;
 };
 
 /// Whether a command needs `steps`.

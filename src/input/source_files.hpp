@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/text.hpp"
 #include "input/file_context.hpp"
 #include "input/value.hpp"
 
@@ -20,8 +21,17 @@ class SourceFiles {
 
   std::filesystem::path path_of(const Field& file) {
     if (!file.is(Value::Kind::text) || file.text().empty()) file.reject("the name of a file");
-    return named_[file.text()] = context_.locate ? context_.locate(file.text())
-                                                 : file.value().source->folder / file.text();
+    const std::filesystem::path path = find(file);
+    if (path.empty())
+      throw InputError("the store's copy of " + quote(file.text()) +
+                       " is gone; the command that made the folder puts it back");
+    return named_[file.text()] = path;
+  }
+
+  /// Where it would be. Unlike path_of(), this does not count it among the files.
+  [[nodiscard]] std::filesystem::path find(const Field& file) const {
+    return context_.locate ? context_.locate(file.text())
+                           : file.value().source->folder / file.text();
   }
 
  private:

@@ -7,6 +7,8 @@
 
 #include "core/rational_math.hpp"
 #include "core/text.hpp"
+#include "input/scope.hpp"
+#include "model/formula/expression.hpp"
 
 namespace sojourn::input {
 namespace {
@@ -57,10 +59,13 @@ std::string Value::to_toml() const {
   return fmt::format("{{ {} }}", join(parts, ", "));
 }
 
+std::string Field::place() const {
+  if (value_->source->is_flag || path_.empty()) return value_->place();
+  return fmt::format("{}: {}", value_->place(), abridge(path_));
+}
+
 std::string Field::message(std::string_view cause) const {
-  if (value_->source->is_flag || path_.empty())
-    return fmt::format("{}: {}", value_->place(), cause);
-  return fmt::format("{}: {}: {}", value_->place(), abridge(path_), cause);
+  return fmt::format("{}: {}", place(), cause);
 }
 
 void Field::reject(std::string_view wanted) const {
@@ -77,9 +82,35 @@ bool Field::boolean() const {
   return value_->text == "true";
 }
 
+bool Field::is_plain_number() const {
+  const std::string& text = value_->text;
+  char before = '/';
+  for (const char c : text) {
+    const bool fits =
+        is_digit(c) || c == '.' ||
+        (c == '+' || c == '-' ? before == '/' || before == 'e' || before == 'E'
+                              : std::string_view("eE_/").find(c) != std::string_view::npos &&
+                                    (is_digit(before) || before == '.'));
+    if (!fits) return false;
+    before = c;
+  }
+  return std::ranges::count(text, '/') <= 1;
+}
+
 Rational Field::rational() const {
   if (!is(Kind::text) && !is_finite_number(*value_)) reject(R"(a number such as 0.25 or "1/3")");
+  if (scope_ != nullptr && !is_plain_number()) return formula(0).at({});
   return blame([&] { return Rational::parse(value_->text); });
+}
+
+Formula Field::formula(std::size_t axes) const {
+  if (!is(Kind::text) && !is_finite_number(*value_))
+    reject(R"(a number, or a formula such as "x0 / 10")");
+  return blame([&] {
+    Formula result = scope_->parse(value_->text, place());
+    model::Expression::of(result).check_axes(axes);
+    return result;
+  });
 }
 
 double Field::real() const {
@@ -89,8 +120,12 @@ double Field::real() const {
 }
 
 Rational Field::whole(std::string_view wanted) const {
-  if (!is_finite_number(*value_)) reject(wanted);
+  const bool is_formula = scope_ != nullptr && is(Kind::text);
+  if (!is_finite_number(*value_) && !is_formula) reject(wanted);
   Rational number = rational();
+  if (!is_whole(number) && is_formula)
+    fail(fmt::format("{} is {}, but {} is needed; floor() rounds down", quote(value_->text),
+                     abridge(to_display(number)), wanted));
   if (!is_whole(number)) reject(wanted);
   return number;
 }
@@ -130,7 +165,7 @@ std::vector<Field> Field::list(std::string_view wanted) const {
   std::vector<Field> elements;
   elements.reserve(value_->items.size());
   for (const Value& item : value_->items) {
-    elements.emplace_back(item, fmt::format("{}[{}]", path_, elements.size()));
+    elements.emplace_back(item, fmt::format("{}[{}]", path_, elements.size()), scope_);
   }
   return elements;
 }
@@ -139,6 +174,15 @@ std::vector<std::int64_t> Field::integers(std::string_view wanted) const {
   std::vector<std::int64_t> numbers;
   for (const Field& element : list(wanted)) numbers.push_back(element.integer());
   return numbers;
+}
+
+std::vector<Field> Field::entries(std::string_view wanted) const {
+  if (!is(Kind::table)) reject(wanted);
+  std::vector<Field> result;
+  result.reserve(value_->items.size());
+  for (const Value& item : value_->items)
+    result.emplace_back(item, fmt::format("{}.{}", path_, item.key), scope_);
+  return result;
 }
 
 void Field::check_keys(const std::vector<std::string>& known, std::string_view wanted) const {
@@ -154,7 +198,7 @@ void Field::check_keys(const std::vector<std::string>& known, std::string_view w
 Field Field::operator[](std::string_view key) const {
   const Value* entry = value_->find(key);
   if (entry == nullptr) fail(fmt::format("the key {} is needed", quote(key)));
-  return {*entry, path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key)};
+  return {*entry, path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key), scope_};
 }
 
 }  // namespace sojourn::input

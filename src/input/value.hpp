@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "sojourn/core/error.hpp"
-#include "sojourn/core/rational.hpp"
+#include "sojourn/model/formula.hpp"
 
 namespace sojourn::input {
+
+class Scope;
 
 /// A config file, or one flag.
 struct Source {
@@ -46,7 +48,9 @@ struct Value {
 /// path, the value and what is allowed, if the value does not suit.
 class Field {
  public:
-  Field(const Value& value, std::string path) : value_(&value), path_(std::move(path)) {}
+  /// With a scope, a number may be written as a formula of its parameters.
+  Field(const Value& value, std::string path, const Scope* scope = nullptr)
+      : value_(&value), path_(std::move(path)), scope_(scope) {}
 
   [[nodiscard]] const Value& value() const { return *value_; }
   [[nodiscard]] bool is(Value::Kind kind) const { return value_->kind == kind; }
@@ -72,6 +76,10 @@ class Field {
   [[nodiscard]] bool boolean() const;
   /// A number, or a string such as "1/3".
   [[nodiscard]] Rational rational() const;
+  /// Whether it is a decimal or a ratio of two, which need no parser and have no limit of length.
+  [[nodiscard]] bool is_plain_number() const;
+  /// A number or a formula, which may use the coordinates of a board with so many axes.
+  [[nodiscard]] Formula formula(std::size_t axes) const;
   /// The nearest double to rational().
   [[nodiscard]] double real() const;
   /// A whole number, however it is written: 1e9, 1_000.
@@ -85,6 +93,8 @@ class Field {
   [[nodiscard]] std::vector<Field> list(std::string_view wanted) const;
   [[nodiscard]] std::vector<std::int64_t> integers(std::string_view wanted) const;
 
+  /// The entries of a table.
+  [[nodiscard]] std::vector<Field> entries(std::string_view wanted) const;
   /// Checks that this is a table with no keys but the known ones.
   void check_keys(const std::vector<std::string>& known, std::string_view wanted) const;
   [[nodiscard]] bool has(std::string_view key) const { return value_->find(key) != nullptr; }
@@ -92,10 +102,12 @@ class Field {
   Field operator[](std::string_view key) const;
 
  private:
+  [[nodiscard]] std::string place() const;
   [[nodiscard]] Rational whole(std::string_view wanted) const;
 
   const Value* value_;
   std::string path_;
+  const Scope* scope_;
 };
 
 }  // namespace sojourn::input

@@ -35,6 +35,16 @@ inline std::int64_t dot(const Point& left, const Point& right) {
   return sum;
 }
 
+struct PointHash {
+  std::size_t operator()(const Point& point) const {
+    std::uint64_t hash = 0;
+    for (const std::int64_t value : point) {
+      hash = hash * 0x9E3779B97F4A7C15U + static_cast<std::uint64_t>(value);
+    }
+    return hash;
+  }
+};
+
 /// Inclusive at both ends.
 struct Range {
   std::int64_t low = 0;
@@ -95,6 +105,13 @@ struct Box : std::array<Range, limits::axes> {
   [[nodiscard]] Box within(const Box& other) const {
     Box box{};
     for (std::size_t axis = 0; axis < size(); ++axis) box[axis] = (*this)[axis].within(other[axis]);
+    return box;
+  }
+
+  [[nodiscard]] Box including(const Point& point) const {
+    Box box{};
+    for (std::size_t axis = 0; axis < size(); ++axis)
+      box[axis] = (*this)[axis].including(point[axis]);
     return box;
   }
 

@@ -2,16 +2,18 @@
 
 #include <functional>
 #include <mutex>
-#include <span>
+
 #include <string>
 #include <vector>
 
 #include "core/ext_float.hpp"
 #include "model/geometry.hpp"
+#include "model/start_chances.hpp"
 #include "sojourn/model/walk.hpp"
 
 namespace sojourn::model {
 
+class BoardModel;
 class Lattice;
 
 /// One thing that a step can lead to: a state, or an exit.
@@ -24,6 +26,8 @@ struct Transition {
   /// An index into Model::exit_names().
   std::uint32_t exit = no_exit;
   Point target{};
+  /// For an exit on a board: whether the walker died on `target`, after it had moved there.
+  bool landed = false;
 
   [[nodiscard]] bool survives() const { return exit == no_exit; }
 };
@@ -61,14 +65,16 @@ class Model {
   /// Visits states in a fixed order. It may instead return false if there are far more than `most`.
   virtual bool for_each(Seeds seeds, double most,
                         const std::function<void(const Point&)>& visit) const = 0;
-  /// The start states' chances, in the order of for_each(). Empty if they are equal.
-  [[nodiscard]] virtual std::span<const Rational> start_chances() const { return {}; }
+  /// In the order of for_each().
+  [[nodiscard]] virtual const StartChances& start_chances() const = 0;
 
   /// Replaces `out` with all that one step from a state can lead to. A target or an exit may occur
   /// more than once. A rounded chance has at most roundings() roundings.
   virtual void transitions(const Point& from, Transitions<ExtFloat>& out) const = 0;
   virtual void transitions(const Point& from, Transitions<Rational>& out) const = 0;
   [[nodiscard]] virtual double roundings() const = 0;
+  /// Throws InputError if the Rational chances are only very close.
+  virtual void require_fractions() const {}
   /// The most moves that so many states have in all. A move gives at most three transitions.
   [[nodiscard]] virtual double most_moves(double states) const = 0;
 
@@ -87,7 +93,9 @@ class Model {
   /// The same with the names that results show: the key under which they are stored.
   [[nodiscard]] virtual std::uint64_t named_fingerprint() const = 0;
 
-  /// Not null if the lattice's fast paths apply.
+  /// Not null if the states are the cells of a board.
+  [[nodiscard]] virtual const BoardModel* on_board() const { return nullptr; }
+  /// Not null if the fast paths apply that need one rule for all cells.
   [[nodiscard]] virtual const Lattice* lattice() const { return nullptr; }
 
  private:

@@ -41,36 +41,42 @@ void StateSpace::add(const Point& state) {
   for (State known = 0; known < size_; ++known) numbers_[slot(point(known))] = known + 1;
 }
 
-std::optional<StateSpace> StateSpace::explore(const Model& model, Model::Seeds seeds, double most,
+std::optional<StateSpace> StateSpace::explore(const Model& model, Search search, double most,
                                               const Execution& execution) {
   most = std::min(most, 2e9);
   StateSpace space(model, most);
   const auto add_seed = [&](const Point& state) {
     if (space.size_ <= most) space.add(state);
   };
-  if (!model.for_each(seeds, most, add_seed)) return std::nullopt;
+  if (!model.for_each(search.seeds, most, add_seed)) return std::nullopt;
   space.starts_ = space.size_;
   Transitions<ExtFloat> row;
-  for (State state = 0; state < space.size_; ++state) {
-    if (space.size_ > most) return std::nullopt;
-    if (state % 4096 == 0) check_stop(execution);
-    model.transitions(space.point(state), row);
-    space.transitions_ += row.size();
-    for (const Transition<ExtFloat>& one : row) {
-      if (one.survives()) space.add(one.target);
+  State state = 0;
+  for (std::uint64_t step = 0; step < search.steps && state < space.size_; ++step) {
+    for (const State end = space.size_; state < end; ++state) {
+      if (space.size_ > most) return std::nullopt;
+      if (state % 4096 == 0) check_stop(execution);
+      model.transitions(space.point(state), row);
+      space.transitions_ += row.size();
+      for (const Transition<ExtFloat>& one : row) {
+        if (one.survives()) space.add(one.target);
+      }
     }
   }
+  if (space.size_ > most) return std::nullopt;
+  space.first_unexplored_ = state;
+  space.transitions_ += space.size_ - state;
   return space;
 }
 
-StateSpace StateSpace::within_memory(const Model& model, Model::Seeds seeds, double bytes_per_state,
+StateSpace StateSpace::within_memory(const Model& model, Search search, double bytes_per_state,
                                      double bytes_per_move, const Execution& execution,
                                      std::string_view what, std::string_view advice) {
   const double all = model.state_box().cells();
   const auto limit = static_cast<double>(memory_limit(execution));
   const double most = limit / (bytes_per_state + bytes_per_move * model.most_moves(all) / all);
   if (model.fewest_reachable() <= most) {
-    if (auto space = explore(model, seeds, most, execution)) return std::move(*space);
+    if (auto space = explore(model, search, most, execution)) return std::move(*space);
   }
   throw LimitError(
       fmt::format("{}, with over {:.3g} states within reach, is past the memory limit of {} "
@@ -78,12 +84,19 @@ StateSpace StateSpace::within_memory(const Model& model, Model::Seeds seeds, dou
                   what, most, format_bytes(limit), advice));
 }
 
+Box StateSpace::bounding_box() const {
+  Box box = Box::of(point(0));
+  for (State state = 1; state < size_; ++state) box = box.including(point(state));
+  return box;
+}
+
 ExtFloat StateSpace::start_weight(State state) const {
-  return model_->start_chances().empty() ? ExtFloat(1) : to_ext_float(start_chance(state));
+  return model_->start_chances().empty() ? ExtFloat(1) : model_->start_chances().rounded(state);
 }
 
 Rational StateSpace::start_chance(State state) const {
-  return model_->start_chances().empty() ? Rational(1, starts_) : model_->start_chances()[state];
+  return model_->start_chances().empty() ? Rational(1, starts_)
+                                         : model_->start_chances().exact(state);
 }
 
 }  // namespace sojourn::model

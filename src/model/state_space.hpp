@@ -29,16 +29,26 @@ struct Graph {
   void end_row() { ends.push_back(edges.size()); }
 };
 
+/// How far a search for states goes.
+struct Search {
+  Model::Seeds seeds = Model::Seeds::start;
+  /// States that take this many steps to reach are found, but their own steps are not looked at.
+  std::uint64_t steps = ~std::uint64_t{0};
+
+  /// All that matters up to the horizon.
+  static Search to_horizon(const Model& model) { return {Model::Seeds::start, model.steps()}; }
+};
+
 /// The states that walkers can reach from the seeds, numbered breadth first.
 class StateSpace {
  public:
   /// Nothing if there are more than `most`.
-  static std::optional<StateSpace> explore(const Model& model, Model::Seeds seeds, double most,
+  static std::optional<StateSpace> explore(const Model& model, Search search, double most,
                                            const Execution& execution);
 
   /// The same, but it throws LimitError, naming `what`, if the states and transitions would need
   /// more than the memory limit at so many bytes each.
-  static StateSpace within_memory(const Model& model, Model::Seeds seeds, double bytes_per_state,
+  static StateSpace within_memory(const Model& model, Search search, double bytes_per_state,
                                   double bytes_per_move, const Execution& execution,
                                   std::string_view what, std::string_view advice);
 
@@ -50,9 +60,14 @@ class StateSpace {
     return to_point(std::span(points_).subspan(state * axes_, axes_));
   }
 
+  [[nodiscard]] Box bounding_box() const;
+
+  /// The states from this one on lie at the end of the search. In a graph each leads to itself.
+  [[nodiscard]] State first_unexplored() const { return first_unexplored_; }
   /// The states below this are the seeds.
   [[nodiscard]] State starts() const { return starts_; }
-  /// A start state's chance is its weight over the total, with at most one rounding in the weight.
+  /// A start state's chance is its weight over the total, with StartChances::roundings in the
+  /// weight.
   [[nodiscard]] ExtFloat start_weight(State state) const;
   [[nodiscard]] ExtFloat total_start_weight() const {
     return ExtFloat(model_->start_chances().empty() ? starts_ : 1);
@@ -65,11 +80,15 @@ class StateSpace {
     Graph<std::decay_t<std::invoke_result_t<Convert, const Number&>>> result;
     result.edges.reserve(transitions_);
     Transitions<Number> row;
-    for (State state = 0; state < size_; ++state) {
+    for (State state = 0; state < first_unexplored_; ++state) {
       model_->transitions(point(state), row);
       for (const Transition<Number>& one : row)
         result.edges.push_back({one.survives() ? numbers_[slot(one.target)] - 1 : size_ + one.exit,
                                 convert(one.chance)});
+      result.end_row();
+    }
+    for (State state = first_unexplored_; state < size_; ++state) {
+      result.edges.push_back({state, convert(Number(1))});
       result.end_row();
     }
     return result;
@@ -90,6 +109,7 @@ class StateSpace {
   std::vector<std::int64_t> points_;
   State size_ = 0;
   State starts_ = 0;
+  State first_unexplored_ = 0;
   std::size_t transitions_ = 0;
 };
 

@@ -8,7 +8,40 @@
 
 namespace sojourn {
 
-Walk::Walk(const WalkSpec& spec) : model_(std::make_shared<const model::Lattice>(spec)) {}
+namespace {
+
+/// Puts numbers in place of formulas that are constants, so that the fast paths can serve.
+WalkSpec with_constants(WalkSpec spec) {
+  const auto constant = [](const Formula& formula) {
+    return model::Expression::of(formula).constant();
+  };
+  const auto replace = [&](std::optional<Formula>& formula, Rational& number) {
+    if (!formula) return;
+    const Rational* value = constant(*formula);
+    number = value != nullptr ? *value : Rational();
+    if (value != nullptr) formula.reset();
+  };
+  replace(spec.kill_formula, spec.kill);
+  for (Trap& trap : spec.traps) replace(trap.kill_formula, trap.kill);
+  if (!spec.weight_formulas.empty()) spec.weights.clear();
+  if (std::ranges::all_of(spec.weight_formulas, constant)) {
+    for (const Formula& weight : std::exchange(spec.weight_formulas, {}))
+      spec.weights.push_back(*constant(weight));
+  }
+  return spec;
+}
+
+std::shared_ptr<const model::Model> make_lattice(const WalkSpec& spec) {
+  const auto kill_is_formula = [](const Trap& trap) { return trap.kill_formula.has_value(); };
+  if (spec.weight_formulas.empty() && !spec.kill_formula &&
+      std::ranges::none_of(spec.traps, kill_is_formula))
+    return std::make_shared<const model::Lattice>(spec);
+  return std::make_shared<const model::Lattice>(with_constants(spec));
+}
+
+}  // namespace
+
+Walk::Walk(const WalkSpec& spec) : model_(make_lattice(spec)) {}
 
 std::uint64_t Walk::steps() const { return model_->steps(); }
 

@@ -298,7 +298,18 @@ void schema(Archive& ar, records::AxisSummary& x) {
 
 void schema(Archive& ar, records::MoveSummary& x) {
   ar("move", x.delta);
-  ar("fraction", x.fraction);
+  or_blank(ar, "fraction", x.fraction, nullptr);
+}
+
+void schema(Archive& ar, records::RuleSummary& x) {
+  ar("name", x.name);
+  ar("rule", x.rule);
+  or_blank(ar, "finding", x.finding, nullptr);
+}
+
+void schema(Archive& ar, records::LayerSummary& x) {
+  ar("name", x.name);
+  ar.flat(x.map);
 }
 
 void schema(Archive& ar, records::CellCount& x) {
@@ -382,7 +393,8 @@ void schema(Archive& ar, records::WalkSummary& x) {
   }
   ar("axes", x.axes);
   ar("moves", x.moves);
-  or_blank(ar, "start", x.start, "uniform");
+  or_blank(ar, "start", x.start,
+           ar.has("weighted_start", !x.weighted_start.empty()) ? "weighted" : "uniform");
   or_blank(ar, "blocked", x.blocked, nullptr);
   ar("kill", x.kill);
   ar("self_avoiding", x.self_avoiding);
@@ -392,6 +404,10 @@ void schema(Archive& ar, records::WalkSummary& x) {
   ar.maybe("picture", x.picture, x.picture.has_value());
   ar.maybe("paths", x.paths, !x.paths.empty());
   ar.stored(x.chain);
+  ar.maybe("weighted_start", x.weighted_start, !x.weighted_start.empty());
+  ar.maybe("landscape", x.landscape, x.landscape);
+  ar.maybe("rules", x.rules, !x.rules.empty());
+  ar.maybe("layers", x.layers, !x.layers.empty());
   const auto is_cell = [&](const Cell& cell) { return cell.size() == x.axes.size(); };
   const auto is_path = [&](const records::SamplePath& path) {
     return !path.cells.empty() && std::ranges::all_of(path.cells, is_cell);

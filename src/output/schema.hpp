@@ -49,6 +49,8 @@ void schema(Archive& ar, records::HeatMap& x);
 void schema(Archive& ar, records::Details& x);
 void schema(Archive& ar, records::AxisSummary& x);
 void schema(Archive& ar, records::MoveSummary& x);
+void schema(Archive& ar, records::RuleSummary& x);
+void schema(Archive& ar, records::LayerSummary& x);
 void schema(Archive& ar, records::CellCount& x);
 void schema(Archive& ar, records::Picture& x);
 void schema(Archive& ar, records::SamplePath& x);

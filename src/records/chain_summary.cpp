@@ -33,7 +33,7 @@ void add_graph(const SparseChain& chain, ChainSummary& summary) {
   for (std::size_t i = 0; i < chain.starts().size(); ++i) {
     summary.nodes[chain.starts()[i]].start =
         to_display(summary.equal_start ? Rational(1) / Rational(chain.starts().size())
-                                       : chain.start_chances()[i]);
+                                       : chain.start_chances().exact(i));
   }
   for (std::uint32_t state = 0; state < table.size(); ++state) {
     if (chain.exit_at(state) != no_exit && summary.nodes[state].start.empty()) continue;

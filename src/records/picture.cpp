@@ -17,9 +17,10 @@ Range view_along(const Board& board, std::size_t axis, Range focus) {
   const model::Terrain& terrain = board.terrain();
   if (terrain.has_map() || bounds.size() <= whole) return bounds;
   const Range near = focus.grown({-whole / 4, whole / 4});
-  const Range marked = terrain.empty() ? focus : terrain.extent()[axis].within(near);
+  const Range marked = terrain.marks().empty() ? focus : terrain.marked_box()[axis].within(near);
   if (marked.size() > 0) focus = focus.including(marked.low).including(marked.high);
-  const std::int64_t margin = std::max<std::int64_t>(5, focus.size() / 10);
+  const std::int64_t margin =
+      std::max<std::int64_t>(terrain.has_regions() && focus.size() < 3 ? 20 : 5, focus.size() / 10);
   return focus.grown({-margin, margin}).within(bounds);
 }
 
@@ -34,15 +35,12 @@ class Tiler {
     }
   }
 
-  char operator()(model::Point cell) const {
-    const model::Landing landing = board_.land(cell);
-    if (landing.kind == model::Landing::fatal) return Picture::outside;
-    if (landing.kind == model::Landing::blocked) return Picture::wall;
-    if (board_.terrain().kill(landing.type).is_zero()) return Picture::free;
-    if (board_.terrain().spare(landing.type).is_zero()) return Picture::certain_trap;
-    if (mildest_ == deadliest_) return '5';
-    const double share = (level_of(landing.type) - mildest_) / (deadliest_ - mildest_);
-    return static_cast<char>('1' + std::lround(8 * share));
+  char operator()(const model::Point& cell) const {
+    try {
+      return tile_on(cell);
+    } catch (const InputError&) {
+      return Picture::undefined;
+    }
   }
 
   /// The commonest tile among up to 4 x 4 cells spread over a patch.
@@ -58,6 +56,18 @@ class Tiler {
   }
 
  private:
+  [[nodiscard]] char tile_on(model::Point cell) const {
+    const model::Landing landing = board_.land(cell);
+    if (landing.kind == model::Landing::fatal) return Picture::outside;
+    if (landing.kind == model::Landing::blocked) return Picture::wall;
+    const auto [kill, spare] = board_.terrain().chances_on<ExtFloat>(landing.type, cell);
+    if (kill.is_zero()) return Picture::free;
+    if (spare.is_zero()) return Picture::certain_trap;
+    if (mildest_ >= deadliest_) return '5';
+    const double share = (kill.probability().log10() - mildest_) / (deadliest_ - mildest_);
+    return static_cast<char>('1' + std::lround(8 * std::clamp(share, 0.0, 1.0)));
+  }
+
   [[nodiscard]] double level_of(model::CellType type) const {
     return board_.terrain().kill(type).probability().log10();
   }
@@ -72,7 +82,7 @@ class Tiler {
 std::array<std::string, 2> side_words(const Board& board, std::size_t axis) {
   const auto word = [](Side side, std::int64_t end) {
     if (std::abs(end) == model::unbounded) return "open";
-    return side == Side::absorb ? "absorb" : side == Side::block ? "block" : "wrap";
+    return std::array{"absorb", "block", "wrap", "clamp"}.at(static_cast<std::size_t>(side));
   };
   const Range bounds = board.bounds()[axis];
   return {word(board.low_side(axis), bounds.low), word(board.high_side(axis), bounds.high)};
@@ -101,6 +111,7 @@ Picture take_picture(const Board& board, const Box& focus, std::int64_t size) {
       tiles += tile_of(patch(row, 0), patch(column, 1));
     }
   }
+
   // A listed wall or trap shows even where it is outnumbered. The greatest tile wins, as the marks
   // come in no fixed order.
   for (const auto& mark : board.terrain().marks()) {
@@ -113,6 +124,14 @@ Picture take_picture(const Board& board, const Box& focus, std::int64_t size) {
     tile = tile == Picture::free ? marked : std::max(tile, marked);
   }
   return picture;
+}
+
+void mark_targets(const Board& board, Picture& picture) {
+  board.bounds().for_each(2, [&](const model::Point& cell) {
+    if (board.terrain().at(cell) >= model::first_trap)
+      picture.rows[static_cast<std::size_t>(cell[0] / picture.scale)]
+                  [static_cast<std::size_t>(cell[1] / picture.scale)] = Picture::certain_trap;
+  });
 }
 
 }  // namespace sojourn::records

@@ -51,14 +51,6 @@ struct PointRecord {
   [[nodiscard]] bool covered() const;
 };
 
-/// Values by cell, pooled into few enough patches to draw. One axis makes a single row.
-struct HeatMap {
-  Cell first;
-  Cell last;
-  std::int64_t scale = 1;
-  std::vector<std::vector<std::optional<Probability>>> rows;
-};
-
 /// For a state that has a name and no place on a map.
 struct StateValues {
   std::string state{};

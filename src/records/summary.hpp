@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "records/chain_summary.hpp"
+#include "records/heat_map.hpp"
 #include "sojourn/model/walk.hpp"
 
 namespace sojourn::records {
@@ -15,13 +16,27 @@ namespace sojourn::records {
 struct AxisSummary {
   /// "0 to 7"
   std::string range;
-  /// "absorb", "block", "wrap" or "open", for the low side and the high side.
+  /// "absorb", "block", "wrap", "clamp" or "open", for the low side and the high side.
   std::array<std::string, 2> sides;
 };
 
 struct MoveSummary {
   Move delta;
+  /// Empty if it varies from cell to cell.
   std::string fraction;
+};
+
+/// A rule that varies from cell to cell, in words.
+struct RuleSummary {
+  std::string name{};
+  std::string rule{};
+  /// What it comes to, if `rule` does not say.
+  std::string finding{};
+};
+
+struct LayerSummary {
+  std::string name{};
+  HeatMap map{};
 };
 
 /// The number of cells of one kind, as text since it can be huge or "infinitely many".
@@ -37,6 +52,8 @@ struct Picture {
   static constexpr char certain_trap = 'X';
   /// Soft traps are the digits 1 to 9, from the board's mildest to its deadliest on a log scale.
   static constexpr char outside = '~';
+  /// A formula has no value there.
+  static constexpr char undefined = '?';
 
   /// The first and the last cell shown.
   Cell first;
@@ -60,10 +77,11 @@ struct WalkSummary {
   std::uint64_t steps = 0;
   std::vector<AxisSummary> axes;
   std::vector<MoveSummary> moves;
-  /// Empty for the uniform start.
+  /// Empty for a uniform or a weighted start.
   Cell start;
   /// "stay" or "redraw"; empty if nothing blocks.
   std::string blocked;
+  /// "0" if a formula gives it.
   std::string kill;
   bool self_avoiding = false;
   std::string trap_density;
@@ -73,6 +91,12 @@ struct WalkSummary {
   std::vector<SamplePath> paths;
   /// If this is there, only `summary`, `steps` and `kill` are set beside it.
   std::optional<ChainSummary> chain;
+  /// In words; empty for any other start.
+  std::string weighted_start;
+  /// If so, the picture's walls are cells without data, and its certain traps are targets.
+  bool landscape = false;
+  std::vector<RuleSummary> rules;
+  std::vector<LayerSummary> layers;
 };
 
 struct SummaryOptions {
@@ -80,6 +104,8 @@ struct SummaryOptions {
   std::int64_t picture_size = 100;
   std::uint64_t paths = 0;
   std::uint64_t seed = 0;
+  /// The most patches on a side of a layer's map.
+  std::int64_t layer_size = 36;
 };
 
 std::string describe(const Walk& walk);

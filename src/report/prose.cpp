@@ -159,17 +159,21 @@ TextTable walk_table(const records::WalkSummary& walk) {
   for (std::size_t axis = 0; axis < walk.axes.size(); ++axis) {
     const char* role = walk.axes.size() != 2 ? "" : axis == 0 ? " (rows)" : " (columns)";
     add(fmt::format("axis {}{}", axis, role),
-        fmt::format("{}; {}", walk.axes[axis].range, describe_sides(walk.axes[axis])));
+        walk.axes[axis].range + (walk.landscape ? "" : "; " + describe_sides(walk.axes[axis])));
   }
   for (const std::string& half : walk.halfspaces) add("half-space", half);
   for (const records::CellCount& cells : walk.cells) {
     add(&cells == walk.cells.data() ? "cells" : "", fmt::format("{} {}", cells.count, cells.kind));
   }
-  add("start", walk.start.empty()
+  add("start", !walk.weighted_start.empty() ? walk.weighted_start
+               : walk.start.empty() && walk.landscape
+                   ? "uniform over the cells that have data and are no target"
+               : walk.start.empty()
                    ? "uniform over the cells that are neither walls nor certain traps"
                    : format_cell(walk.start));
   // Moves with the same probability share a row, as far as they fit on one.
-  for (std::size_t first = 0, end = 0; first < walk.moves.size(); first = end) {
+  for (std::size_t first = 0, end = 0;
+       first < walk.moves.size() && !walk.moves[first].fraction.empty(); first = end) {
     std::string moves;
     for (; end < walk.moves.size() && moves.size() < 32 &&
            walk.moves[end].fraction == walk.moves[first].fraction;
@@ -179,6 +183,13 @@ TextTable walk_table(const records::WalkSummary& walk) {
     add(first == 0 ? "moves" : "",
         fmt::format("{}{}with probability {}", moves, end - first > 1 ? "each " : "",
                     abridge(walk.moves[first].fraction)));
+  }
+  if (walk.landscape)
+    add("moves", fmt::format("to {} neighbours, by 2 / ((resistance here + there) x distance)",
+                             walk.moves.size()));
+  for (const records::RuleSummary& rule : walk.rules) {
+    add(abridge(rule.name, 30), abridge(rule.rule, 200));
+    if (!rule.finding.empty()) add("", rule.finding);
   }
   if (!walk.blocked.empty()) {
     add("blocked", walk.blocked == "stay" ? "stay: a blocked move spends the step"

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "report/figures.hpp"
+#include "report/layers.hpp"
 #include "report/numbers.hpp"
 #include "report/prose.hpp"
 
@@ -79,9 +80,10 @@ void add_estimates(Page& page, const records::RunRecord& run) {
 }
 
 void add_walk_section(Page& page, const records::RunRecord& run) {
-  page.heading("The walk");
+  page.heading(run.walk.landscape ? "The landscape" : "The walk");
   add_walk_figure(page, run.walk);
   page.table(walk_table(run.walk), "The rules, as they were understood.");
+  add_layers(page, run.walk);
   add_heat_map(page, run.details.position_map, run.walk.axes.size(),
                {"alive and here",
                 fmt::format("The exact chance of being alive and on each cell after {}.",

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "report/chain_tables.hpp"
+#include "report/layers.hpp"
 #include "report/numbers.hpp"
 #include "report/prose.hpp"
 #include "stats/names.hpp"
@@ -13,7 +14,9 @@
 namespace sojourn::report {
 namespace {
 
-void write_picture(std::ostream& out, const records::Picture& picture, const Cell& start) {
+void write_picture(std::ostream& out, const records::WalkSummary& walk) {
+  const records::Picture& picture = *walk.picture;
+  const Cell& start = walk.start;
   std::vector<std::string> rows = picture.rows;
   if (!start.empty()) {
     const auto at = [&](std::size_t axis) {
@@ -32,8 +35,9 @@ void write_picture(std::ostream& out, const records::Picture& picture, const Cel
   for (const auto& [kinds, meaning] :
        {std::pair{"S", "S start"},
         {".", ". free"},
-        {"#", "# wall"},
-        {"X", "X certain trap"},
+        {"#", walk.landscape ? "# no data" : "# wall"},
+        {"X", walk.landscape ? "X target" : "X certain trap"},
+        {"?", "? a formula has no value"},
         {"0123456789", "1-9 soft trap, from the mildest to the deadliest"},
         {"~", "~ outside a half-space"}}) {
     if (tiles.find_first_of(kinds) != std::string::npos) key.emplace_back(meaning);
@@ -118,7 +122,8 @@ void write_text(std::ostream& out, const records::WalkSummary& walk) {
   out << walk_table(walk).to_terminal();
   if (walk.chain && !walk.chain->graph.empty())
     out << '\n' << edge_table(*walk.chain).to_terminal();
-  if (walk.picture) write_picture(out, *walk.picture, walk.start);
+  if (walk.picture) write_picture(out, walk);
+  write_layers(out, walk);
 }
 
 void write_text(std::ostream& out, const records::RunRecord& run) {

@@ -22,6 +22,7 @@ std::string fill_of(char tile) {
     case Picture::free: return "#fafafa";
     case Picture::wall: return "#3c3c3c";
     case Picture::certain_trap: return std::string(colour::vermilion);
+    case Picture::undefined: return "#c9b8e0";
     case Picture::outside: return "#d9d9d9";
     default: break;
   }
@@ -32,10 +33,11 @@ std::string fill_of(char tile) {
 Pen edge_pen(const std::string& edge) {
   if (edge == "absorb") return {colour::vermilion, 3};
   if (edge == "block") return {colour::ink, 3};
+  if (edge == "clamp") return {colour::blue, 3};
   return edge == "wrap" ? Pen{colour::ink, 2, "7 4"} : Pen{colour::grey, 1, "2 3"};
 }
 
-double add_legend(Svg& svg, const Picture& picture) {
+double add_legend(Svg& svg, const Picture& picture, bool landscape) {
   Legend legend(svg, 20);
   svg.marker(legend.add("start"), Marker::ring, colour::ink, 5.5);
   svg.marker(legend.add("death"), Marker::cross, colour::ink, 4.5);
@@ -46,12 +48,14 @@ double add_legend(Svg& svg, const Picture& picture) {
     const Xy at = legend.add(label);
     svg.rectangle({at.x - 7, at.y - 7}, {14, 14}, fill_of(tiles[found]));
   };
-  swatch("#", "wall");
-  swatch("X", "certain trap");
+  swatch("#", landscape ? "no data" : "wall");
+  swatch("X", landscape ? "target" : "certain trap");
+  swatch("?", "a formula has no value");
   swatch("0123456789", "soft trap (darker is deadlier)");
   swatch("~", "outside a half-space");
   for (const auto& [edge, label] : {std::pair{"absorb", "absorbing side"},
-                                    {"block", "blocking side"},
+                                    {"block", landscape ? "edge" : "blocking side"},
+                                    {"clamp", "clamping side"},
                                     {"wrap", "wrapping side"},
                                     {"open", "the board goes on"}}) {
     if (std::ranges::find(picture.edges, edge) == picture.edges.end()) continue;
@@ -64,7 +68,8 @@ double add_legend(Svg& svg, const Picture& picture) {
 /// Whether a step from one cell to the next is a move, as opposed to a jump across a wrapping side.
 bool is_direct(const records::WalkSummary& walk, const Cell& from, const Cell& to) {
   const Move change{to[0] - from[0], to[1] - from[1]};
-  return from == to ||
+  const auto wraps = [](const records::AxisSummary& axis) { return axis.sides[0] == "wrap"; };
+  return from == to || std::ranges::none_of(walk.axes, wraps) ||
          std::ranges::find(walk.moves, change, &records::MoveSummary::delta) != walk.moves.end();
 }
 
@@ -97,7 +102,8 @@ void draw_paths(Svg& svg, const BoardFrame& frame, const records::WalkSummary& w
 
 std::string board_svg(const records::WalkSummary& walk, const Picture& picture) {
   Svg svg;
-  const BoardFrame frame(picture.first, picture.last, picture.scale, add_legend(svg, picture));
+  const BoardFrame frame(picture.first, picture.last, picture.scale,
+                         add_legend(svg, picture, walk.landscape));
   const bool chequered = frame.cell_size() >= 12 && picture.scale == 1;
   frame.paint(svg, [&](std::size_t row, std::size_t column) {
     const char tile = picture.rows[row][column];

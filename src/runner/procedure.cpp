@@ -131,7 +131,8 @@ class Comparison final : public Procedure {
     }
     const Job& featured = experiment.jobs[plan.featured];
     plan.walk = records::summarise(
-        featured.walk, {.picture_size = 200, .paths = 5, .seed = featured.options.seed});
+        featured.walk,
+        {.picture_size = 200, .paths = 5, .seed = featured.options.seed, .layer_size = 100});
     plan.details = key_of("details", plan.points[plan.featured].solution);
     return plan;
   }

@@ -50,8 +50,7 @@ void complete(const std::vector<fs::path>& folders, const Plan& plan, ResultCach
     for (const fs::path& folder : folders) {
       if (fs::path copy = Folder::map_copy(folder, plan.mode, typed); exists(copy)) return copy;
     }
-    throw InputError("the store's copy of " + quote(typed) +
-                     " is gone; the command that made the folder puts it back");
+    return fs::path();
   };
   input::Config config(plan.provenance,
                        {.memory_limit = memory_limit(execution), .locate = locate});

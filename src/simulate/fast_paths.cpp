@@ -1,18 +1,28 @@
 #include "simulate/fast_paths.hpp"
 
 #include "core/kernel_access.hpp"
+#include "simulate/columns/engines.hpp"
+#include "simulate/direct.hpp"
 #include "simulate/lattice/engines.hpp"
 #include "simulate/lattice/populations.hpp"
 #include "simulate/sparse.hpp"
 
 namespace sojourn::simulate {
+namespace {
 
-Engine make_engine(const model::Model& model, const Execution& execution) {
-  if (model.steps() == 0) return [](Block& block, Tally&) { return block.walkers(); };
-  const model::Lattice* lattice = model.lattice();
-  if (lattice == nullptr) return sparse_engine(model, execution);
-  if (model.has_memory()) return memory_engine(*lattice);
-  const auto tables = std::make_shared<const StepTables>(*lattice);
+/// The states to make alias tables of. A board has them only if they have at most so many moves.
+/// That number is part of every seeded result, so it must not follow the machine.
+std::optional<model::StateSpace> states_to_tabulate(const model::Model& model, double most_moves,
+                                                    const Execution& execution) {
+  if (model.on_board() == nullptr) return states_for_tables(model, execution);
+  if (model.has_memory()) return std::nullopt;
+  return model::StateSpace::explore(model, model::Search::to_horizon(model),
+                                    most_moves / model.most_moves(1), execution);
+}
+
+Engine homogeneous_engine(const model::Lattice& lattice, const Execution& execution) {
+  if (lattice.has_memory()) return memory_engine(lattice);
+  const auto tables = std::make_shared<const StepTables>(lattice);
   Engine engine =
       is_scalar(execution.kernel) ? scalar_engine(*tables) : byte_engine(*tables, execution.kernel);
   if (!engine) engine = word_engine(*tables, execution);
@@ -21,16 +31,37 @@ Engine make_engine(const model::Model& model, const Execution& execution) {
   };
 }
 
+}  // namespace
+
+Engine make_engine(const model::Model& model, const Execution& execution) {
+  if (model.steps() == 0) return [](Block& block, Tally&) { return block.walkers(); };
+  if (model.lattice() != nullptr) return homogeneous_engine(*model.lattice(), execution);
+  // Larger tables would miss the cache, and take longer to make than most runs.
+  if (auto states = states_to_tabulate(model, 0x1p17, execution))
+    return sparse_engine(std::move(*states), execution);
+  return tableless_engine(*model.on_board(), execution);
+}
+
+Engine tableless_engine(const model::BoardModel& model, const Execution& execution) {
+  if (model.has_memory()) return direct_engine(model);
+  if (const auto* lattice = dynamic_cast<const model::Lattice*>(&model))
+    return column_engine(*lattice, execution);
+  return column_engine(dynamic_cast<const model::LandscapeChain&>(model), execution);
+}
+
 std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
                                                    const Execution& execution) {
-  return model.lattice() != nullptr ? lattice_stepper(*model.lattice())
-                                    : sparse_stepper(model, execution);
+  if (model.lattice() != nullptr) return lattice_stepper(*model.lattice());
+  if (model.on_board() != nullptr) return direct_stepper(*model.on_board());
+  return sparse_stepper(states_for_tables(model, execution), execution);
 }
 
 std::shared_ptr<WeightedWalk> make_weighted_walk(const model::Model& model, bool guided,
                                                  const Execution& execution) {
-  return model.lattice() != nullptr ? lattice_weighted_walk(*model.lattice(), guided, execution)
-                                    : sparse_weighted_walk(model, execution);
+  if (model.lattice() != nullptr) return lattice_weighted_walk(*model.lattice(), guided, execution);
+  if (const auto states = states_to_tabulate(model, 0x1p20, execution))
+    return sparse_weighted_walk(*states, execution);
+  return direct_weighted_walk(*model.on_board());
 }
 
 }  // namespace sojourn::simulate

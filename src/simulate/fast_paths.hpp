@@ -9,6 +9,8 @@
 namespace sojourn::simulate {
 
 Engine make_engine(const model::Model& model, const Execution& execution);
+/// What that gives for a board whose rules vary, if it is too large for a table.
+Engine tableless_engine(const model::BoardModel& model, const Execution& execution);
 
 std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
                                                    const Execution& execution);

@@ -23,29 +23,33 @@ bool happens(ExtFloat chance, Random& random) {
   return boost::random::bernoulli_distribution(chance.to_double())(random);
 }
 
+model::Point draw_start(const model::BoardModel& rules, Random& random) {
+  if (rules.start().is_weighted()) return rules.start().draw(rules.board(), random);
+  model::Point cell{};
+  do {
+    for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
+      const model::Range range = rules.start().box()[axis];
+      cell[axis] = boost::random::uniform_int_distribution(range.low, range.high)(random);
+    }
+  } while (!rules.start().includes(rules.board(), cell));
+  return cell;
+}
+
 /// Follows the rules of a lattice one by one, so it needs no table and knows walks with memory.
 class LatticeWalker {
  public:
   explicit LatticeWalker(const model::Lattice& rules) : rules_(rules) {}
 
   void begin(Random& random) {
-    model::Point cell{};
-    do {
-      for (std::size_t axis = 0; axis < rules_.axes(); ++axis) {
-        const model::Range range = rules_.start().box()[axis];
-        cell[axis] = boost::random::uniform_int_distribution(range.low, range.high)(random);
-      }
-    } while (!rules_.start().includes(rules_.board(), cell));
+    const model::Point cell = draw_start(rules_, random);
     position_ = rules_.position(cell);
     if (rules_.has_memory()) visited_ = {cell};
   }
 
   Fate step(Random& random) {
     const model::Exits& exits = rules_.exits();
-    const auto barred = rules_.redraws() ? rules_.blocked_moves(position_.cell) : model::MoveSet();
-    if (barred.count() < rules_.moves().size()) {
-      const model::Landing landing = rules_.attempt(
-          position_, barred.none() ? any_move_(random) : picker_without(barred)(random));
+    if (const std::optional<std::size_t> move = draw_move(random)) {
+      const model::Landing landing = rules_.attempt(position_, *move);
       if (landing.kind == model::Landing::fatal) return exits.of_edge(landing.edge);
     }
     if (rules_.has_memory()) {
@@ -53,37 +57,60 @@ class LatticeWalker {
       if (is_new && happens(trap_density_, random)) return exits.random_trap();
       if (!is_new && rules_.self_avoiding()) return exits.revisit();
     }
-    if (happens(rules_.board().terrain().kill(position_.type), random))
+    if (happens(rules_.board().terrain().chances_on<ExtFloat>(position_.type, position_.cell).first,
+                random))
       return exits.of_trap(position_.type);
-    return happens(kill_, random) ? Fate(exits.kill()) : std::nullopt;
+    const std::optional<model::CellRule>& kill = rules_.kill_rule();
+    return happens(kill ? kill->value<ExtFloat>(position_.cell) : kill_, random)
+               ? Fate(exits.kill())
+               : std::nullopt;
   }
 
  private:
-  [[nodiscard]] Picker picker_without(const model::MoveSet& barred) const {
+  /// Nothing if no move is open.
+  std::optional<std::size_t> draw_move(Random& random) {
+    std::vector<ExtFloat> weights;
     ExtFloat open;
-    for (std::size_t move = 0; move < rules_.moves().size(); ++move)
-      open += barred[move] ? ExtFloat() : rules_.moves()[move].chance;
-    std::vector<double> weights;
-    for (const model::WeightedMove& move : rules_.moves())
-      weights.push_back(barred[weights.size()] ? 0 : (move.chance / open).to_double());
-    return {weights.begin(), weights.end()};
+    bool as_usual = !rules_.weights_vary();
+    for (std::size_t move = 0;
+         (!as_usual || !usual_ || rules_.redraws()) && move < rules_.moves().size(); ++move) {
+      weights.push_back(rules_.weight_on<ExtFloat>(rules_.moves()[move], position_.cell));
+      if (model::Position trial = position_;
+          rules_.redraws() && !weights.back().is_zero() &&
+          rules_.attempt(trial, move).kind == model::Landing::blocked) {
+        weights.back() = ExtFloat();
+        as_usual = false;
+      }
+      open += weights.back();
+    }
+    if (as_usual && usual_) return (*usual_)(random);
+    if (open.is_zero()) return std::nullopt;
+    std::vector<double> chances;
+    chances.reserve(weights.size());
+    for (const ExtFloat weight : weights) chances.push_back((weight / open).to_double());
+    const Picker picker(chances.begin(), chances.end());
+    if (as_usual) usual_ = picker;
+    return picker(random);
   }
 
   const model::Lattice& rules_;
-  Picker any_move_ = picker_without({});
+  /// For a cell on which all moves are open, if the weights do not vary.
+  std::optional<Picker> usual_;
   ExtFloat kill_ = to_ext_float(rules_.kill());
   ExtFloat trap_density_ = to_ext_float(rules_.trap_density());
   model::Position position_;
   std::set<model::Point> visited_;
 };
 
+/// Empty on a board, where they may be too many to list.
 struct Starts {
   explicit Starts(const model::Model& model) {
+    if (model.on_board() != nullptr) return;
     model.for_each(model::Model::Seeds::start, model.state_box().cells(),
                    [&](const model::Point& state) { states.push_back(state); });
     std::vector<double> weights(states.size(), 1);
     for (std::size_t i = 0; i < model.start_chances().size(); ++i)
-      weights[i] = to_ext_float(model.start_chances()[i]).to_double();
+      weights[i] = model.start_chances().rounded(i).to_double();
     pick = Picker(weights.begin(), weights.end());
   }
 
@@ -96,7 +123,10 @@ class ModelWalker {
  public:
   ModelWalker(const model::Model& model, const Starts& starts) : model_(model), starts_(starts) {}
 
-  void begin(Random& random) { state_ = starts_.states[starts_.pick(random)]; }
+  void begin(Random& random) {
+    state_ = model_.on_board() != nullptr ? draw_start(*model_.on_board(), random)
+                                          : starts_.states[starts_.pick(random)];
+  }
 
   Fate step(Random& random) {
     constexpr std::size_t most_kept = 1U << 18U;
@@ -140,10 +170,11 @@ std::uint64_t walk_block(AnyWalker walker, std::uint64_t horizon, Block& block, 
 }  // namespace
 
 Engine reference_engine(const model::Model& model) {
-  const auto starts = model.lattice() == nullptr ? std::make_shared<const Starts>(model) : nullptr;
-  return [&model, starts](Block& block, Tally& tally) {
-    return starts ? walk_block(ModelWalker(model, *starts), model.steps(), block, tally)
-                  : walk_block(LatticeWalker(*model.lattice()), model.steps(), block, tally);
+  return [&model, starts = std::make_shared<const Starts>(model)](Block& block, Tally& tally) {
+    const auto* lattice = dynamic_cast<const model::Lattice*>(&model);
+    return lattice != nullptr
+               ? walk_block(LatticeWalker(*lattice), model.steps(), block, tally)
+               : walk_block(ModelWalker(model, *starts), model.steps(), block, tally);
   };
 }
 

@@ -2,8 +2,9 @@
 
 #include <numeric>
 
-#include "model/state_space.hpp"
+#include "core/resources.hpp"
 #include "simulate/alias_table.hpp"
+#include "simulate/weighted/particles.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -11,15 +12,17 @@ namespace {
 using model::State;
 using model::StateSpace;
 
-StateSpace explore(const model::Model& model, double bytes_per_move, const Execution& execution) {
-  return StateSpace::within_memory(model, model::Model::Seeds::start, 64, bytes_per_move, execution,
-                                   "the simulation", "use fewer states, or more memory");
+constexpr std::string_view advice = "use fewer states, or more memory";
+
+void require_room(const StateSpace& states, double bytes_per_move, const Execution& execution) {
+  require_memory(64.0 * states.size() + bytes_per_move * static_cast<double>(states.transitions()),
+                 execution, "the simulation", advice);
 }
 
 /// The model's own law.
 struct TrueLaw {
-  TrueLaw(const model::Model& model, const Execution& execution)
-      : states(explore(model, 48, execution)) {
+  TrueLaw(StateSpace space, const Execution& execution) : states(std::move(space)) {
+    require_room(states, 48, execution);
     const model::Graph<double> graph =
         states.graph<ExtFloat>([](ExtFloat chance) { return chance.to_double(); });
     std::vector<double> chances;
@@ -69,7 +72,8 @@ std::size_t step_all(const TrueLaw& law, std::span<const State> walkers, State* 
 
 class SparseStepper final : public ScalarStepper {
  public:
-  SparseStepper(const model::Model& model, const Execution& execution) : law_(model, execution) {}
+  SparseStepper(StateSpace states, const Execution& execution)
+      : law_(std::move(states), execution) {}
 
   void begin(State& walker, Xoshiro& random) const override { place(walker, law_.start(random)); }
 
@@ -93,6 +97,8 @@ class SparseStepper final : public ScalarStepper {
 /// less often than defensive_share() allows, it mixes in a draw with equal chances.
 class Proposal {
  public:
+  using Walker = State;
+
   explicit Proposal(const model::Graph<ExtFloat>& graph, bool can_die) {
     std::vector<double> chances;
     std::vector<std::uint32_t> numbers;
@@ -156,36 +162,6 @@ class Proposal {
   AliasTable table_;
 };
 
-/// A population for SmcRun.
-struct Particles {
-  [[nodiscard]] ExtFloat weight(std::size_t i) const { return weights[i]; }
-  static bool prepare(std::size_t /*before*/, std::size_t /*after*/) { return true; }
-
-  std::uint64_t step(std::size_t stage, Xoshiro& random) {
-    const double defensive = defensive_share(stage);
-    std::uint64_t alive = 0;
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      if (weights[i].is_zero()) continue;
-      proposal.step(states[i], weights[i], defensive, random);
-      ++alive;
-    }
-    return alive;
-  }
-
-  void find_shares(std::size_t /*stage*/, std::span<double> shares) const {
-    find_shares_of(weights, shares);
-  }
-  void reweigh(std::size_t i, double factor) { weights[i] = weights[i] * ExtFloat(factor); }
-  void copy(std::size_t from, std::size_t to) {
-    states[to] = states[from];
-    weights[to] = weights[from];
-  }
-
-  const Proposal& proposal;
-  std::vector<State> states;
-  std::vector<ExtFloat> weights;
-};
-
 class SparseWeightedWalk final : public WeightedWalk {
  public:
   explicit SparseWeightedWalk(const StateSpace& states)
@@ -197,12 +173,11 @@ class SparseWeightedWalk final : public WeightedWalk {
   [[nodiscard]] Traits traits() const override { return {.bytes_per_particle = 64}; }
 
   Sample walk(const PopulationPlan& plan, Xoshiro random, Progress& progress) override {
-    Particles particles{proposal_, std::vector(plan.size, start_),
-                        std::vector(plan.size, ExtFloat(1))};
+    Particles<const Proposal> particles{proposal_, std::vector(plan.size, start_)};
     // Survival may hang on an unlikely start as well as on an unlikely move.
     constexpr double defensive = 0.2;
     for (std::size_t i = 0; i < plan.size; ++i)
-      proposal_.step(particles.states[i], particles.weights[i], defensive, random);
+      proposal_.step(particles.walkers[i], particles.weights[i], defensive, random);
     SmcRun run(plan, model_.steps(), random, progress);
     run.walk(particles);
     return run.finish();
@@ -226,8 +201,14 @@ class SparseWeightedWalk final : public WeightedWalk {
 
 }  // namespace
 
-Engine sparse_engine(const model::Model& model, const Execution& execution) {
-  return [law = std::make_shared<const TrueLaw>(model, execution), horizon = model.steps()](
+StateSpace states_for_tables(const model::Model& model, const Execution& execution) {
+  return StateSpace::within_memory(model, model::Search::to_horizon(model), 64, 48, execution,
+                                   "the simulation", advice);
+}
+
+Engine sparse_engine(StateSpace states, const Execution& execution) {
+  const std::uint64_t horizon = states.model().steps();
+  return [law = std::make_shared<const TrueLaw>(std::move(states), execution), horizon](
              Block& block, Tally& tally) {
     Xoshiro random = block.random().stream(Stream::moves);
     std::vector<State> walkers(block.walkers());
@@ -247,14 +228,14 @@ Engine sparse_engine(const model::Model& model, const Execution& execution) {
   };
 }
 
-std::unique_ptr<ScalarStepper> sparse_stepper(const model::Model& model,
-                                              const Execution& execution) {
-  return std::make_unique<SparseStepper>(model, execution);
+std::unique_ptr<ScalarStepper> sparse_stepper(StateSpace states, const Execution& execution) {
+  return std::make_unique<SparseStepper>(std::move(states), execution);
 }
 
-std::shared_ptr<WeightedWalk> sparse_weighted_walk(const model::Model& model,
+std::shared_ptr<WeightedWalk> sparse_weighted_walk(const StateSpace& states,
                                                    const Execution& execution) {
-  return std::make_shared<SparseWeightedWalk>(explore(model, 112, execution));
+  require_room(states, 112, execution);
+  return std::make_shared<SparseWeightedWalk>(states);
 }
 
 }  // namespace sojourn::simulate

@@ -29,5 +29,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   check([&] { return input::parse_map(bytes, {}, context); });
   check([&] { return input::parse_map(bytes, {{{" ", Tile::free}, {"é", TrapTile{}}}}, context); });
   check([&] { return input::parse_kill_map(bytes, context); });
+  try {
+    const Raster raster = input::parse_raster(bytes, input::GridUse::resistances, context);
+    if (std::ssize(raster->values) != raster->rows * raster->columns) std::abort();
+  } catch (const InputError&) {
+    return 0;
+  }
   return 0;
 }

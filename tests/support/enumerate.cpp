@@ -22,7 +22,12 @@ class Enumerator {
 
   Enumeration run() {
     std::vector<Cell> starts;
-    if (const Cell* start = std::get_if<Cell>(&spec_.start)) {
+    if (const auto& weighted = spec_.weighted_start) {
+      Rational total;
+      for (const Rational& weight : weighted->weights) total = total + weight;
+      for (std::size_t i = 0; i < weighted->cells.size(); ++i)
+        follow(weighted->cells[i], 0, weighted->weights[i] / total);
+    } else if (const Cell* start = std::get_if<Cell>(&spec_.start)) {
       starts.push_back(*start);
     } else {
       list_starts({}, starts);
@@ -48,7 +53,9 @@ class Enumerator {
 
   [[nodiscard]] Trap trap_on(const Cell& cell) const {
     for (const Trap& trap : spec_.traps) {
-      if (std::count(trap.cells.begin(), trap.cells.end(), cell) > 0) return trap;
+      if (std::count(trap.cells.begin(), trap.cells.end(), cell) > 0 ||
+          (trap.where && trap.where->at(cell) != Rational()))
+        return {{}, trap.kill_formula ? trap.kill_formula->at(cell) : trap.kill, trap.name};
     }
     return {{}, 0};
   }
@@ -60,6 +67,8 @@ class Enumerator {
       std::int64_t& at = target.cell[i] += move[i];
       while (axis.low_side == Side::wrap && at < *axis.low) at += *axis.high - *axis.low + 1;
       while (axis.low_side == Side::wrap && at > *axis.high) at -= *axis.high - *axis.low + 1;
+      if (axis.low && axis.low_side == Side::clamp) at = std::max(at, *axis.low);
+      if (axis.high && axis.high_side == Side::clamp) at = std::min(at, *axis.high);
       const bool under = axis.low && at < *axis.low;
       if (!under && !(axis.high && at > *axis.high)) continue;
       if ((under ? axis.low_side : axis.high_side) == Side::block) {
@@ -74,6 +83,8 @@ class Enumerator {
       if (sum < half.min && target.exit.empty()) target.exit = half.name;
     }
     target.blocked |= std::count(spec_.walls.begin(), spec_.walls.end(), target.cell) > 0;
+    for (const Formula& wall : spec_.wall_formulas)
+      target.blocked |= wall.at(target.cell) != Rational();
     target.blocked &= target.exit.empty();
     return target;
   }
@@ -95,7 +106,10 @@ class Enumerator {
     for (std::size_t i = 0; i < spec_.moves.size(); ++i) {
       const Target target = aim(cell, spec_.moves[i]);
       if (target.blocked && spec_.blocked == Blocked::redraw) continue;
-      choices.emplace_back(target, spec_.weights.empty() ? Rational(1) : spec_.weights[i]);
+      choices.emplace_back(target, !spec_.weight_formulas.empty()
+                                       ? spec_.weight_formulas[i].at(cell)
+                                   : spec_.weights.empty() ? Rational(1)
+                                                           : spec_.weights[i]);
       total = total + choices.back().second;
     }
     if (total == Rational()) {
@@ -104,6 +118,7 @@ class Enumerator {
     }
     for (const auto& [target, weight] : choices) {
       const Rational taken = chance * weight / total;
+      if (taken == Rational()) continue;
       if (!target.exit.empty()) {
         die(target.exit, taken);
         continue;
@@ -116,8 +131,9 @@ class Enumerator {
       const Trap trap = trap_on(next);
       const Rational spared = (taken - lost) * (Rational(1) - trap.kill);
       die(trap.name, (taken - lost) * trap.kill);
-      die("kill", spared * spec_.kill);
-      follow(next, step + 1, spared * (Rational(1) - spec_.kill));
+      const Rational kill = spec_.kill_formula ? spec_.kill_formula->at(next) : spec_.kill;
+      die("kill", spared * kill);
+      follow(next, step + 1, spared * (Rational(1) - kill));
     }
     path_.pop_back();
   }

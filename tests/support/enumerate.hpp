@@ -18,7 +18,7 @@ struct Enumeration {
 };
 
 /// Follows every path of a walk without a map, in fractions. It reads the rules from the spec
-/// itself, and shares no code with the model.
+/// itself, and shares no code with the model but Formula::at().
 Enumeration enumerate_paths(const WalkSpec& spec);
 
 }  // namespace sojourn::test

@@ -54,6 +54,11 @@ Walk walk_from(const std::string& keys) {
   return input::Config({"walk.toml", "[walk]\n" + keys}, {}, {.memory_limit = 1U << 30U}).walk();
 }
 
+Walk landscape_from(const std::string& keys) {
+  return input::Config({"landscape.toml", "[landscape]\n" + keys}, {}, {.memory_limit = 1U << 30U})
+      .walk(input::Horizon::optional);
+}
+
 Walk chain_from(const std::string& keys) {
   return input::Config({"chain.toml", "[chain]\n" + keys}, {}, {.memory_limit = 1U << 30U})
       .walk(input::Horizon::optional);

@@ -25,8 +25,9 @@ bool plausible(BinomialCount count, double chance);
 /// The walk that the body of a [walk] table describes.
 Walk walk_from(const std::string& keys);
 
-/// The same for a [chain] table.
+/// The same for the other tables.
 Walk chain_from(const std::string& keys);
+Walk landscape_from(const std::string& keys);
 
 /// A scratch folder that is removed with this object.
 class Folder {

@@ -10,8 +10,8 @@
 
 namespace sojourn {
 
-/// The walk in a config file's [walk] or [chain] table; without `steps`, its horizon is 0. Throws
-/// InputError with the file, line and cause.
+/// The walk in a config file's [walk], [chain] or [landscape] table; without `steps`, its horizon
+/// is 0. Throws InputError with the file, line and cause.
 Walk read_walk(const std::filesystem::path& config);
 
 /// What a character of a text map stands for, other than a trap.
@@ -30,10 +30,14 @@ struct MapOptions {
   double threshold = 0.5;
 };
 
-/// Reads plain text, MovingAI, PGM, PNG, ESRI ASCII or CSV, telling the format from the content.
+/// Reads plain text, MovingAI, PGM, PNG, GeoTIFF, ESRI ASCII or CSV, telling the format from the
+/// content.
 Map read_map(const std::filesystem::path& file, const MapOptions& options = {});
 
-/// Reads an ESRI ASCII or CSV grid of kill probabilities. Cells without data are walls.
+/// Reads a GeoTIFF, or an ESRI ASCII or CSV grid.
+Raster read_raster(const std::filesystem::path& file);
+
+/// Reads one of those as kill probabilities. Cells without data are walls.
 Map read_kill_map(const std::filesystem::path& file);
 
 /// Reads lines of from, to and perhaps a weight, or any file that read_matrix() does other than

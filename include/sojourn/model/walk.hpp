@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "sojourn/core/rational.hpp"
+#include "sojourn/model/formula.hpp"
+#include "sojourn/model/raster.hpp"
 
 namespace sojourn {
 
@@ -23,8 +25,8 @@ using Cell = std::vector<std::int64_t>;
 /// One displacement for each axis.
 using Move = std::vector<std::int64_t>;
 
-/// What a move across a side of the board does.
-enum class Side { absorb, block, wrap };
+/// What a move across a side of the board does. With `clamp` it ends on the last cell of that axis.
+enum class Side { absorb, block, wrap, clamp };
 
 /// What a walker does when its move is blocked.
 enum class Blocked { stay, redraw };
@@ -42,6 +44,10 @@ struct Trap {
   std::vector<Cell> cells{};
   Rational kill = 1;
   std::string name = "trap";
+  /// The cells on which this is not 0 are the trap's too.
+  std::optional<Formula> where{};
+  /// In place of `kill`.
+  std::optional<Formula> kill_formula{};
 };
 
 /// The walker is alive while normal . cell >= min.
@@ -57,6 +63,14 @@ struct Center {};
 struct Uniform {};
 /// Start on the cell that the map marks.
 struct MapStart {};
+/// Start on one of several cells, in proportion to its weight.
+struct WeightedStart {
+  std::vector<Cell> cells{};
+  /// One for each cell; empty means equal.
+  std::vector<Rational> weights{};
+  /// In place of both: a weight for each cell of a two-dimensional board.
+  Raster map{};
+};
 
 /// A two-dimensional raster of walls and traps, from read_map() or read_kill_map().
 using Map = std::shared_ptr<const model::Grid>;
@@ -83,6 +97,15 @@ struct WalkSpec {
   bool self_avoiding = false;
   /// The chance that a cell other than the start is a certain trap, drawn afresh for each walker.
   Rational trap_density{};
+  /// In place of `weights`. They are read on the cell where a step begins; if none is positive
+  /// there, the walker stays.
+  std::vector<Formula> weight_formulas{};
+  /// A cell on which one of these is not 0 is a wall too.
+  std::vector<Formula> wall_formulas{};
+  /// In place of `kill`. It is read on the cell where a step ends.
+  std::optional<Formula> kill_formula{};
+  /// In place of `start`.
+  std::optional<WeightedStart> weighted_start{};
 };
 
 /// A validated, immutable walk. Cheap to copy and safe to share between threads.

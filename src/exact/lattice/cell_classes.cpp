@@ -12,9 +12,16 @@ namespace {
 using model::Landing;
 using model::MoveSet;
 
-model::CellType type_at(const model::Board& board, Point cell) {
-  const Landing landing = board.land(cell);
-  return landing.kind == Landing::lands ? landing.type : model::wall_cell;
+/// The types below this one make classes.
+model::CellType classed_types(const model::Lattice& rules) {
+  const model::Terrain& terrain = rules.board().terrain();
+  return kills_by_place(rules) ? terrain.named_types() : terrain.types();
+}
+
+model::CellType type_at(const model::Lattice& rules, Point cell) {
+  const Landing landing = rules.board().land(cell);
+  if (landing.kind != Landing::lands) return model::wall_cell;
+  return landing.type < classed_types(rules) ? landing.type : model::free_cell;
 }
 
 /// It may leave out the listed walls and traps.
@@ -30,19 +37,20 @@ void read_strip(const Window& window, const Strip& strip, Id* types) {
   Point first = cell(0);
   Point last = cell(strip.length - 1);
   // Half-spaces are convex, so a straight strip is inside them if its ends are.
-  if (last[axis] - first[axis] + 1 == static_cast<std::int64_t>(strip.length) &&
+  if (!kills_by_place(window.rules()) &&
+      last[axis] - first[axis] + 1 == static_cast<std::int64_t>(strip.length) &&
       board.land(first).kind != Landing::fatal && board.land(last).kind != Landing::fatal) {
     board.terrain().read_maps(first, axis, std::span(types, strip.length));
     return;
   }
   for (std::size_t i = 0; i < strip.length; ++i)
-    types[i] = static_cast<Id>(type_at(board, cell(i)));
+    types[i] = static_cast<Id>(type_at(window.rules(), cell(i)));
 }
 
 /// The type of every place, laid out like a table. A place outside a half-space counts as a wall.
 IdArray read_cell_types(const Window& window, const ThreadPool& pool, Progress& progress) {
   const model::Board& board = window.rules().board();
-  IdArray types(static_cast<std::size_t>(window.table_size()), board.terrain().types() - 1);
+  IdArray types(static_cast<std::size_t>(window.table_size()), classed_types(window.rules()) - 1);
   const Strips strips(window, window.places());
   types.change([&](auto& all) {
     pool.for_each(strips.batches(), [&](std::uint64_t batch, std::uint64_t end, unsigned) {
@@ -55,7 +63,7 @@ IdArray read_cell_types(const Window& window, const ThreadPool& pool, Progress& 
   });
   for (const auto& [cell, type] : board.terrain().marks()) {
     if (const Point place = window.place(cell); window.places().contains(place))
-      types.set(window.offset(place), type_at(board, cell));
+      types.set(window.offset(place), type_at(window.rules(), cell));
   }
   return types;
 }
@@ -73,7 +81,7 @@ class ClassNumbering {
     if (const auto known = classes_.find(key); known != classes_.end()) return known->second;
     const auto id = static_cast<std::uint32_t>(found_.classes.size());
     found_.classes.push_back({type, pattern->second});
-    // On a kill map whose values all differ, remembering more would only cost memory.
+    // With many values among many walls, remembering more would only cost memory.
     if (classes_.size() < remembered) classes_.emplace(key, id);
     return id;
   }
@@ -102,7 +110,7 @@ CellClasses classes_of_types(const Window& window, IdArray types) {
   const model::Board& board = window.rules().board();
   // A kind of trap that is out of reach must not enter the fractions' denominators.
   const bool sees_all = window.places().cells() >= board.bounds().cells();
-  std::vector<std::uint8_t> in_use(board.terrain().types(), sees_all ? 1 : 0);
+  std::vector<std::uint8_t> in_use(classed_types(window.rules()), sees_all ? 1 : 0);
   const bool all_free = types.visit([&](const auto& all) {
     for (std::size_t i = 0; !sees_all && i < all.size(); ++i) in_use[all[i]] = 1;
     return std::ranges::all_of(all, [](auto type) { return type == model::free_cell; });
@@ -164,6 +172,11 @@ double CellClasses::bytes() const {
   const std::size_t width = ids.visit([](const auto& all) { return sizeof(all[0]); });
   return static_cast<double>(ids.size() * width + classes.size() * sizeof(CellClass) +
                              patterns.size() * sizeof(MoveSet));
+}
+
+bool kills_by_place(const model::Lattice& rules) {
+  const model::Terrain& terrain = rules.board().terrain();
+  return terrain.types() - terrain.named_types() > 1U << 12U;
 }
 
 bool needs_classes(const model::Lattice& rules) {

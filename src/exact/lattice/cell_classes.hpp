@@ -30,6 +30,10 @@ struct CellClasses {
   [[nodiscard]] double bytes() const;
 };
 
+/// Whether a kill map has so many values that a class for each would cost more than a number for
+/// each place. Its cells then count as free in the classes.
+bool kills_by_place(const model::Lattice& rules);
+
 /// False if classify() would find nothing but class 0.
 bool needs_classes(const model::Lattice& rules);
 

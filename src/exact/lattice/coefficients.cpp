@@ -56,7 +56,7 @@ Coefficients<Rational> exact_coefficients(const model::Lattice& rules, const Cel
 
 double roundings_per_step(const model::Lattice& rules, const CellClasses& classes) {
   const auto moves = static_cast<double>(rules.moves().size());
-  return classes.all_plain() ? moves + 1 : 2 * moves + 7;
+  return (classes.all_plain() ? moves + 1 : 2 * moves + 7) + (kills_by_place(rules) ? 4 : 0);
 }
 
 }  // namespace sojourn::exact

@@ -25,6 +25,8 @@ struct Coefficients {
   /// For each of the walk's moves, with the chance of escaping `kill` folded in.
   std::vector<Number> weights;
   std::vector<OfClass> classes;
+  /// If kills_by_place(): one more factor of the gain, laid out like a table.
+  std::vector<Number> spares{};
 
   template <typename Convert>
   auto converted(Convert convert) const {
@@ -41,6 +43,20 @@ struct Coefficients {
 Coefficients<ExtFloat> rounded_coefficients(const model::Lattice& rules,
                                             const CellClasses& classes);
 Coefficients<Rational> exact_coefficients(const model::Lattice& rules, const CellClasses& classes);
+
+/// Coefficients::spares, from of_type(the type of a kill map's cell, or free_cell).
+template <typename OfType>
+auto spares_by_place(const Window& window, OfType of_type) {
+  std::vector<decltype(of_type(model::free_cell))> spares;
+  if (!kills_by_place(window.rules())) return spares;
+  const model::Terrain& terrain = window.rules().board().terrain();
+  spares.resize(static_cast<std::size_t>(window.table_size()));
+  window.places().for_each(window.rules().axes(), [&](const Point& place) {
+    const model::CellType type = terrain.at(window.cell(place));
+    spares[window.offset(place)] = of_type(type < terrain.named_types() ? model::free_cell : type);
+  });
+  return spares;
+}
 
 /// An upper bound on the roundings that one step adds along any path, coefficients included.
 double roundings_per_step(const model::Lattice& rules, const CellClasses& classes);

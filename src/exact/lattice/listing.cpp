@@ -96,10 +96,18 @@ Listed<Number> list_paths(const model::Lattice& rules, const Number& one, const 
   std::vector<std::pair<Point, bool>> path;  // and whether each cell was new
   Progress progress(execution, expected);
   std::uint64_t seen = 0;
-  rules.start().box().for_each(rules.axes(), [&](const Point& start) {
-    if (!rules.start().includes(rules.board(), start)) return;
+  const model::StartChances& chances = rules.start_chances();
+  rules.start().for_each(rules.board(), [&](const Point& start) {
+    Number weight = one;
+    if constexpr (std::is_same_v<Number, Rational>) {
+      if (!chances.empty()) weight = chances.exact(listed.start_cells) * Rational(chances.size());
+    } else {
+      if (!chances.empty())
+        weight =
+            chances.rounded(listed.start_cells) * ExtFloat(static_cast<double>(chances.size()));
+    }
     ++listed.start_cells;
-    for (waiting.push_back({start, one, 0}); !waiting.empty();) {
+    for (waiting.push_back({start, weight, 0}); !waiting.empty();) {
       const Branch<Number> branch = std::move(waiting.back());
       waiting.pop_back();
       totals.resize(std::max(totals.size(), branch.step + 1));
@@ -137,7 +145,7 @@ double paths_to_list(const model::Lattice& rules) {
   for (double effort = 0; done < probes && effort < 1e6; ++done) {
     brancher.clear();
     Branch<ExtFloat> at{rules.start().draw(rules.board(), next_word), ExtFloat(1), 0};
-    for (double width = rules.start().box().cells(); width > 0; ++effort) {
+    for (double width = rules.start().most_cells(); width > 0; ++effort) {
       sum += width;
       if (sum > 100 * probes * most_paths || at.step > longest_path)
         return std::numeric_limits<double>::infinity();
@@ -177,8 +185,9 @@ void solve_by_listing(const model::Lattice& rules, const ExactOptions& options,
       into.survival = std::min(sum / start_cells, ExtFloat(1)).probability();
     });
     result.relative_error_bound =
-        rounding_bound(static_cast<double>(listed.survival.size() * (rules.moves().size() + 11)) +
-                       Total<ExtFloat>::stage + 4 * most_paths / Total<ExtFloat>::stage + 2);
+        rounding_bound(static_cast<double>(listed.survival.size()) * (rules.roundings() + 3) +
+                       model::StartChances::roundings + 1 + Total<ExtFloat>::stage +
+                       4 * most_paths / Total<ExtFloat>::stage + 2);
     return;
   }
   const Listed<Rational> listed = list_paths(rules, Rational(1), spare, expected, execution);

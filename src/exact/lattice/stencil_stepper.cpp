@@ -17,7 +17,7 @@ void require_bytes(const Window& window, double bytes, const Execution& executio
       "use simulate, which needs no table");
 }
 
-class StencilStepper final : public Stepper {
+class StencilStepper final : public IntegerStepper {
  public:
   StencilStepper(Window window, const Execution& execution, double other_bytes)
       : window_(std::move(window)),
@@ -34,7 +34,7 @@ class StencilStepper final : public Stepper {
   [[nodiscard]] double updates() const override { return cell_updates(window_); }
   [[nodiscard]] ExtFloat truncation_error() const override { return window_.chance_outside(); }
 
-  void for_each_state(const std::function<void(const Point&, std::size_t)>& visit) const override {
+  void for_each_state(States /*which*/, const Visit& visit) const override {
     window_.places().for_each(window_.rules().axes(), [&](const Point& place) {
       if (place[window_.inner()] % 4096 == 0) check_stop(execution_);
       Point cell = window_.cell(place);
@@ -53,7 +53,8 @@ class StencilStepper final : public Stepper {
   void require_vectors(double bytes_per_value) const override {
     const auto coefficients = static_cast<double>(classes_.classes.size() * 6 * sizeof(ExtFloat));
     require_bytes(window_,
-                  2 * size() * bytes_per_value + classes_.bytes() + coefficients + other_bytes_,
+                  (kills_by_place(window_.rules()) ? 3 : 2) * size() * bytes_per_value +
+                      classes_.bytes() + coefficients + other_bytes_,
                   execution_);
   }
 
@@ -77,9 +78,14 @@ class StencilStepper final : public Stepper {
                                numerator_over(one.share, of_shares)});
       mass = lcm(mass, whole.classes.back().share);
     }
+    mpz_class of_spares = 1;
+    const std::vector<Rational> spares = spares_by_place(
+        window_, [&](model::CellType type) { return Rational(1) - terrain_.exact_kill(type); });
+    for (const Rational& spare : spares) include_denominator(of_spares, spare);
+    for (const Rational& spare : spares) whole.spares.push_back(numerator_over(spare, of_spares));
     auto vector = std::make_unique<StencilVector<mpz_class>>(context_, std::move(whole), mass);
     const std::uint64_t start_cells = vector->start_cells();
-    return {std::move(vector), of_weights * of_gains, start_cells};
+    return {std::move(vector), of_weights * of_gains * of_spares, start_cells};
   }
 
  private:
@@ -95,20 +101,31 @@ class StencilStepper final : public Stepper {
       gain = lowest(gain, one.gain);
       weight = lowest(weight, one.share);
     }
-    if (!ScaledVector::suits(weight * gain)) return std::nullopt;
-    return ScaledVector(
-        std::make_unique<StencilVector<double>>(
-            context_, coefficients.converted([](ExtFloat value) { return value.to_double(); }), 1.0,
-            row_kernels(execution_.kernel)),
-        weight * gain);
+    Coefficients<double> doubles =
+        coefficients.converted([](ExtFloat value) { return value.to_double(); });
+    ExtFloat least_spare(1);
+    doubles.spares = spares_by_place(window_, [&](model::CellType type) {
+      const ExtFloat spare = terrain_.spare(type);
+      least_spare = lowest(least_spare, spare);
+      return spare.to_double();
+    });
+    const ExtFloat least = weight * gain * least_spare;
+    if (!ScaledVector::suits(least)) return std::nullopt;
+    return ScaledVector(std::make_unique<StencilVector<double>>(context_, std::move(doubles), 1.0,
+                                                                row_kernels(execution_.kernel)),
+                        least);
   }
 
   [[nodiscard]] std::unique_ptr<StateVector<ExtFloat>> in_ext_floats() const override {
-    return std::make_unique<StencilVector<ExtFloat>>(
-        context_, rounded_coefficients(window_.rules(), classes_), ExtFloat(1));
+    Coefficients<ExtFloat> coefficients = rounded_coefficients(window_.rules(), classes_);
+    coefficients.spares =
+        spares_by_place(window_, [&](model::CellType type) { return terrain_.spare(type); });
+    return std::make_unique<StencilVector<ExtFloat>>(context_, std::move(coefficients),
+                                                     ExtFloat(1));
   }
 
   Window window_;
+  const model::Terrain& terrain_ = window_.rules().board().terrain();
   const Execution& execution_;
   double other_bytes_;
   CellClasses classes_;
@@ -118,8 +135,8 @@ class StencilStepper final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> stencil_stepper(const Window& window, const Execution& execution,
-                                         double other_bytes) {
+std::unique_ptr<IntegerStepper> stencil_stepper(const Window& window, const Execution& execution,
+                                                double other_bytes) {
   return std::make_unique<StencilStepper>(window, execution, other_bytes);
 }
 

@@ -5,8 +5,8 @@
 
 namespace sojourn::exact {
 
-std::unique_ptr<Stepper> stencil_stepper(const Window& window, const Execution& execution,
-                                         double other_bytes);
+std::unique_ptr<IntegerStepper> stencil_stepper(const Window& window, const Execution& execution,
+                                                double other_bytes);
 
 /// About how many cells all the steps update.
 double cell_updates(const Window& window);

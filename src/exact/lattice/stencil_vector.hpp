@@ -68,6 +68,7 @@ class StencilVector final : public StateVector<Number> {
       if (window_.is_backward() && steps_ + 1 == horizon) {
         // This is the walker's first step, and nothing kills before it.
         for (auto& one : coefficients_.classes) one.gain = Number(1) / one.share;
+        coefficients_.spares.clear();
         list_gains();
       }
       active_ = window_.active(steps_ + depth);
@@ -114,6 +115,7 @@ class StencilVector final : public StateVector<Number> {
         for (std::size_t i = strip.offset; i < strip.offset + strip.length; ++i) {
           now_[i] = mass * of_class(i).gain * of_class(i).share;
         }
+        apply_spares(now_, strip);
         mirror(now_, strip);
         return 0;
       });
@@ -136,6 +138,9 @@ class StencilVector final : public StateVector<Number> {
         for (std::size_t i = 0; i < values.size(); ++i)
           values[i] = masses[ids.empty() ? 0 : ids[strip.offset + i]];
       });
+      for (std::size_t i = 0; !coefficients_.spares.empty() && i < values.size(); ++i) {
+        if (coefficients_.spares[strip.offset + i] == Number()) values[i] = Number();
+      }
       mirror(now_, strip);
       return values.size() - static_cast<std::size_t>(std::ranges::count(values, Number()));
     });
@@ -235,7 +240,14 @@ class StencilVector final : public StateVector<Number> {
       classes_.ids.visit(
           [&](const auto& ids) { apply_classes(out, &ids[strip.offset], &before[strip.offset]); });
     }
+    apply_spares(after, strip);
     mirror(after, strip);
+  }
+
+  void apply_spares(Table<Number>& table, const Strip& strip) const {
+    if (coefficients_.spares.empty()) return;
+    for (std::size_t i = strip.offset; i < strip.offset + strip.length; ++i)
+      table[i] = table[i] * coefficients_.spares[i];
   }
 
   template <typename Id>

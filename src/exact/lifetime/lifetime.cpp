@@ -8,6 +8,7 @@
 #include "core/rational_math.hpp"
 
 #include "exact/lifetime/decay.hpp"
+#include "exact/lifetime/escape.hpp"
 #include "exact/lifetime/mean_fraction.hpp"
 #include "exact/method.hpp"
 #include "exact/rounding.hpp"
@@ -19,11 +20,11 @@ using namespace exact;
 using Vector = Resolvent::Vector;
 
 StateSpace explore(const model::Model& model, const Execution& execution) {
-  require_bounded(model, "the lifetime");
   require_no_memory(model, "the lifetime");
+  require_confined(model, execution);
   // Less than any state costs in the end, so this refuses only what cannot fit.
-  return StateSpace::within_memory(model, model::Model::Seeds::start, 300, 200, execution,
-                                   "the lifetime", "use exact or simulate up to a horizon");
+  return StateSpace::within_memory(model, {}, 300, 200, execution, "the lifetime",
+                                   "use exact or simulate up to a horizon");
 }
 
 /// Makes each state from which no exit can be reached lead straight to "never".
@@ -76,9 +77,10 @@ class MomentSolver {
     const double of_means = std::min(bound, residual_bound(graph_, means_, rounding));
     LifetimeMoments result{
         .mean = mean_.probability(),
-        .mean_error_bound =
-            of_means +
-            rounding_bound(states_.starts() + (states_.model().start_chances().empty() ? 1 : 3))};
+        .mean_error_bound = of_means + rounding_bound(states_.starts() +
+                                                      (states_.model().start_chances().empty()
+                                                           ? 1
+                                                           : 2 + model::StartChances::roundings))};
     // E[T^2] + E[T] is twice the sum over visits of the mean that is left.
     const ExtFloat raw = ExtFloat(2) * sum_of_products(visits_, means_);
     const ExtFloat square = mean_ * mean_ + mean_;
@@ -137,8 +139,8 @@ void solve(const StateSpace& states, const Graph<ExtFloat>& graph, const Elimina
   // e in r rows changes it by at most 2re. docs/exact.md does the count.
   const double of_chances =
       2 * states.model().most_moves(graph.size()) + states.model().roundings() * graph.size();
-  lifetime.exit_error_bound =
-      rounding_bound(2 * order.operations + 4 * order.stored + 3 * of_chances);
+  lifetime.exit_error_bound = rounding_bound(2 * order.operations + 4 * order.stored +
+                                             3 * of_chances + model::StartChances::roundings);
   Vector exits(states.exits());
   for (State state = 0; state < graph.size(); ++state) {
     for (const auto& edge : graph[state]) {
@@ -162,6 +164,7 @@ void solve(const StateSpace& states, const Graph<ExtFloat>& graph, const Elimina
 
 Lifetime exact_lifetime(const Walk& walk, const LifetimeOptions& options,
                         const Execution& execution) {
+  if (options.rational) model_of(walk).require_fractions();
   const StateSpace states = explore(model_of(walk), execution);
   Graph<ExtFloat> graph = states.graph<ExtFloat>();
   const Components components(graph);

@@ -38,8 +38,8 @@ bool counts_up(std::span<const std::string_view> fields) {
 
 class CsvGrid {
  public:
-  CsvGrid(std::string_view text, GridUse use, const FileContext& context)
-      : body_(text, context.first_line), use_(use), context_(context) {
+  CsvGrid(std::string_view text, NumberGrid& grid, const FileContext& context)
+      : body_(text, context.first_line), grid_(grid), context_(context) {
     if (const std::string first = lower(trim(body_.peek().text.substr(0, 16)));
         first.starts_with("sep=") && first.size() <= 5) {  // Excel's way of naming it
       separator_ = first.size() == 5 ? first[4] : '\t';
@@ -50,20 +50,21 @@ class CsvGrid {
     split_ = FieldSplitter(separator_);
   }
 
-  Map read() {
+  void read() {
     skip_headings();
     survey();
     skip_numbered_header();
-    NumberGrid grid(use_, context_);
     std::uint64_t rows = 0;
     const std::size_t first = has_row_names_ ? 1 : 0;
+    context_.check_size(0, rows_, width_ - first);
+    grid_.begin({static_cast<std::int64_t>(rows_), static_cast<std::int64_t>(width_ - first)});
     for (Lines lines = body_; rows < rows_; ++rows) {
       const std::size_t expected = lines.peek().number;
       const Line line = next_row(lines);
       if (rows > 0 && line.number != expected) {
         if (width_ == 1)
           context_.fail(expected, "this empty line may be a wall or a gap; write NA, or remove it");
-        context_.note(0, "empty lines between rows are left out; write 0 or NA for walls");
+        note_left_out("empty lines between rows are");
       }
       if (padded_ && fields_.size() > width_ && fields_.back().empty()) fields_.resize(width_);
       if (fields_.size() != width_) {
@@ -71,13 +72,16 @@ class CsvGrid {
                       fmt::format("the grid is ragged: this line has {}, but the first row has {}",
                                   counted(fields_.size(), "value"), width_));
       }
-      context_.check_size(line.number, rows + 1, width_ - first);
-      for (std::size_t i = first; i < width_; ++i) grid.add(fields_[i], line.number);
+
+      for (std::size_t i = first; i < width_; ++i) grid_.add(fields_[i], line.number);
     }
-    return grid.finish(rows, width_ - first);
   }
 
  private:
+  void note_left_out(std::string_view what) const {
+    context_.note(0, fmt::format("{} left out; write {}", what, grid_.blank()));
+  }
+
   /// The first lines, each cut to a length that is plenty to tell the separator.
   [[nodiscard]] std::string sample() const {
     std::string text;
@@ -156,12 +160,12 @@ class CsvGrid {
       split_(text.substr(0, 200), fields_);
       if (names.size() < 1000 && (seen > 1 || !numbered)) names.push_back(fields_[0]);
     }
-    if (rows_ < seen) context_.note(0, "the empty rows at the end are left out; write 0 for walls");
+    if (rows_ < seen) note_left_out("the empty rows at the end are");
 
     width_ = first_row_.size();
     if (padded_ && (header_.size() < width_ || header_.back().empty())) {
       --width_;
-      context_.note(0, "the empty last column is left out; write 0 or NA for walls");
+      note_left_out("the empty last column is");
     } else {
       padded_ = false;
     }
@@ -177,7 +181,7 @@ class CsvGrid {
   /// "0110" may be a row of four cells or the number 110.
   void refuse_bare_digits() const {
     const std::string_view only = first_row_[0];
-    if (use_ == GridUse::kills || first_row_.size() > 1 || only.size() < 2) return;
+    if (grid_.use() != GridUse::walls || first_row_.size() > 1 || only.size() < 2) return;
     if (!std::ranges::all_of(only, is_digit)) return;
     context_.fail(first_line_,
                   fmt::format(R"({} may be one number or a row of cells; separate the cells by )"
@@ -197,8 +201,13 @@ class CsvGrid {
       for (const auto field : fields_) largest = std::max(largest, parse_entry(field).value_or(0));
     }
     const bool from_zero = first_row_[0] == "0";
-    if (top < 2 || (use_ == GridUse::walls && width_ < 4 && (largest > 1 || !from_zero))) return;
-    if (use_ == GridUse::walls && (largest > 1 || !from_zero)) {
+    if (grid_.use() == GridUse::resistances) {  // which may well be 1, 2, 3, but never 0
+      if (from_zero && width_ > 1) drop_first_row();
+      return;
+    }
+    const bool any_size = !grid_.holds_chances();
+    if (top < 2 || (any_size && width_ < 4 && (largest > 1 || !from_zero))) return;
+    if (any_size && (largest > 1 || !from_zero)) {
       if (largest > 1 && !from_zero) return;
       context_.fail(first_line_,
                     "this row counts up, so it may be column numbers or cells; delete it if it is "
@@ -213,7 +222,7 @@ class CsvGrid {
   }
 
   Lines body_;
-  GridUse use_;
+  NumberGrid& grid_;
   const FileContext& context_;
   char separator_ = ',';
   FieldSplitter split_;
@@ -229,8 +238,8 @@ class CsvGrid {
 
 }  // namespace
 
-Map parse_csv_grid(std::string_view text, GridUse use, const FileContext& context) {
-  return CsvGrid(text, use, context).read();
+void parse_csv_grid(std::string_view text, NumberGrid& grid, const FileContext& context) {
+  CsvGrid(text, grid, context).read();
 }
 
 }  // namespace sojourn::input

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <set>
 
 #include "core/text.hpp"
@@ -28,6 +30,25 @@ struct Header {
   std::uint64_t rows = 0;
   std::uint64_t columns = 0;
   double no_data = NumberGrid::usual_no_data;
+  /// The other keywords' values, where they are numbers.
+  std::map<std::string, double> numbers;
+
+  [[nodiscard]] std::optional<model::Georeference> place() const {
+    const auto first_of = [&](const std::string& one, const std::string& other) {
+      return numbers.contains(one)     ? numbers.at(one)
+             : numbers.contains(other) ? numbers.at(other)
+                                       : std::nan("");
+    };
+    const double width = first_of("dx", "cellsize");
+    const double height = first_of("dy", "cellsize");
+    const double left =
+        first_of("xllcorner", "xllcenter") - (numbers.contains("xllcorner") ? 0 : width / 2);
+    const double bottom =
+        first_of("yllcorner", "yllcenter") - (numbers.contains("yllcorner") ? 0 : height / 2);
+    if (!std::isfinite(left + bottom + width + height)) return std::nullopt;
+    return model::Georeference{
+        {left, bottom + static_cast<double>(rows) * height}, {width, 0}, {0, -height}};
+  }
 };
 
 Header read_header(Lines& lines, const FileContext& context) {
@@ -48,8 +69,9 @@ Header read_header(Lines& lines, const FileContext& context) {
     if (!seen.insert(word).second) context.fail(line.number, word + " is given twice");
     if (word == "ncols") header.columns = parse_extent(value, word, line.number, context);
     if (word == "nrows") header.rows = parse_extent(value, word, line.number, context);
-    if (word != "nodata_value") continue;
     const auto mark = parse_entry(value);
+    if (mark) header.numbers[word] = *mark;
+    if (word != "nodata_value") continue;
     if (!mark) context.fail(line.number, fmt::format("{} is not a number", quote(value)));
     header.no_data = *mark;
   }
@@ -67,11 +89,13 @@ bool is_esri(std::string_view text) {
   return word.size() > 2 && is_keyword(word);
 }
 
-Map parse_esri(std::string_view text, GridUse use, const FileContext& context) {
+void parse_esri(std::string_view text, NumberGrid& grid, const FileContext& context) {
   Lines lines(text, context.first_line);
   const Header header = read_header(lines, context);
   const std::uint64_t cells = header.rows * header.columns;
-  NumberGrid grid(use, context, header.no_data);
+  grid.begin({static_cast<std::int64_t>(header.rows), static_cast<std::int64_t>(header.columns),
+              header.place()},
+             header.no_data);
   std::uint64_t filled_lines = 0;
   std::size_t last_line = 0;
   std::optional<std::pair<std::size_t, std::uint64_t>> odd;  // the first line that is not one row
@@ -96,7 +120,6 @@ Map parse_esri(std::string_view text, GridUse use, const FileContext& context) {
                  fmt::format("nrows is {}, but the grid has {}", header.rows,
                              grid.size() > cells ? "more" : counted(filled_lines, "row")));
   }
-  return grid.finish(header.rows, header.columns);
 }
 
 }  // namespace sojourn::input

@@ -5,17 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "core/field_error.hpp"
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "input/files.hpp"
+#include "input/maps/number_grid.hpp"
 #include "model/checks.hpp"
 
 namespace sojourn::input {
 namespace {
-
-using namespace std::string_view_literals;
 
 bool is_png(std::string_view bytes) { return bytes.starts_with("\x89PNG"); }
 
@@ -25,11 +25,10 @@ bool is_netpbm(std::string_view bytes, std::string_view kinds) {
 }
 
 void refuse_other_formats(std::string_view bytes, const FileContext& context) {
-  constexpr std::array<std::array<std::string_view, 2>, 7> known{{
+  constexpr std::array<std::array<std::string_view, 2>, 5> known{{
       {"\xFF\xD8\xFF", "a JPEG image; save it as PNG"},
       {"GIF8", "a GIF image; save it as PNG"},
-      {"II*\0"sv, "a TIFF image; save it as PNG or as an ESRI ASCII grid"},
-      {"MM\0*"sv, "a TIFF image; save it as PNG or as an ESRI ASCII grid"},
+
       {"PK\3\4", "a spreadsheet or a ZIP archive; save the grid as CSV"},
       {"\x1F\x8B", "compressed with gzip; unpack it first"},
       {"\x93NUMPY", "a NumPy array; write it with numpy.savetxt"},
@@ -47,6 +46,23 @@ bool is_number_grid(std::string_view text) {
   const bool default_tiles = first.find_first_not_of(".#SX") == std::string_view::npos;
   return !default_tiles && std::any_of(text.begin(), text.end(),
                                        [](char c) { return is_digit(c) || c == ',' || c == ';'; });
+}
+
+/// From a GeoTIFF, an ESRI grid or CSV.
+NumberGrid parse_numbers(std::string bytes, GridUse use, const FileContext& context) {
+  NumberGrid grid(use, context);
+  if (is_tiff(bytes)) {
+    grid.take(parse_geotiff(std::exchange(bytes, {}), context));
+    return grid;
+  }
+  if (is_png(bytes) || is_netpbm(bytes, "25"))
+    context.fail(
+        0, fmt::format("this is an image, but {} is a GeoTIFF, ESRI ASCII or CSV grid of numbers",
+                       use == GridUse::kills ? "a kill map" : "a raster"));
+  refuse_other_formats(bytes, context);
+  bytes = decode_text(std::move(bytes));
+  (is_esri(bytes) ? parse_esri : parse_csv_grid)(bytes, grid, context);
+  return grid;
 }
 
 std::string read_bytes(const std::filesystem::path& file, FileContext& context) {
@@ -104,29 +120,32 @@ Map parse_map(std::string bytes, const MapOptions& options, const FileContext& c
   if (is_png(bytes)) return image(parse_png);
   if (is_netpbm(bytes, "5")) return image(parse_pgm);
   refuse_other_formats(bytes, context);
-  bytes = decode_text(std::move(bytes));
+  const bool tiff = is_tiff(bytes);
+  if (!tiff) bytes = decode_text(std::move(bytes));
   if (is_netpbm(trim(bytes), "2")) return image(parse_pgm);
   if (options.threshold != MapOptions{}.threshold) {
     context.fail(0, "threshold is for PGM and PNG images, and this is neither");
   }
-  if (is_moving_ai(bytes)) return parse_moving_ai(bytes, options, context);
-  if (is_esri(bytes)) {
-    refuse_legend("an ESRI grid");
-    return parse_esri(bytes, GridUse::walls, context);
+  if (!tiff && is_moving_ai(bytes)) return parse_moving_ai(bytes, options, context);
+  if (tiff || is_esri(bytes)) {
+    refuse_legend(tiff ? "a TIFF" : "an ESRI grid");
+  } else if (!options.legend.empty() || !is_number_grid(bytes)) {
+    return parse_text_map(bytes, options, context);
   }
-  if (options.legend.empty() && is_number_grid(bytes)) {
-    return parse_csv_grid(bytes, GridUse::walls, context);
-  }
-  return parse_text_map(bytes, options, context);
+  return parse_numbers(std::move(bytes), GridUse::walls, context).map();
 }
 
 Map parse_kill_map(std::string bytes, const FileContext& context) {
-  if (is_png(bytes) || is_netpbm(bytes, "25")) {
-    context.fail(0, "this is an image, but a kill map is an ESRI ASCII or CSV grid of numbers");
-  }
-  refuse_other_formats(bytes, context);
-  bytes = decode_text(std::move(bytes));
-  return (is_esri(bytes) ? parse_esri : parse_csv_grid)(bytes, GridUse::kills, context);
+  return parse_numbers(std::move(bytes), GridUse::kills, context).map();
+}
+
+Raster parse_raster(std::string bytes, GridUse use, const FileContext& context) {
+  return parse_numbers(std::move(bytes), use, context).raster();
+}
+
+Raster load_raster(const std::filesystem::path& file, GridUse use, FileContext context) {
+  std::string bytes = read_bytes(file, context);
+  return parse_raster(std::move(bytes), use, context);
 }
 
 Map load_map(const std::filesystem::path& file, const MapOptions& options, FileContext context) {
@@ -146,6 +165,10 @@ namespace sojourn {
 Map read_map(const std::filesystem::path& file, const MapOptions& options) {
   input::check_options(options);
   return input::load_map(file, options, {.memory_limit = memory_limit({})});
+}
+
+Raster read_raster(const std::filesystem::path& file) {
+  return input::load_raster(file, input::GridUse::weights, {.memory_limit = memory_limit({})});
 }
 
 Map read_kill_map(const std::filesystem::path& file) {

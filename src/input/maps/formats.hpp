@@ -18,8 +18,10 @@ namespace sojourn::input {
 std::uint64_t parse_extent(std::string_view word, std::string_view what, std::size_t line,
                            const FileContext& context);
 
-/// What the numbers of a grid mean.
-enum class GridUse : std::uint8_t { walls, kills };
+/// What the numbers of a grid mean. The first two make a map, and the others a raster.
+enum class GridUse : std::uint8_t { walls, kills, resistances, chances, weights };
+
+class NumberGrid;
 
 /// Throws an error that names the field at fault.
 void check_options(const MapOptions& options);
@@ -30,15 +32,19 @@ Map parse_text_map(std::string_view text, const MapOptions& options, const FileC
 Map parse_moving_ai(std::string_view text, const MapOptions& options, const FileContext& context);
 Map parse_pgm(std::string_view bytes, double threshold, const FileContext& context);
 Map parse_png(std::string_view bytes, double threshold, const FileContext& context);
-Map parse_esri(std::string_view text, GridUse use, const FileContext& context);
-Map parse_csv_grid(std::string_view text, GridUse use, const FileContext& context);
+void parse_esri(std::string_view text, NumberGrid& grid, const FileContext& context);
+void parse_csv_grid(std::string_view text, NumberGrid& grid, const FileContext& context);
+model::RasterData parse_geotiff(std::string_view bytes, const FileContext& context);
 
+bool is_tiff(std::string_view bytes);
 bool is_moving_ai(std::string_view text);
 bool is_esri(std::string_view text);
 
 /// These tell the format from the content.
 Map parse_map(std::string bytes, const MapOptions& options, const FileContext& context);
 Map parse_kill_map(std::string bytes, const FileContext& context);
+Raster parse_raster(std::string bytes, GridUse use, const FileContext& context);
+Raster load_raster(const std::filesystem::path& file, GridUse use, FileContext context);
 Map load_map(const std::filesystem::path& file, const MapOptions& options, FileContext context);
 Map load_kill_map(const std::filesystem::path& file, FileContext context);
 

@@ -11,6 +11,55 @@
 
 namespace sojourn::input {
 
+bool lacks_data(double value, double mark) {
+  // The lowest float is a common mark, printed to different lengths in the header and the body.
+  const double slack = std::abs(mark) > 1e30 && std::isfinite(mark) ? 1e-5 : 0;
+  return std::isnan(value) || value == mark ||
+         (slack > 0 && std::abs(value - mark) <= slack * std::abs(mark));
+}
+
+void NumberGrid::begin(const model::Footprint& footprint, double no_data) {
+  no_data_ = no_data;
+  static_cast<model::Footprint&>(grid_) = footprint;
+  static_cast<model::Footprint&>(raster_) = footprint;
+  if (!is_raster()) return;
+  const auto cells = static_cast<std::size_t>(footprint.rows * footprint.columns);
+  require_memory(static_cast<double>(cells * sizeof(double)),
+                 {.memory_limit = context_.memory_limit}, context_.at(0, "the raster"),
+                 "use a coarser one");
+  raster_.values.reserve(cells);
+}
+
+void NumberGrid::take(model::RasterData raster) {
+  raster.name = context_.name;
+  if (is_raster()) {
+    raster_ = std::move(raster);
+    return;
+  }
+  begin(raster, std::numeric_limits<double>::quiet_NaN());
+  for (const double value : raster.values) {
+    if (!add(value))
+      context_.fail(0,
+                    fmt::format("the cell [{}, {}] has {}, which is not a probability from 0 to 1",
+                                std::ssize(grid_.cells) / raster.columns,
+                                std::ssize(grid_.cells) % raster.columns, value));
+  }
+}
+
+bool NumberGrid::add(double value) {
+  const bool blank = lacks_data(value, no_data_);
+  if (is_raster()) {
+    raster_.values.push_back(blank ? std::numeric_limits<double>::quiet_NaN() : value);
+  } else if (blank || use_ == GridUse::walls) {
+    grid_.cells.push_back(blank || value == 0 ? model::wall_cell : model::free_cell);
+  } else if (value >= 0 && value <= 1) {
+    grid_.cells.push_back(value == 0 ? model::free_cell : type_for_kill(value));
+  } else {
+    return false;
+  }
+  return true;
+}
+
 void NumberGrid::add(std::string_view entry, std::size_t line) {
   const std::optional<double> value = parse_entry(entry);
   if (!value) {
@@ -18,28 +67,15 @@ void NumberGrid::add(std::string_view entry, std::size_t line) {
                   fmt::format("{} is not a number (a decimal from 1e-308 to 1e308), NA or empty",
                               quote(entry)));
   }
-  if (lacks_data(*value)) {
-    grid_.cells.push_back(model::wall_cell);
-  } else if (use_ == GridUse::walls) {
-    grid_.cells.push_back(*value == 0 ? model::wall_cell : model::free_cell);
-  } else if (*value == 1 && entry.size() > 16 && entry.front() != '1') {
-    context_.fail(line,
-                  fmt::format("{} has more than 15 digits, and would be taken as certain death",
-                              quote(entry)));
-  } else if (*value >= 0 && *value <= 1) {
-    grid_.cells.push_back(*value == 0 ? model::free_cell : type_for_kill(*value));
-  } else {
+  if (holds_chances() && *value == 1 && entry.size() > 16 && entry.front() != '1') {
+    context_.fail(line, fmt::format("{} has more than 15 digits, and would be taken as {}",
+                                    quote(entry), use_ == GridUse::kills ? "certain death" : "1"));
+  }
+  if (!add(*value)) {
     context_.fail(line, fmt::format("{} is not a probability from 0 to 1 (with decimal commas, "
                                     "separate the columns by semicolons)",
                                     quote(entry)));
   }
-}
-
-bool NumberGrid::lacks_data(double value) const {
-  // The lowest float is a common mark, printed to different lengths in the header and the body.
-  const double slack = std::abs(no_data_) > 1e30 && std::isfinite(no_data_) ? 1e-5 : 0;
-  return std::isnan(value) || value == no_data_ ||
-         (slack > 0 && std::abs(value - no_data_) <= slack * std::abs(no_data_));
 }
 
 model::CellType NumberGrid::type_for_kill(double kill) {
@@ -54,19 +90,20 @@ model::CellType NumberGrid::type_for_kill(double kill) {
   if (grid_.kills.size() < seen_.size() / 2) {
     seen_[slot] = type;
   } else if (grid_.kills.size() == grid_.kills.capacity()) {
-    require_memory(static_cast<double>(24 * grid_.kills.size() + 8 * size()),
-                   {.memory_limit = context_.memory_limit}, context_.at(0, "the kill map"),
-                   "round its values to fewer digits");
+    const auto cells = static_cast<std::size_t>(grid_.rows * grid_.columns);
+    require_memory(static_cast<double>(12 * cells), {.memory_limit = context_.memory_limit},
+                   context_.at(0, "the kill map"), "use a coarser one");
+    grid_.kills.reserve(cells + 1);
   }
   grid_.kills.push_back(kill);
   return type;
 }
 
-Map NumberGrid::finish(std::uint64_t rows, std::uint64_t columns) {
-  context_.check_size(0, rows, columns);
-  grid_.rows = static_cast<std::int64_t>(rows);
-  grid_.columns = static_cast<std::int64_t>(columns);
-  return std::make_shared<const model::Grid>(std::move(grid_));
+Map NumberGrid::map() { return std::make_shared<const model::Grid>(std::move(grid_)); }
+
+Raster NumberGrid::raster() {
+  raster_.name = context_.name;
+  return std::make_shared<const model::RasterData>(std::move(raster_));
 }
 
 }  // namespace sojourn::input

@@ -124,22 +124,20 @@ void SparseChain::set_start(const ChainSpec& spec) {
   }
   const Rational one = 1;
   std::map<std::uint32_t, Rational> merged;
-  Rational sum;
   for (std::size_t i = 0; i < states.size(); ++i) {
     const std::uint32_t state = find_state(states[i], element("start.states", i));
     const Rational& weight = weights.empty() ? one : weights[i];
     check_weight(weight, element("start.weights", i));
     if (weight == Rational()) continue;
     merged[state] = merged[state] + weight;
-    sum = sum + weight;
   }
   if (merged.empty()) throw FieldError("start.weights", "all are 0; at least one must be positive");
+  std::vector<Rational> positive;
   for (const auto& [state, weight] : merged) {
     starts_.push_back(state);
-    start_chances_.push_back(weight / sum);
+    positive.push_back(weight);
   }
-  if (std::ranges::count(start_chances_, start_chances_.front()) == std::ssize(start_chances_))
-    start_chances_.clear();
+  start_chances_.set(std::move(positive));
 }
 
 void SparseChain::search(const std::function<bool(std::uint32_t, std::uint64_t)>& visit) const {
@@ -221,7 +219,7 @@ std::uint64_t SparseChain::find_fingerprint() const {
     }
   }
   for (const std::uint32_t state : starts_) digest.add(std::uint64_t{state});
-  for (const Rational& chance : start_chances_) digest.add(chance.to_string());
+  start_chances_.add_to(digest);
   return key_of(digest.value(), starts_.size(), steps_, kill_.to_string());
 }
 

@@ -22,7 +22,7 @@ class SparseChain final : public Model {
   }
   bool for_each(Seeds seeds, double most,
                 const std::function<void(const Point&)>& visit) const override;
-  [[nodiscard]] std::span<const Rational> start_chances() const override { return start_chances_; }
+  [[nodiscard]] const StartChances& start_chances() const override { return start_chances_; }
   void transitions(const Point& from, Transitions<ExtFloat>& out) const override;
   void transitions(const Point& from, Transitions<Rational>& out) const override;
   [[nodiscard]] double roundings() const override;
@@ -60,7 +60,7 @@ class SparseChain final : public Model {
   IdArray exits_;  // by target, plus 1
   std::uint32_t kill_exit_ = 0;
   std::vector<std::uint32_t> starts_;
-  std::vector<Rational> start_chances_;
+  StartChances start_chances_;
   std::uint64_t safe_steps_ = 0;
 };
 

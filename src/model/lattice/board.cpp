@@ -78,6 +78,7 @@ void Board::set_axes(const WalkSpec& spec) {
     sides_[2 * axis] = given[axis].low ? given[axis].low_side : Side::absorb;
     sides_[2 * axis + 1] = given[axis].high ? given[axis].high_side : Side::absorb;
   }
+  Overlay overlay;
   for (const auto& [grid, field] : {std::pair{spec.map, "map"}, {spec.kill_map, "kill_map"}}) {
     if (grid && (axes_ != 2 || bounds_[0] != Range{0, grid->rows - 1} ||
                  bounds_[1] != Range{0, grid->columns - 1})) {
@@ -85,7 +86,10 @@ void Board::set_axes(const WalkSpec& spec) {
                                           "bounds or the other map gives; a map needs no size",
                                           grid->rows, grid->columns));
     }
+    if (grid) overlay.add(*grid, field);
   }
+  if (any_map && spec.weighted_start && spec.weighted_start->map)
+    overlay.add(*spec.weighted_start->map, "start.map");
 }
 
 void Board::set_planes(const WalkSpec& spec) {

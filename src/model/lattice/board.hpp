@@ -30,8 +30,16 @@ class Board {
  public:
   explicit Board(const WalkSpec& spec);
 
-  /// Wraps the target in place, and says what a move to it does.
+  /// Wraps and clamps the target in place, and says what a move to it does.
   Landing land(Point& target) const {
+    const Landing landing = land_without_formulas(target);
+    if (landing.kind != Landing::lands || !terrain_.has_regions()) return landing;
+    const CellType type = terrain_.with_regions(target, landing.type);
+    return {type == wall_cell ? Landing::blocked : Landing::lands, type};
+  }
+
+  /// The same as if no formula picked walls or traps.
+  Landing land_without_formulas(Point& target) const {
     bool blocked = false;
     for (std::size_t axis = 0; axis < axes_; ++axis) {
       const Range range = bounds_[axis];
@@ -39,6 +47,7 @@ class Board {
       const std::size_t edge = 2 * axis + (target[axis] > range.high ? 1 : 0);
       switch (sides_[edge]) {
         case Side::wrap: target[axis] = range.wrap(target[axis]); break;
+        case Side::clamp: target[axis] = std::clamp(target[axis], range.low, range.high); break;
         case Side::block: blocked = true; break;
         case Side::absorb: return fatal(edge);
       }
@@ -46,7 +55,7 @@ class Board {
     for (std::size_t i = 0; i < planes_.size(); ++i) {
       if (dot(planes_[i].normal, target) < planes_[i].min) return fatal(2 * axes_ + i);
     }
-    const CellType type = blocked ? wall_cell : terrain_.at(target);
+    const CellType type = blocked ? wall_cell : terrain_.without_regions(target);
     return {type == wall_cell ? Landing::blocked : Landing::lands, type};
   }
 
@@ -57,6 +66,9 @@ class Board {
   [[nodiscard]] Side low_side(std::size_t axis) const { return sides_[2 * axis]; }
   [[nodiscard]] Side high_side(std::size_t axis) const { return sides_[2 * axis + 1]; }
   [[nodiscard]] bool wraps(std::size_t axis) const { return low_side(axis) == Side::wrap; }
+  [[nodiscard]] bool clamps(std::size_t axis) const {
+    return low_side(axis) == Side::clamp || high_side(axis) == Side::clamp;
+  }
   [[nodiscard]] const std::vector<Plane>& planes() const { return planes_; }
   [[nodiscard]] const Terrain& terrain() const { return terrain_; }
   /// False only if no move is ever blocked.

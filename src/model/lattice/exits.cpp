@@ -28,7 +28,7 @@ Exits::Exits(const WalkSpec& spec, const Board& board) {
   }
   if (spec.trap_density != Rational()) random_trap_ = number("trap");
   if (spec.self_avoiding) revisit_ = number("revisit");
-  if (spec.kill != Rational()) number("kill");
+  if (spec.kill != Rational() || spec.kill_formula) number("kill");
   number("never");
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/id_array.hpp"
 #include "model/geometry.hpp"
+#include "model/raster.hpp"
 #include "sojourn/core/rational.hpp"
 
 namespace sojourn::model {
@@ -22,16 +23,16 @@ struct TrapKind {
 };
 
 /// The content of a map or a kill map.
-struct Grid {
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
+struct Grid : Footprint {
   /// Row by row. A trap's number less first_trap indexes `traps` in a map, `kills` in a kill map.
-  IdArray cells;
-  std::vector<TrapKind> traps;
+  IdArray cells{};
+  std::vector<TrapKind> traps{};
   /// Each is positive, and stands for the shortest decimal that reads back as it.
-  std::vector<double> kills;
+  std::vector<double> kills{};
   /// The first two cells marked as the start: enough to tell one from many.
-  std::vector<Point> starts;
+  std::vector<Point> starts{};
+  /// For messages.
+  std::string_view wall_name = "a wall";
 
   [[nodiscard]] CellType at(const Point& cell) const {
     return cells[static_cast<std::size_t>(cell[0] * columns + cell[1])];

@@ -1,150 +1,122 @@
 #include "model/lattice/lattice.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "core/field_error.hpp"
 #include "core/rational_math.hpp"
-#include "core/text.hpp"
 #include "model/checks.hpp"
+#include "model/state_space.hpp"
 
 namespace sojourn::model {
-namespace {
-
-std::vector<WeightedMove> checked_moves(const WalkSpec& spec, std::size_t axes) {
-  if (spec.moves.empty()) throw FieldError("moves", "there must be at least one move");
-  if (spec.moves.size() > limits::moves) {
-    throw FieldLimitError("moves", fmt::format("{} moves are past the limit of {}",
-                                               with_commas(spec.moves.size()), limits::moves));
-  }
-  if (!spec.weights.empty() && spec.weights.size() != spec.moves.size()) {
-    throw FieldError("weights", fmt::format("{} for {}; give one for each move",
-                                            counted(spec.weights.size(), "weight"),
-                                            counted(spec.moves.size(), "move")));
-  }
-  const Rational one = 1;
-  std::map<Point, Rational> weights;
-  Rational total;
-  for (std::size_t i = 0; i < spec.moves.size(); ++i) {
-    const Point delta =
-        checked_point(spec.moves[i], axes, limits::move_component, element("moves", i));
-    const Rational& weight = spec.weights.empty() ? one : spec.weights[i];
-    check_weight(weight, element("weights", i));
-    if (weight == Rational()) continue;
-    weights[delta] = weights[delta] + weight;
-    total = total + weight;
-  }
-  if (weights.empty()) throw FieldError("weights", "all are 0; at least one must be positive");
-  std::vector<WeightedMove> moves;
-  for (const auto& [delta, weight] : weights) {
-    const Rational probability = weight / total;
-    moves.push_back({delta, probability, to_ext_float(probability)});
-  }
-  return moves;
-}
-
-}  // namespace
 
 Lattice::Lattice(const WalkSpec& spec)
-    : board_(spec),
-      moves_(checked_moves(spec, board_.axes())),
-      start_(spec, board_),
-      exits_(spec, board_),
-      steps_(spec.steps),
-      redraws_(spec.blocked == Blocked::redraw && board_.may_block()),
+    : BoardModel(spec),
+      moves_(checked_moves(spec, axes())),
+      exits_(spec, board()),
+      redraws_(spec.blocked == Blocked::redraw && board().may_block()),
       kill_(spec.kill),
       self_avoiding_(spec.self_avoiding),
       trap_density_(spec.trap_density),
       has_memory_(self_avoiding_ || trap_density_ != Rational()) {
-  check_steps(steps_);
   check_probability(kill_, "kill");
   check_probability(trap_density_, "trap_density");
   std::vector<Rational> weights = spec.weights;
   std::erase(weights, Rational());
-  if (weights.empty() || std::ranges::count(weights, weights.front()) == std::ssize(weights)) {
+  if (!weights_vary() &&
+      (weights.empty() || std::ranges::count(weights, weights.front()) == std::ssize(weights))) {
     equal_moves_ = weights.empty() ? spec.moves.size() : weights.size();
   }
   rounded_kill_ = to_ext_float(kill_);
   rounded_spare_ = to_ext_float(Rational(1) - kill_);
-  for (const WeightedMove& move : moves_) {
-    for (std::size_t axis = 0; axis < axes(); ++axis) {
-      stride_[axis] = stride_[axis].including(move.delta[axis]);
-    }
-  }
+  if (spec.kill_formula)
+    kill_rule_.emplace(*spec.kill_formula, CellRule::Role::chance, "kill", axes());
+  for (const WeightedMove& move : moves_) add_delta(move.delta);
+  roundings_ = static_cast<double>(moves_.size() + 2 * spec.weight_formulas.size()) + 8;
+  homogeneous_ = !has_formulas() && !start().is_weighted();
+  for (std::size_t axis = 0; axis < axes(); ++axis)
+    homogeneous_ = homogeneous_ && !board().clamps(axis);
+  if (has_formulas()) check_formulas();
+}
+
+/// Meets most faults of formulas before any work is done. The rest show when a solver or a walker
+/// gets there.
+void Lattice::check_formulas() const {
+  const bool small = state_box().cells() * most_moves(1) <= 0x1p18;
+  StateSpace::explore(*this, small || steps() == 0 ? Search() : Search::to_horizon(*this),
+                      small ? state_box().cells() : 0x1p12, {});
 }
 
 bool Lattice::for_each(Seeds seeds, double most,
                        const std::function<void(const Point&)>& visit) const {
-  const Box& box = seeds == Seeds::start ? start_.box() : board_.hull();
-  if (box.cells() > 64 * most) return false;
-  box.for_each(axes(), [&](Point cell) {
-    if (seeds == Seeds::start ? start_.includes(board_, cell)
-                              : board_.land(cell).kind == Landing::lands)
-      visit(cell);
-  });
-  return true;
+  if (seeds == Seeds::everywhere && has_formulas()) {
+    try {
+      Transitions<ExtFloat> row;
+      if (!BoardModel::for_each(seeds, most, [&](const Point& cell) { transitions(cell, row); }))
+        return false;
+    } catch (const InputError&) {
+      // The formulas make sense only where walkers from the start can be.
+      const auto reached = StateSpace::explore(*this, {}, most, {});
+      for (State state = 0; reached && state < reached->size(); ++state)
+        visit(reached->point(state));
+      return reached.has_value();
+    }
+  }
+  return BoardModel::for_each(seeds, most, visit);
 }
 
 template <typename Number>
-void Lattice::list_transitions(const Point& from, const Number& one, const Number& kill,
-                               const Number& spare, Transitions<Number>& out) const {
-  constexpr bool exact = std::is_same_v<Number, Rational>;
-  const Terrain& terrain = board_.terrain();
-  const auto chance_of = [&](std::size_t move) -> const Number& {
-    if constexpr (exact) {
-      return moves_[move].probability;
-    } else {
-      return moves_[move].chance;
-    }
-  };
-  const auto trap_on = [&](CellType type) -> std::pair<Number, Number> {
-    if constexpr (exact) {
-      return {terrain.exact_kill(type), one - terrain.exact_kill(type)};
-    } else {
-      return {terrain.kill(type), terrain.spare(type)};
-    }
-  };
+void Lattice::list_transitions(const Point& from, const Number& one,
+                               const std::pair<Number, Number>& kill,
+                               Transitions<Number>& out) const {
   const auto stand = [&](const Position& walker, Number chance) {
-    if (walker.type != free_cell) {
-      const auto [trapped, spared] = trap_on(walker.type);
-      if (trapped != Number()) out.push_back({chance * trapped, exits_.of_trap(walker.type)});
-      chance = chance * spared;
-    }
-    if (kill != Number() && chance != Number()) {
-      out.push_back({chance * kill, exits_.kill()});
-      chance = chance * spare;
-    }
-    if (chance != Number()) out.push_back({.chance = chance, .target = walker.cell});
+    const auto risk = [&](const std::pair<Number, Number>& chances, std::uint32_t exit) {
+      if (chances.first == Number()) return;
+      out.push_back({chance * chances.first, exit, walker.cell, true});
+      chance = chance * chances.second;
+    };
+    if (walker.type != free_cell)
+      risk(board().terrain().chances_on<Number>(walker.type, walker.cell),
+           exits_.of_trap(walker.type));
+    if (chance != Number())
+      risk(kill_rule_ ? kill_rule_->chance<Number>(walker.cell) : kill, exits_.kill());
+    if (chance != Number())
+      out.push_back({.chance = chance, .target = walker.cell, .landed = true});
   };
 
   out.clear();
-  const Position here = position(from);
-  const MoveSet barred = redraws_ ? blocked_moves(from) : MoveSet();
-  if (redraws_ && barred.count() == moves_.size()) return stand(here, one);
-  Number open{};
-  for (std::size_t move = 0; barred.any() && move < moves_.size(); ++move) {
-    if (!barred[move]) open = open + chance_of(move);
+  Number total{};
+  bool sums_to_one = !weights_vary();
+  for (const WeightedMove& move : moves_) {
+    const auto weight = weight_on<Number>(move, from);
+    if (weight == Number()) continue;
+    Point target = shifted(from, move.delta);
+    const Landing landing = board().land(target);
+    if (landing.kind == Landing::blocked && redraws_) {
+      sums_to_one = false;
+      continue;
+    }
+    if (redraws_ || !sums_to_one) total = total + weight;
+    if (landing.kind == Landing::fatal) {
+      out.push_back({weight, exits_.of_edge(landing.edge)});
+    } else {
+      stand(landing.kind == Landing::lands ? Position{target, landing.type} : position(from),
+            weight);
+    }
   }
-  for (std::size_t move = 0; move < moves_.size(); ++move) {
-    if (barred[move]) continue;
-    const Number chance = barred.any() ? chance_of(move) / open : chance_of(move);
-    Position walker = here;
-    const Landing landing = attempt(walker, move);
-    landing.kind == Landing::fatal ? out.push_back({chance, exits_.of_edge(landing.edge)})
-                                   : stand(walker, chance);
-  }
+  if (out.empty()) return stand(position(from), one);
+  for (std::size_t i = 0; !sums_to_one && i < out.size(); ++i)
+    out[i].chance = out[i].chance / total;
 }
 
 void Lattice::transitions(const Point& from, Transitions<ExtFloat>& out) const {
-  list_transitions(from, ExtFloat(1), rounded_kill_, rounded_spare_, out);
+  list_transitions(from, ExtFloat(1), {rounded_kill_, rounded_spare_}, out);
 }
 
 void Lattice::transitions(const Point& from, Transitions<Rational>& out) const {
   static const Rational one = 1;
-  list_transitions(from, one, kill_, one - kill_, out);
+  list_transitions(from, one, {kill_, one - kill_}, out);
 }
 
 MoveSet Lattice::blocked_moves(const Point& cell) const {
@@ -157,7 +129,7 @@ MoveSet Lattice::blocked_moves(const Point& cell) const {
 }
 
 double Lattice::hazard(CellType type) const {
-  const double trap = board_.terrain().kill(type).to_double();
+  const double trap = board().terrain().kill(type).to_double();
   const double kill = rounded_kill_.to_double();
   return kill == 1 ? 1 : std::min(1.0, trap + (1 - trap) * kill);
 }
@@ -168,25 +140,18 @@ Range Lattice::stride_along(const Point& normal) const {
   return values;
 }
 
-Box Lattice::reach(std::uint64_t step) const {
-  Box box = start_.box().grown(stride_, static_cast<std::int64_t>(step));
-  for (std::size_t axis = 0; axis < axes(); ++axis) {
-    const Range bounds = board_.bounds()[axis];
-    if (board_.wraps(axis) && !bounds.contains(box[axis])) box[axis] = bounds;
-  }
-  return box.within(board_.hull());
-}
-
 double Lattice::fewest_reachable() const {
-  if (!board_.terrain().empty() || !board_.planes().empty() || kill_ == Rational(1)) return 1;
+  if (!homogeneous_ || !board().terrain().empty() || !board().planes().empty() ||
+      kill_ == Rational(1))
+    return 1;
   // A box is convex. So if each of r independent moves can be taken n_i times from the start, all
   // their sums with up to n_i / r of each are reached, and are distinct.
-  const Point from = start_.box().cell(0);
+  const Point from = start().box().cell(0);
   std::multimap<double, Point, std::greater<>> by_room;
   for (const WeightedMove& move : moves_) {
     std::int64_t room = unbounded;
     for (std::size_t axis = 0; axis < axes(); ++axis) {
-      const Range range = board_.bounds()[axis];
+      const Range range = board().bounds()[axis];
       const std::int64_t delta = move.delta[axis];
       if (delta != 0)
         room = std::min(room, ((delta > 0 ? range.high : range.low) - from[axis]) / delta);
@@ -215,30 +180,30 @@ double Lattice::fewest_reachable() const {
 }
 
 std::uint64_t Lattice::safe_steps() const {
-  const Terrain& terrain = board_.terrain();
-  if (has_memory_ || kill_ != Rational() ||
-      (terrain.may_have_traps() && reach(steps_).within(terrain.extent()).cells() > 0)) {
+  const Terrain& terrain = board().terrain();
+  if (has_memory_ || kill_ != Rational() || kill_rule_ ||
+      (terrain.may_have_traps() && reach(steps()).within(terrain.extent()).cells() > 0)) {
     return 0;
   }
-  auto safe = static_cast<std::int64_t>(steps_);
+  auto safe = static_cast<std::int64_t>(steps());
   const auto approach = [&](std::int64_t room, std::int64_t speed) {
     if (room < 0) safe = 0;
     if (speed > 0) safe = std::min(safe, std::max<std::int64_t>(room, 0) / speed);
   };
   for (std::size_t axis = 0; axis < axes(); ++axis) {
-    const Range bounds = board_.bounds()[axis];
-    const Range from = start_.box()[axis];
-    // Wrapping can carry a walker out of a half-space at once.
-    const bool jumps = board_.wraps(axis) && !board_.planes().empty();
-    if (jumps || board_.low_side(axis) == Side::absorb) {
-      approach(from.low - bounds.low, -stride_[axis].low);
+    const Range bounds = board().bounds()[axis];
+    const Range from = start().box()[axis];
+    // Wrapping or clamping can carry a walker out of a half-space at once.
+    const bool jumps = (board().wraps(axis) || board().clamps(axis)) && !board().planes().empty();
+    if (jumps || board().low_side(axis) == Side::absorb) {
+      approach(from.low - bounds.low, -stride()[axis].low);
     }
-    if (jumps || board_.high_side(axis) == Side::absorb) {
-      approach(bounds.high - from.high, stride_[axis].high);
+    if (jumps || board().high_side(axis) == Side::absorb) {
+      approach(bounds.high - from.high, stride()[axis].high);
     }
   }
-  for (const Plane& plane : board_.planes()) {
-    approach(start_.box().along(plane.normal).low - plane.min, -stride_along(plane.normal).low);
+  for (const Plane& plane : board().planes()) {
+    approach(start().box().along(plane.normal).low - plane.min, -stride_along(plane.normal).low);
   }
   return static_cast<std::uint64_t>(safe);
 }
@@ -246,27 +211,26 @@ std::uint64_t Lattice::safe_steps() const {
 std::uint64_t Lattice::named_fingerprint() const {
   std::uint64_t key = fingerprint();
   for (const std::string& name : exits_.names()) key = key_of(key, name);
-  for (CellType type = first_trap; type < board_.terrain().types(); ++type)
+  for (CellType type = first_trap; type < board().terrain().types(); ++type)
     key = key_of(key, exits_.of_trap(type));
-  for (std::uint32_t plane = 0; plane < board_.planes().size(); ++plane)
+  for (std::uint32_t plane = 0; plane < board().planes().size(); ++plane)
     key = key_of(key, exits_.of_edge(static_cast<std::uint32_t>(2 * axes()) + plane));
   return key;
 }
 
 std::uint64_t Lattice::find_fingerprint() const {
   Digest digest;
-  board_.add_to(digest);
+  board().add_to(digest);
   for (const WeightedMove& move : moves_) {
     for (const std::int64_t component : move.delta) digest.add(component);
     digest.add(move.probability.to_string());
+    for (const CellRule& weight : move.weights) weight.expression().add_to(digest);
   }
-  for (const Range range : start_.box()) {
-    digest.add(range.low);
-    digest.add(range.high);
-  }
-  digest.add(steps_);
+  start().add_to(digest);
+  digest.add(steps());
   digest.add(redraws_ ? "redraw" : "stay");
   digest.add(kill_.to_string());
+  if (kill_rule_) kill_rule_->expression().add_to(digest);
   if (has_memory_) digest.add((self_avoiding_ ? "self-avoiding " : "") + trap_density_.to_string());
   return digest.value();
 }

@@ -5,19 +5,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/lattice/board_model.hpp"
 #include "model/lattice/exits.hpp"
-#include "model/lattice/start.hpp"
-#include "model/model.hpp"
+#include "model/lattice/moves.hpp"
 
 namespace sojourn::model {
-
-struct WeightedMove {
-  Point delta{};
-  /// Positive; they sum to 1.
-  Rational probability;
-  /// The same, rounded once.
-  ExtFloat chance;
-};
 
 /// A living walker.
 struct Position {
@@ -31,21 +23,23 @@ using MoveSet = std::bitset<limits::moves>;
 /// the moves outside blocked_moves(), and where there is none the walker stays. Unless the move
 /// was fatal, the walker then dies if it is self-avoiding and has stood here before, or with chance
 /// trap_density() if it has not. Then the cell's trap may kill it, and after that `kill` may.
-class Lattice final : public Model {
+///
+/// Where formulas give the weights, they are read before the move, and the chances of dying after
+/// it.
+class Lattice final : public BoardModel {
  public:
+  /// A formula that is a constant counts as one that varies; Walk replaces those first.
   explicit Lattice(const WalkSpec& spec);
 
-  [[nodiscard]] std::uint64_t steps() const override { return steps_; }
   [[nodiscard]] const std::vector<std::string>& exit_names() const override {
     return exits_.names();
   }
-  [[nodiscard]] std::size_t axes() const override { return board_.axes(); }
-  [[nodiscard]] Box state_box() const override { return board_.hull(); }
+
   bool for_each(Seeds seeds, double most,
                 const std::function<void(const Point&)>& visit) const override;
   void transitions(const Point& from, Transitions<ExtFloat>& out) const override;
   void transitions(const Point& from, Transitions<Rational>& out) const override;
-  [[nodiscard]] double roundings() const override { return most_moves(1) + 8; }
+  [[nodiscard]] double roundings() const override { return roundings_; }
   [[nodiscard]] double most_moves(double states) const override {
     return states * static_cast<double>(moves_.size());
   }
@@ -53,26 +47,25 @@ class Lattice final : public Model {
   [[nodiscard]] std::uint64_t safe_steps() const override;
   [[nodiscard]] bool has_memory() const override { return has_memory_; }
   [[nodiscard]] std::uint64_t named_fingerprint() const override;
-  [[nodiscard]] const Lattice* lattice() const override { return this; }
+  [[nodiscard]] const Lattice* lattice() const override { return homogeneous_ ? this : nullptr; }
 
   /// Moves the walker unless the move is blocked. After a fatal one it lies beyond the edge.
   Landing attempt(Position& walker, std::size_t move) const {
     Point target = shifted(walker.cell, moves_[move].delta);
-    const Landing landing = board_.land(target);
+    const Landing landing = board().land(target);
     if (landing.kind != Landing::blocked) walker = {target, landing.type};
     return landing;
   }
 
   [[nodiscard]] MoveSet blocked_moves(const Point& cell) const;
   [[nodiscard]] Position position(const Point& cell) const {
-    return {cell, board_.terrain().at(cell)};
+    return {cell, board().terrain().at(cell)};
   }
   /// The chance that a trap or `kill` ends a walker who stands on this type of cell after a step.
   [[nodiscard]] double hazard(CellType type) const;
 
-  [[nodiscard]] const Board& board() const { return board_; }
   [[nodiscard]] const Exits& exits() const { return exits_; }
-  [[nodiscard]] const Start& start() const { return start_; }
+
   /// Distinct and in lexicographic order, however they were listed.
   [[nodiscard]] const std::vector<WeightedMove>& moves() const { return moves_; }
   /// How many moves were listed with a positive weight, if those are all equal; otherwise 0.
@@ -80,38 +73,60 @@ class Lattice final : public Model {
 
   /// Whether blocked moves are drawn again. False if none can be blocked.
   [[nodiscard]] bool redraws() const { return redraws_; }
+  /// 0 if there is a kill_rule().
   [[nodiscard]] const Rational& kill() const { return kill_; }
+  [[nodiscard]] const std::optional<CellRule>& kill_rule() const { return kill_rule_; }
+  [[nodiscard]] bool weights_vary() const { return !moves_.front().weights.empty(); }
+  [[nodiscard]] bool has_formulas() const {
+    return weights_vary() || kill_rule_ || board().terrain().has_formulas();
+  }
+  /// A move's weight on a cell, as ExtFloat or Rational.
+  template <typename Number>
+  [[nodiscard]] Number weight_on(const WeightedMove& move, const Point& cell) const {
+    Number sum{};
+    if constexpr (std::is_same_v<Number, Rational>) {
+      sum = move.probability;
+    } else {
+      sum = move.chance;
+    }
+    for (const CellRule& weight : move.weights) sum = sum + weight.value<Number>(cell);
+    return sum;
+  }
 
   [[nodiscard]] bool self_avoiding() const { return self_avoiding_; }
   [[nodiscard]] const Rational& trap_density() const { return trap_density_; }
 
-  /// The displacements of one step, standing still included.
-  [[nodiscard]] const Box& stride() const { return stride_; }
   /// The values of normal . move, and 0.
   [[nodiscard]] Range stride_along(const Point& normal) const;
-  /// A box that holds every living walker up to the given step.
-  [[nodiscard]] Box reach(std::uint64_t step) const;
 
  private:
   [[nodiscard]] std::uint64_t find_fingerprint() const override;
+  void check_formulas() const;
   template <typename Number>
-  void list_transitions(const Point& from, const Number& one, const Number& kill,
-                        const Number& spare, Transitions<Number>& out) const;
+  void list_transitions(const Point& from, const Number& one, const std::pair<Number, Number>& kill,
+                        Transitions<Number>& out) const;
 
-  Board board_;
   std::vector<WeightedMove> moves_;
-  Start start_;
+
   Exits exits_;
-  std::uint64_t steps_;
+
   bool redraws_;
   Rational kill_;
+  std::optional<CellRule> kill_rule_;
   bool self_avoiding_;
   Rational trap_density_;
   bool has_memory_;
   ExtFloat rounded_kill_;
   ExtFloat rounded_spare_;
-  Box stride_{};
+  double roundings_ = 0;
+  /// No formulas, clamping sides or weighted start.
+  bool homogeneous_ = false;
   std::size_t equal_moves_ = 0;
 };
+
+/// Only a lattice has memory.
+inline const Lattice& with_memory(const Model& model) {
+  return dynamic_cast<const Lattice&>(model);
+}
 
 }  // namespace sojourn::model

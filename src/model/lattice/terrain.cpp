@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+
 #include <bit>
-#include <charconv>
+
 #include <cstring>
+#include <utility>
 
 #include "core/field_error.hpp"
 #include "core/rational_math.hpp"
@@ -14,21 +15,6 @@
 
 namespace sojourn::model {
 namespace {
-
-/// 1 - kill for the decimal that `kill` stands for. Subtracting the double would magnify its
-/// rounding error: for 0.999999999999 by 1e12.
-double decimal_complement(double kill) {
-  if (kill <= 0.5 || kill == 1) return 1 - kill;
-  std::array<char, 32> text{};
-  const char* end = std::to_chars(text.begin(), text.end(), kill, std::chars_format::fixed).ptr;
-  std::int64_t digits = 0;
-  std::int64_t scale = 1;
-  for (const char* digit = text.data() + 2; digit < end; ++digit) {  // after "0."
-    digits = digits * 10 + (*digit - '0');
-    scale *= 10;
-  }
-  return static_cast<double>(scale - digits) / static_cast<double>(scale);
-}
 
 void add_grid(Digest& digest, const Grid& grid) {
   grid.cells.visit([&]<typename Id>(const std::vector<Id>& ids) {
@@ -47,7 +33,9 @@ void add_grid(Digest& digest, const Grid& grid) {
 }  // namespace
 
 Terrain::Terrain(const WalkSpec& spec, std::size_t axes, const Box& board)
-    : map_(spec.map), kill_map_(spec.kill_map), listed_walls_(!spec.walls.empty()) {
+    : map_(spec.map),
+      kill_map_(spec.kill_map),
+      listed_walls_(!spec.walls.empty() || !spec.wall_formulas.empty()) {
   if (map_ && !map_->kills.empty()) throw FieldError("map", "this is a kill map");
   if (kill_map_ && !kill_map_->traps.empty()) throw FieldError("kill_map", "this is no kill map");
   if (map_) {
@@ -57,26 +45,54 @@ Terrain::Terrain(const WalkSpec& spec, std::size_t axes, const Box& board)
   for (std::size_t i = 0; i < spec.walls.size(); ++i) {
     mark(checked_cell(spec.walls[i], axes, board, element("walls", i)), wall_cell);
   }
-  for (std::size_t i = 0; i < spec.traps.size(); ++i) {
-    const Trap& trap = spec.traps[i];
-    const std::string field = element("traps", i);
-    check_probability(trap.kill, field + ".kill");
-    check_exit_name(trap.name, field + ".name");
-    const CellType type = first_trap + static_cast<CellType>(traps_.size());
-    add_kind({trap.name, trap.kill});
-    for (std::size_t j = 0; j < trap.cells.size(); ++j) {
-      const std::string place = element(field + ".cells", j);
-      const Point cell = checked_cell(trap.cells[j], axes, board, place);
-      const CellType before = at(cell);
-      if (before != free_cell && before != type) {
-        throw FieldError(
-            place, fmt::format("{} is already {}; a cell holds one wall or one trap",
-                               format_cell(cell, axes), before == wall_cell ? "a wall" : "a trap"));
-      }
-      mark(cell, type);
-    }
+  for (const Formula& where : spec.wall_formulas) {
+    wall_regions_.emplace_back(where, CellRule::Role::condition,
+                               element("wall_formulas", wall_regions_.size()), axes);
+    has_regions_ = true;
   }
-  extent_ = has_map() ? board : marked_box_;
+  first_listed_ = named_types();
+  for (const Trap& trap : spec.traps) add_trap(trap, axes, board);
+  extent_ = has_map() || has_regions_ ? board : marked_box_;
+}
+
+void Terrain::add_trap(const Trap& trap, std::size_t axes, const Box& board) {
+  const CellType type = named_types();
+  const std::string field = element("traps", type - first_listed_);
+  check_probability(trap.kill, field + ".kill");
+  check_exit_name(trap.name, field + ".name");
+  add_kind({trap.name, trap.kill_formula ? Rational() : trap.kill});
+  Kind& kind = traps_.back();
+  if (trap.where)
+    kind.where.emplace(*trap.where, CellRule::Role::condition, field + ".where", axes);
+  if (trap.kill_formula)
+    kind.kill_rule.emplace(*trap.kill_formula, CellRule::Role::chance, field + ".kill", axes);
+  if (trap.where || trap.kill_formula) formula_traps_.push_back(type);
+  has_regions_ = has_regions_ || trap.where;
+  bool noted = false;
+  for (std::size_t i = 0; i < trap.cells.size(); ++i) {
+    const std::string place = element(field + ".cells", i);
+    const Point cell = checked_cell(trap.cells[i], axes, board, place);
+    if (const auto before = marks_.find(cell); before != marks_.end() && before->second != type) {
+      throw FieldError(place, fmt::format("{} is already {}; a cell holds one wall or one trap",
+                                          format_cell(cell, axes),
+                                          before->second == wall_cell ? "a wall" : "a trap"));
+    }
+    if (on_maps(cell) == wall_cell && !std::exchange(noted, true))
+      notes_.push_back(
+          {place, format_cell(cell, axes) + " is a wall on the map; this trap replaces it"});
+    mark(cell, type);
+  }
+}
+
+CellType Terrain::with_regions(const Point& cell, CellType otherwise) const {
+  const auto holds = [&](const CellRule& where) { return where.holds(cell); };
+  if (otherwise == wall_cell || std::ranges::any_of(wall_regions_, holds)) return wall_cell;
+  for (const CellType type : formula_traps_) {
+    if (first_listed_ <= otherwise && otherwise <= type) break;
+    if (const std::optional<CellRule>& where = named(type)->where; where && holds(*where))
+      return type;
+  }
+  return otherwise;
 }
 
 void Terrain::add_kind(const TrapKind& trap) {
@@ -84,10 +100,7 @@ void Terrain::add_kind(const TrapKind& trap) {
 }
 
 void Terrain::mark(const Point& cell, CellType type) {
-  if (marks_.empty()) marked_box_ = Box::of(cell);
-  for (std::size_t axis = 0; axis < cell.size(); ++axis) {
-    marked_box_[axis] = marked_box_[axis].including(cell[axis]);
-  }
+  marked_box_ = marks_.empty() ? Box::of(cell) : marked_box_.including(cell);
   marks_[cell] = type;
 }
 
@@ -161,6 +174,16 @@ void Terrain::add_to(Digest& digest) const {
     marked += one.value();
   }
   digest.add(marked);
+  const auto add_rule = [&](std::uint64_t key, const CellRule& rule) {
+    digest.add(key_of(key, rule.role()));
+    rule.expression().add_to(digest);
+  };
+  for (const CellRule& where : wall_regions_) add_rule(wall_cell, where);
+  for (const CellType type : formula_traps_) {
+    const Kind& kind = *named(type);
+    if (kind.where) add_rule(type, *kind.where);
+    if (kind.kill_rule) add_rule(type, *kind.kill_rule);
+  }
 }
 
 }  // namespace sojourn::model

@@ -167,11 +167,12 @@ class Averager {
     if (std::string warning = doubt(values, estimator_); !warning.empty()) {
       estimate.warnings.push_back(std::move(warning));
       estimate.reliable = false;
-    } else if (!estimator_.model->has_coordinates() &&
+    } else if (estimator_.model->lattice() == nullptr &&
                estimate.survival.to_double() * static_cast<double>(walkers()) < 1) {
       // Ways that no walker took have a chance of about 1 / walkers, which is more than was found.
       estimate.warnings.emplace_back(
-          "No guide steers walkers on a chain. If most survivors take a way that no walker found, "
+          "No guide steers walkers on this model. If most survivors take a way that no walker "
+          "found, "
           "the estimate is too low, and its interval cannot show that. Check it with `sojourn "
           "exact`.");
     }

@@ -1,0 +1,130 @@
+// A parsed formula, and its value in fractions. This defines what a formula means.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/digest.hpp"
+#include "model/geometry.hpp"
+#include "sojourn/model/formula.hpp"
+
+namespace sojourn::model {
+
+struct Node {
+  /// The values of both enumerations enter fingerprints: add to them, never renumber.
+  enum class Kind : std::uint8_t {
+    number,
+    coordinate,
+    random,
+    /// The operands, combined from the left by their operators.
+    arithmetic,
+    /// 1 if each operand stands to the one before it as its operator says, and 0 otherwise.
+    comparison,
+    all,
+    any,
+    negation,
+    power,
+    abs,
+    floor,
+    min,
+    max,
+    choice,
+  };
+  enum class Operator : std::uint8_t {
+    none,
+    plus,
+    minus,
+    times,
+    over,
+    modulo,
+    less,
+    at_most,
+    greater,
+    at_least,
+    equal,
+    unequal,
+  };
+
+  Kind kind = Kind::number;
+  /// Where in the text it begins, in bytes.
+  std::size_t position = 0;
+  Rational number{};
+  /// A coordinate's axis, or the hash of a random field's seed.
+  std::uint64_t index = 0;
+  std::vector<Node> operands{};
+  /// What joins it to the operand before it, and where that is in the text.
+  Operator joined_by = Operator::none;
+  std::size_t joined_at = 0;
+};
+
+/// A random field's value is a whole number of this many bits, over 2 to that power.
+inline constexpr unsigned random_bits = 40;
+
+/// The field with this key on a cell. coordinate(axis) gives the cell's coordinates.
+template <typename Coordinate>
+std::uint64_t random_numerator(std::uint64_t key, std::size_t axes, Coordinate coordinate) {
+  Digest digest;
+  digest.add(key);
+  for (std::size_t axis = 0; axis < axes; ++axis) digest.add(std::int64_t{coordinate(axis)});
+  return digest.value() >> (64 - random_bits);
+}
+
+/// What is wrong with a formula, and where. Expression turns it into an InputError.
+struct FormulaFault {
+  std::size_t position = 0;
+  std::string cause;
+  bool is_limit = false;
+};
+
+/// Throws FormulaFault.
+Rational evaluate(const Node& node, std::span<const std::int64_t> cell);
+
+/// Gives the value of a name, or nothing if it is unknown.
+struct NameLookup {
+  std::function<const Rational*(std::string_view)> find;
+  /// For suggestions.
+  std::vector<std::string> known{};
+};
+
+/// Parts that are constant and have a value become numbers. Throws FormulaFault.
+Node parse_formula(std::string_view text, const NameLookup& names);
+
+/// Why a parameter cannot have this name; empty if it can.
+std::string fault_in_name(std::string_view name);
+
+class Expression {
+ public:
+  /// `origin` says where it was typed, for errors that only a walker's steps bring to light. Throws
+  /// InputError.
+  static Formula parse(std::string_view text, const NameLookup& names, std::string origin = {});
+  static const Expression& of(const Formula& formula) { return *formula.expression_; }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::string& origin() const { return origin_; }
+  /// Those that the text names.
+  [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  [[nodiscard]] const Node& root() const { return root_; }
+  /// Null if the value may differ from cell to cell.
+  [[nodiscard]] const Rational* constant() const {
+    return root_.kind == Node::Kind::number ? &root_.number : nullptr;
+  }
+
+  // These throw InputError.
+  /// With 0 axes, the formula must be a constant.
+  void check_axes(std::size_t axes) const;
+  [[nodiscard]] Rational at(std::span<const std::int64_t> cell) const;
+
+  /// Equal for formulas that differ only in how they are written down.
+  void add_to(Digest& digest) const;
+
+ private:
+  [[noreturn]] void fail(const FormulaFault& fault) const;
+
+  std::string text_;
+  std::string origin_;
+  Parameters parameters_;
+  Node root_;
+};
+
+}  // namespace sojourn::model

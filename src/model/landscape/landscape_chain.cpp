@@ -1,0 +1,222 @@
+#include "model/landscape/landscape_chain.hpp"
+
+#include <fmt/format.h>
+
+#include "core/gmp.hpp"
+#include "core/rational_math.hpp"
+
+namespace sojourn {
+namespace model {
+namespace {
+
+/// How far the fates may add up to more than 1. Rasters of 32-bit floats need 1e-7.
+constexpr double rounding_slack = 1e-6;
+/// A smaller chance of moving is found in fractions, since 1 - sum would lose too many digits.
+constexpr double least_subtracted = 0x1p-8;
+
+}  // namespace
+
+LayerValues::LayerValues(const Layer& layer) {
+  if (const Raster* given = std::get_if<Raster>(&layer)) {
+    raster = *given;
+    return;
+  }
+  exact_number = std::get<Rational>(layer);
+  rounded_number = to_ext_float(exact_number);
+  number = rounded_number.to_double();
+}
+
+LandscapeChain::LandscapeChain(const LandscapeSpec& spec, const Ground& ground)
+    : BoardModel(ground.walk),
+      grid_(ground.walk.map),
+      // Only the ratios of resistances matter.
+      resistance_(std::holds_alternative<Raster>(spec.resistance) ? spec.resistance : Rational(1)) {
+  add_notes(ground.notes);
+  if (spec.directions != Directions::four && spec.directions != Directions::eight)
+    throw FieldError("directions", "there must be 4 or 8");
+  for (const Move& move : spec.directions == Directions::four ? nearest_moves(2) : king_moves(2))
+    add_delta(to_point(move));
+  for (const Mortality& one : spec.mortality) {
+    if (one.chance != Layer()) fates_.push_back({LayerValues(one.chance), number_exit(one.name)});
+  }
+  fates_.push_back({LayerValues(spec.fidelity), no_exit});
+  for (const Target& target : spec.targets) exit_by_type_.push_back(number_exit(target.name));
+  number_exit("never");
+  check_fates();
+}
+
+std::uint32_t LandscapeChain::number_exit(const std::string& name) {
+  const auto number =
+      static_cast<std::uint32_t>(std::ranges::find(exit_names_, name) - exit_names_.begin());
+  if (number == exit_names_.size()) exit_names_.push_back(name);
+  return number;
+}
+
+double LandscapeChain::sum_of_fates(std::size_t cell) const {
+  double sum = 0;
+  for (const Fate& fate : fates_) sum += fate.chance[cell];
+  return sum;
+}
+
+void LandscapeChain::check_fates() {
+  const bool varies =
+      std::ranges::any_of(fates_, [](const Fate& fate) { return bool(fate.chance.raster); });
+  double least_moving = 1;
+  for (std::size_t cell = 0; cell < grid_->cells.size(); ++cell) {
+    if (grid_->cells[cell] == wall_cell) continue;
+    const double sum = sum_of_fates(cell);
+    if (sum > 1 + rounding_slack) {
+      const double fidelity = fates_.back().chance[cell];
+      throw FieldError(
+          fidelity > 0 ? "fidelity" : "mortality",
+          fmt::format(
+              "on the cell {}, mortality of {:.7g} and fidelity of {:.7g} add up to {:.7g}; "
+              "together they can be at most 1",
+              format_cell(state_box().cell(cell), 2), sum - fidelity, fidelity, sum));
+    }
+    if (!varies) break;
+    if (1 - sum >= least_subtracted) least_moving = std::min(least_moving, 1 - sum);
+  }
+  // The subtraction magnifies the roundings of the sum. A move's share of the conductances takes 5
+  // in each, their sum, a quotient and a product.
+  const auto terms = static_cast<double>(fates_.size());
+  roundings_ =
+      std::ceil((terms + 1) / least_moving) + 3 + 2 * 5 + static_cast<double>(deltas().size()) + 2;
+  if (varies) return;
+  Transitions<ExtFloat> listed;
+  const ExtFloat moving = round_fates(0, listed);
+  everywhere_ = {std::move(listed), moving};
+}
+
+Rational LandscapeChain::list_fates(std::size_t cell, Transitions<Rational>& out) const {
+  static const Rational one = 1;
+  out.clear();
+  Rational sum;
+  for (const Fate& fate : fates_) {
+    out.push_back({fate.chance.exact(cell), fate.exit});
+    sum = sum + out.back().chance;
+  }
+  if (sum <= one) return one - sum;
+  for (Transition<Rational>& listed : out) listed.chance = listed.chance / sum;
+  return {};
+}
+
+ExtFloat LandscapeChain::list_fates(std::size_t cell, Transitions<ExtFloat>& out) const {
+  if (everywhere_) {
+    out = everywhere_->first;
+    return everywhere_->second;
+  }
+  out.clear();
+  std::size_t decimals = 0;
+  std::size_t others = 0;
+  for (const Fate& fate : fates_) {
+    out.push_back({fate.chance.rounded(cell), fate.exit});
+    if (!out.back().chance.is_zero())
+      ++(fate.chance.raster && fate.chance.raster->fractions.empty() ? decimals : others);
+  }
+  const double sum = sum_of_fates(cell);
+  if (1 - sum >= least_subtracted) return ExtFloat(1 - sum);
+  if (decimals == 1 && others == 0) return ExtFloat(decimal_complement(sum));
+  return round_fates(cell, out);
+}
+
+ExtFloat LandscapeChain::round_fates(std::size_t cell, Transitions<ExtFloat>& out) const {
+  Transitions<Rational> exact;
+  const Rational moving = list_fates(cell, exact);
+  out.clear();
+  for (const Transition<Rational>& one : exact) out.push_back({to_ext_float(one.chance), one.exit});
+  return to_ext_float(moving);
+}
+
+template <typename Number, typename Conductance>
+void LandscapeChain::list_transitions(const Point& from, Conductance conductance,
+                                      Transitions<Number>& out) const {
+  const auto here = static_cast<std::size_t>(from[0] * grid_->columns + from[1]);
+  const Number moving = list_fates(here, out);
+  Number staying = out.back().chance;
+  out.pop_back();
+  std::erase_if(out, [](const Transition<Number>& one) { return one.chance == Number(); });
+  const auto land = [&](Number chance, const Point& cell) {
+    if (chance != Number())
+      out.push_back({std::move(chance), exit_on(grid_->at(cell)), cell, true});
+  };
+
+  using Weight = decltype(conductance(here, here, from));
+  std::array<Weight, 8> weights{};
+  Weight total{};
+  for (std::size_t move = 0; move < deltas().size(); ++move) {
+    const Point& delta = deltas()[move];
+    const std::int64_t row = from[0] + delta[0];
+    const std::int64_t column = from[1] + delta[1];
+    if (row < 0 || row >= grid_->rows || column < 0 || column >= grid_->columns) continue;
+    const auto there = static_cast<std::size_t>(row * grid_->columns + column);
+    if (grid_->cells[there] == wall_cell) continue;
+    weights[move] = conductance(here, there, delta);
+    total = total + weights[move];
+  }
+  if (total == Weight()) staying = staying + moving;
+  land(staying, from);
+  for (std::size_t move = 0; move < deltas().size(); ++move) {
+    if (weights[move] != Weight())
+      land(moving * Number(weights[move] / total), shifted(from, deltas()[move]));
+  }
+}
+
+void LandscapeChain::transitions(const Point& from, Transitions<ExtFloat>& out) const {
+  const auto conductance = [&](std::size_t here, std::size_t there, const Point& delta) {
+    return nearness(delta) / (resistance_[here] + resistance_[there]);
+  };
+  list_transitions(from, conductance, out);
+}
+
+void LandscapeChain::transitions(const Point& from, Transitions<Rational>& out) const {
+  static const Rational one = 1;
+  static const Rational diagonal = lowest_terms(sqrt(mpz_class(1) << 399U), mpz_class(1) << 200U);
+  const auto conductance = [&](std::size_t here, std::size_t there, const Point& delta) {
+    return (nearness(delta) < 1 ? diagonal : one) /
+           (resistance_.exact(here) + resistance_.exact(there));
+  };
+  list_transitions(from, conductance, out);
+}
+
+void LandscapeChain::require_fractions() const {
+  if (deltas().size() == 4) return;
+  throw InputError(
+      "a landscape with 8 directions has no fractions, as a diagonal is the square root of 2 long; "
+      "leave out --rational, or set directions = 4");
+}
+
+std::uint64_t LandscapeChain::named_fingerprint() const {
+  std::uint64_t key = fingerprint();
+  for (const std::string& name : exit_names_) key = key_of(key, name);
+  for (const Fate& fate : fates_) key = key_of(key, fate.exit);
+  for (const std::uint32_t exit : exit_by_type_) key = key_of(key, exit);
+  return key;
+}
+
+std::uint64_t LandscapeChain::find_fingerprint() const {
+  Digest digest;
+  digest.add(key_of("landscape", deltas().size(), steps()));
+  board().add_to(digest);
+  start().add_to(digest);
+  // What a layer holds outside the landscape makes no difference.
+  const auto add_layer = [&](const LayerValues& layer) {
+    digest.add(layer.exact_number.to_string());
+    for (std::size_t cell = 0; layer.raster && cell < grid_->cells.size(); ++cell) {
+      if (grid_->cells[cell] != wall_cell) digest.add_any(layer[cell] + 0.0);
+    }
+    if (!layer.raster) return;
+    for (const auto& [cell, value] : layer.raster->fractions)
+      digest.add(key_of(cell, value.to_string()));
+  };
+  add_layer(resistance_);
+  for (const Fate& fate : fates_) add_layer(fate.chance);
+  return digest.value();
+}
+
+}  // namespace model
+
+Landscape::Landscape(const LandscapeSpec& spec)
+    : Walk(std::in_place, std::make_shared<const model::LandscapeChain>(spec)) {}
+
+}  // namespace sojourn

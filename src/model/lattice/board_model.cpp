@@ -1,0 +1,60 @@
+#include "model/lattice/board_model.hpp"
+
+#include "model/checks.hpp"
+#include "model/state_space.hpp"
+
+namespace sojourn::model {
+
+BoardModel::BoardModel(const WalkSpec& spec)
+    : board_(spec), start_(spec, board_), steps_(spec.steps) {
+  check_steps(steps_);
+  add_notes(board_.terrain().notes());
+  add_notes(start_.notes());
+}
+
+void BoardModel::add_delta(const Point& delta) {
+  deltas_.push_back(delta);
+  stride_ = stride_.including(delta);
+}
+
+void BoardModel::add_notes(const std::vector<FieldFault>& notes) {
+  notes_.insert(notes_.end(), notes.begin(), notes.end());
+}
+
+bool BoardModel::for_each(Seeds seeds, double most,
+                          const std::function<void(const Point&)>& visit) const {
+  if ((seeds == Seeds::start ? start_.most_cells() : board_.hull().cells()) > 64 * most)
+    return false;
+  if (seeds == Seeds::start) {
+    start_.for_each(board_, visit);
+    return true;
+  }
+  board_.hull().for_each(axes(), [&](Point cell) {
+    if (board_.land(cell).kind == Landing::lands) visit(cell);
+  });
+  return true;
+}
+
+Box BoardModel::reach(std::uint64_t step) const {
+  Box box = start_.box().grown(stride_, static_cast<std::int64_t>(step));
+  for (std::size_t axis = 0; axis < axes(); ++axis) {
+    const Range bounds = board_.bounds()[axis];
+    if (board_.wraps(axis) && !bounds.contains(box[axis])) box[axis] = bounds;
+  }
+  return box.within(board_.hull());
+}
+
+const BoardModel::Extent& BoardModel::extent() const {
+  const std::lock_guard lock(measuring_);
+  if (extent_) return *extent_;
+  const Box box = reach(steps_);
+  const double most = std::min(box.cells() / 16, 0x1p20 / most_moves(1));
+  const auto states = start_.most_cells() <= most
+                          ? StateSpace::explore(*this, Search::to_horizon(*this), most, {})
+                          : std::nullopt;
+  return extent_.emplace(states
+                             ? Extent{states->bounding_box(), static_cast<double>(states->size())}
+                             : Extent{box, box.cells()});
+}
+
+}  // namespace sojourn::model
