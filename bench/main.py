@@ -12,8 +12,9 @@ from costs import maps, rare, scaling, truth
 from long_runs import long_runs
 from measure import KNIGHT, Bench, time_once
 from speed import speed
+from varying import varying
 
-SECTIONS = {section.__name__: section for section in [speed, chains, scaling, long_runs, maps, truth, rare]}
+SECTIONS = {section.__name__: section for section in [speed, chains, varying, scaling, long_runs, maps, truth, rare]}
 
 
 def processor():

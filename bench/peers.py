@@ -4,6 +4,7 @@
     peers.py stencil|sparse knight the knight of the baseline dp.cpp
     peers.py stencil|sparse MAP    a knight from a uniform start on a text map of . and X, 200 steps
     peers.py chain EDGES STEPS     a chain from a uniform start; its last state is the exit
+    peers.py landscape DIR STEPS   the rasters of varying.py, from a uniform start
 
 Each prints JSON: the survival, and the seconds after start-up and compiling.
 """
@@ -11,6 +12,7 @@ Each prints JSON: the survival, and the seconds after start-up and compiling.
 import json
 import sys
 import time
+from typing import Any
 
 import numba
 import numpy as np
@@ -90,7 +92,29 @@ def chain(file: str, steps: int) -> dict[str, float]:
     matrix = sparse.csr_array((weights, (sources.astype(np.int32), targets.astype(np.int32))), (size, size + 1))
     matrix = sparse.csr_array(sparse.diags_array(1 / matrix.sum(axis=1)) @ matrix[:, :size])
     matrix.sort_indices()
-    vector = np.ones(size)
+    return time_products(matrix, steps)
+
+
+def landscape(folder: str, steps: int) -> dict[str, float]:
+    import scipy.sparse as sparse
+
+    side = 2000
+    resistance, mortality, fidelity = (
+        np.fromfile(f"{folder}/{name}.tif", "<f4", side * side, offset=8).astype(float).reshape(side, side)
+        for name in ["resistance", "mortality", "fidelity"])
+    padded = np.pad(resistance, 1, constant_values=np.inf)
+    moves = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
+    weights = [2 / ((resistance + padded[1 + down:side + 1 + down, 1 + right:side + 1 + right]) * np.hypot(down, right))
+               for down, right in moves]
+    scale = (1 - mortality - fidelity) / sum(weights)
+    offsets = [down * side + right for down, right in moves]
+    diagonals = [(weight * scale).ravel()[max(0, -offset):side * side - max(0, offset)]
+                 for weight, offset in zip(weights, offsets, strict=True)]
+    return time_products(sparse.diags_array([*diagonals, fidelity.ravel()], offsets=[*offsets, 0], format="csr"), steps)
+
+
+def time_products(matrix: Any, steps: int) -> dict[str, float]:
+    vector = np.ones(matrix.shape[0])
     began = time.perf_counter()
     for _ in range(steps):
         vector = matrix @ vector
@@ -98,8 +122,8 @@ def chain(file: str, steps: int) -> dict[str, float]:
 
 
 def main(kind: str, argument: str, steps: str = "0") -> None:
-    if kind == "chain":
-        print(json.dumps(chain(argument, int(steps))))
+    if timed := {"chain": chain, "landscape": landscape}.get(kind):
+        print(json.dumps(timed(argument, int(steps))))
         return
     began = time.perf_counter()
     if kind == "walk":

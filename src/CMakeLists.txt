@@ -38,9 +38,11 @@ if(SOJOURN_BUILD_FUZZERS) # Clang takes many minutes to instrument it
   set_source_files_properties(simulate/lattice/byte_engine.cpp PROPERTIES
     COMPILE_OPTIONS "-O0;-fno-sanitize=fuzzer-no-link" COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
 endif()
-# Without this, GCC does not vectorise a loop that compares doubles. It changes no result.
-set_source_files_properties(simulate/columns/lattice_engine.cpp simulate/columns/landscape_engine.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# GCC vectorises loops that compare doubles only with the first option, which changes no result. The
+# targets that are left out would take as long to build again, and gain these engines little.
+set_property(SOURCE simulate/columns/landscape_engine.cpp simulate/columns/lattice_engine.cpp
+  simulate/columns/table_engine.cpp PROPERTY COMPILE_OPTIONS -fno-trapping-math
+  -UHWY_DISABLED_TARGETS "-DHWY_DISABLED_TARGETS=(${left_out}|HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
 foreach(module core exact simulate)
   target_compile_definitions(sojourn_${module} PRIVATE
     HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(${left_out})")

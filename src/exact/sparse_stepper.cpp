@@ -155,8 +155,8 @@ class SparseStepper final : public IntegerStepper {
     // Along any path, a step adds the chance's own roundings, a product and its row's additions.
     const double per_step = states_.model().roundings() + 1 + pattern_.longest;
     const double of_total = std::min(size(), double{block}) / sum_lanes + 5 + size() / block;
-    return rounding_bound(static_cast<double>(states_.model().steps()) * per_step + of_total + 4 +
-                          model::StartChances::roundings + more);
+    return rounding_bound(static_cast<double>(states_.model().steps()) * per_step + of_total + 5 +
+                          states_.model().start_chances().roundings() + more);
   }
 
   void require_vectors(double bytes_per_value) const override {

@@ -12,9 +12,6 @@ namespace sojourn::model {
 /// The chances of a model's start states. It is empty if they are equal.
 class StartChances {
  public:
-  /// The most roundings in a rounded chance.
-  static constexpr double roundings = 4;
-
   // Weights are positive, and are divided by their sum.
   void set(std::vector<Rational> weights);
   /// Each stands for the shortest decimal that reads back as it.
@@ -24,6 +21,9 @@ class StartChances {
   [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] Rational exact(std::size_t index) const;
   [[nodiscard]] ExtFloat rounded(std::size_t index) const;
+
+  /// The most roundings in a rounded chance and its product with another number.
+  [[nodiscard]] double roundings() const { return empty() ? 0 : 5; }
 
   void add_to(Digest& digest) const;
 

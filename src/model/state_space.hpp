@@ -66,8 +66,7 @@ class StateSpace {
   [[nodiscard]] State first_unexplored() const { return first_unexplored_; }
   /// The states below this are the seeds.
   [[nodiscard]] State starts() const { return starts_; }
-  /// A start state's chance is its weight over the total, with StartChances::roundings in the
-  /// weight.
+  /// A start state's chance is its weight over the total.
   [[nodiscard]] ExtFloat start_weight(State state) const;
   [[nodiscard]] ExtFloat total_start_weight() const {
     return ExtFloat(model_->start_chances().empty() ? starts_ : 1);

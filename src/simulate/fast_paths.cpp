@@ -10,16 +10,6 @@
 namespace sojourn::simulate {
 namespace {
 
-/// The states to make alias tables of. A board has them only if they have at most so many moves.
-/// That number is part of every seeded result, so it must not follow the machine.
-std::optional<model::StateSpace> states_to_tabulate(const model::Model& model, double most_moves,
-                                                    const Execution& execution) {
-  if (model.on_board() == nullptr) return states_for_tables(model, execution);
-  if (model.has_memory()) return std::nullopt;
-  return model::StateSpace::explore(model, model::Search::to_horizon(model),
-                                    most_moves / model.most_moves(1), execution);
-}
-
 Engine homogeneous_engine(const model::Lattice& lattice, const Execution& execution) {
   if (lattice.has_memory()) return memory_engine(lattice);
   const auto tables = std::make_shared<const StepTables>(lattice);
@@ -36,9 +26,10 @@ Engine homogeneous_engine(const model::Lattice& lattice, const Execution& execut
 Engine make_engine(const model::Model& model, const Execution& execution) {
   if (model.steps() == 0) return [](Block& block, Tally&) { return block.walkers(); };
   if (model.lattice() != nullptr) return homogeneous_engine(*model.lattice(), execution);
-  // Larger tables would miss the cache, and take longer to make than most runs.
-  if (auto states = states_to_tabulate(model, 0x1p17, execution))
-    return sparse_engine(std::move(*states), execution);
+  if (model.on_board() == nullptr)
+    return sparse_engine(states_for_tables(model, execution), execution);
+  if (auto table = model.has_memory() ? std::nullopt : StateTable::of(model, execution))
+    return table_engine(std::move(*table), execution.kernel);
   return tableless_engine(*model.on_board(), execution);
 }
 
@@ -59,9 +50,16 @@ std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
 std::shared_ptr<WeightedWalk> make_weighted_walk(const model::Model& model, bool guided,
                                                  const Execution& execution) {
   if (model.lattice() != nullptr) return lattice_weighted_walk(*model.lattice(), guided, execution);
-  if (const auto states = states_to_tabulate(model, 0x1p20, execution))
-    return sparse_weighted_walk(*states, execution);
-  return direct_weighted_walk(*model.on_board());
+  if (model.on_board() == nullptr)
+    return sparse_weighted_walk(states_for_tables(model, execution), execution);
+  // This number is part of every seeded result, so it must not follow the machine.
+  constexpr double most_moves = 0x1p20;
+  const auto states = model.has_memory()
+                          ? std::nullopt
+                          : model::StateSpace::explore(model, model::Search::to_horizon(model),
+                                                       most_moves / model.most_moves(1), execution);
+  return states ? sparse_weighted_walk(*states, execution)
+                : direct_weighted_walk(*model.on_board());
 }
 
 }  // namespace sojourn::simulate

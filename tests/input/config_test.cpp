@@ -53,7 +53,7 @@ TEST_CASE("bad input is told with its line and cause") {
       {with("steps", "stpes"), R"(a.toml:5: walk: unknown key "stpes". Did you mean "steps"?)"},
       {with("[walk]", "[wlak]"), R"(a.toml:1: unknown key "wlak". Did you mean "walk"?)"},
       {with("[walk]", ""), "a.toml:2: size: this key belongs under [walk]"},
-      {with("= 3", "= \"3\""), "a.toml:5: steps: expected a whole number from 0 to 1,000,000,000"},
+      {with("= 3", "= true"), "a.toml:5: steps: expected a whole number from 0 to 1,000,000,000"},
       {with("= 3", "= -1"), "but found -1"},
       {with("= 3", "= 2.5"), "but found 2.5"},
       {with("= 3", "= nan"), "but found nan"},

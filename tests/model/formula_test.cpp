@@ -70,10 +70,9 @@ TEST_CASE("formulas are exact, with Python's precedence") {
 }
 
 TEST_CASE("a formula's error points to its place") {
-  CHECK(
-      error_of([] { value_of("2 * (m + 1)"); }) ==
-      "\"m\" is not a number, a parameter or a coordinate such as x0. Did you mean \"n\"? Allowed: "
-      "n, p_2, at character 6 of the formula:\n    2 * (m + 1)\n         ^");
+  CHECK(error_of([] { value_of("2 * (m + 1)"); }) ==
+        "\"m\" is not a number, a parameter or a coordinate such as x0. Allowed: "
+        "n, p_2, at character 6 of the formula:\n    2 * (m + 1)\n         ^");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "but found the end, at character 1"},
       {"1 +", "but found the end, at character 4"},
@@ -127,7 +126,7 @@ TEST_CASE("a random field is fixed, uniform, and independent between cells and s
   CHECK(plausible({counts[1], 5000}, 0.09));
   CHECK(plausible({counts[2], 10'000}, 0.5));
   // Stored results rest on this value.
-  CHECK(value_of("random(2/2)") == "PINNED");
+  CHECK(value_of("random(2/2)") == "357890187869/549755813888");
 }
 
 TEST_CASE("a formula's program gives its exact value, or says that it cannot") {

@@ -175,7 +175,7 @@ TEST_CASE("walks with formulas that have known answers") {
                                    "= [{ cells = [[0, 0]] }]\nsteps = 20");
   CHECK(exact_survival(honeycomb, {.rational = true}).fraction ==
         Rational(173'576'992, 387'420'489));
-  CHECK(contains(error_of([&] { exact_lifetime(honeycomb); }), "axis 0 is unbounded"));
+  CHECK(contains(error_of([&] { exact_lifetime(honeycomb); }), "walkers can get as far as"));
   const Walk disc = walk_from(plane + "traps = [{ where = 'x0^2 + x1^2 > 9' }]\nsteps = 1e9");
   const double rate = exact_lifetime(disc).decay_rate.value.log10();
   CHECK(relative_error(exact_survival(disc).survival.log10(), 1e9 * rate) < 1e-7);

@@ -44,9 +44,8 @@ class Filler {
       chance = exact;
     }
     const std::vector<std::ptrdiff_t>& offsets = layout_.offsets;
-    const auto offset = std::ranges::lower_bound(offsets, column - row);
-    if (offset == offsets.end() || *offset != column - row)
-      return others.push_back({row, column, chance});
+    const auto offset = std::ranges::find(offsets, column - row);
+    if (offset == offsets.end()) return others.push_back({row, column, chance});
     const std::ptrdiff_t slice =
         row / band_lanes * std::ssize(offsets) + (offset - offsets.begin());
     matrix_.diagonals[static_cast<std::size_t>(slice * band_lanes + row % band_lanes)] += chance;
@@ -61,6 +60,7 @@ class Filler {
 
 BandLayout::BandLayout(const model::BoardModel& rules, Direction direction)
     : model(rules),
+      axes(rules.axes()),
       backward(direction == Direction::backward),
       box(backward ? rules.state_box() : rules.extent().box),
       strides(box.strides()),

@@ -20,12 +20,13 @@ struct BandLayout {
 
   [[nodiscard]] std::ptrdiff_t index(const model::Point& cell) const {
     std::ptrdiff_t sum = 0;
-    for (std::size_t axis = 0; axis < model.axes(); ++axis)
+    for (std::size_t axis = 0; axis < axes; ++axis)
       sum += (cell[axis] - box[axis].low) * strides[axis];
     return sum;
   }
 
   const model::BoardModel& model;
+  std::size_t axes;
   bool backward;
   model::Box box;
   model::Point strides;

@@ -45,8 +45,8 @@ class BandStepper final : public Stepper {
         model.roundings() + model.most_moves(1) + 1 + static_cast<double>(doubles_->longest_row);
     constexpr auto block = static_cast<double>(BandVector<double>::summed_block);
     const double of_total = std::min(size(), block) / sum_lanes + 5 + size() / block;
-    return rounding_bound(static_cast<double>(model.steps()) * per_step + of_total + 4 +
-                          model::StartChances::roundings + more);
+    return rounding_bound(static_cast<double>(model.steps()) * per_step + of_total + 5 +
+                          model.start_chances().roundings() + more);
   }
 
   /// The matrix in doubles is always there.

@@ -186,7 +186,7 @@ void solve_by_listing(const model::Lattice& rules, const ExactOptions& options,
     });
     result.relative_error_bound =
         rounding_bound(static_cast<double>(listed.survival.size()) * (rules.roundings() + 3) +
-                       model::StartChances::roundings + 1 + Total<ExtFloat>::stage +
+                       rules.start_chances().roundings() + Total<ExtFloat>::stage +
                        4 * most_paths / Total<ExtFloat>::stage + 2);
     return;
   }

@@ -77,10 +77,8 @@ class MomentSolver {
     const double of_means = std::min(bound, residual_bound(graph_, means_, rounding));
     LifetimeMoments result{
         .mean = mean_.probability(),
-        .mean_error_bound = of_means + rounding_bound(states_.starts() +
-                                                      (states_.model().start_chances().empty()
-                                                           ? 1
-                                                           : 2 + model::StartChances::roundings))};
+        .mean_error_bound = of_means + rounding_bound(states_.starts() + 1 +
+                                                      states_.model().start_chances().roundings())};
     // E[T^2] + E[T] is twice the sum over visits of the mean that is left.
     const ExtFloat raw = ExtFloat(2) * sum_of_products(visits_, means_);
     const ExtFloat square = mean_ * mean_ + mean_;
@@ -139,8 +137,9 @@ void solve(const StateSpace& states, const Graph<ExtFloat>& graph, const Elimina
   // e in r rows changes it by at most 2re. docs/exact.md does the count.
   const double of_chances =
       2 * states.model().most_moves(graph.size()) + states.model().roundings() * graph.size();
-  lifetime.exit_error_bound = rounding_bound(2 * order.operations + 4 * order.stored +
-                                             3 * of_chances + model::StartChances::roundings);
+  lifetime.exit_error_bound =
+      rounding_bound(2 * order.operations + 4 * order.stored + 3 * of_chances +
+                     states.model().start_chances().roundings());
   Vector exits(states.exits());
   for (State state = 0; state < graph.size(); ++state) {
     for (const auto& edge : graph[state]) {

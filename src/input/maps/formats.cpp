@@ -65,8 +65,23 @@ NumberGrid parse_numbers(std::string bytes, GridUse use, const FileContext& cont
   return grid;
 }
 
+/// GDAL keeps in such a file what a raster's own does not say.
+void note_sidecars(const std::filesystem::path& file, const FileContext& context) {
+  for (const std::string_view end : {".msk", ".aux.xml"}) {
+    const std::string sidecar = file.string().append(end);
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(sidecar, error)) continue;
+    const std::string text = read_file(sidecar, context.memory_limit, "the memory limit");
+    const auto mentions = [&](std::string_view tag) { return text.find(tag) != std::string::npos; };
+    if (end == ".msk" || mentions("<NoDataValue") || mentions("<Scale>") || mentions("<Offset>"))
+      context.note(0, fmt::format("the {} file beside it is not read, though it may mark cells without data "
+                                  "or scale the values; gdal_translate can put that into one file", end));
+  }
+}
+
 std::string read_bytes(const std::filesystem::path& file, FileContext& context) {
   context.name = printable(file.string());
+  note_sidecars(file, context);
   // The text of the largest map allowed, at a generous 32 bytes a cell.
   const std::uint64_t most = std::min(context.memory_limit / 2, 32 * limits::map_cells);
   return read_file(file, most, "the most that a map may take of the memory (--memory-limit)");

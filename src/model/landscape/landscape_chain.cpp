@@ -83,36 +83,32 @@ void LandscapeChain::check_fates() {
   roundings_ =
       std::ceil((terms + 1) / least_moving) + 3 + 2 * 5 + static_cast<double>(deltas().size()) + 2;
   if (varies) return;
-  Transitions<ExtFloat> listed;
-  const ExtFloat moving = round_fates(0, listed);
-  everywhere_ = {std::move(listed), moving};
+  fates_everywhere_.resize(fates_.size());
+  moving_everywhere_ = round_fates(0, fates_everywhere_);
 }
 
 Rational LandscapeChain::list_fates(std::size_t cell, Transitions<Rational>& out) const {
   static const Rational one = 1;
-  out.clear();
   Rational sum;
-  for (const Fate& fate : fates_) {
-    out.push_back({fate.chance.exact(cell), fate.exit});
-    sum = sum + out.back().chance;
-  }
+  for (std::size_t i = 0; i < fates_.size(); ++i)
+    sum = sum + (out[i].chance = fates_[i].chance.exact(cell));
   if (sum <= one) return one - sum;
-  for (Transition<Rational>& listed : out) listed.chance = listed.chance / sum;
+  for (std::size_t i = 0; i < fates_.size(); ++i) out[i].chance = out[i].chance / sum;
   return {};
 }
 
 ExtFloat LandscapeChain::list_fates(std::size_t cell, Transitions<ExtFloat>& out) const {
-  if (everywhere_) {
-    out = everywhere_->first;
-    return everywhere_->second;
+  if (!fates_everywhere_.empty()) {
+    for (std::size_t i = 0; i < fates_.size(); ++i) out[i].chance = fates_everywhere_[i].chance;
+    return moving_everywhere_;
   }
-  out.clear();
   std::size_t decimals = 0;
   std::size_t others = 0;
-  for (const Fate& fate : fates_) {
-    out.push_back({fate.chance.rounded(cell), fate.exit});
-    if (!out.back().chance.is_zero())
-      ++(fate.chance.raster && fate.chance.raster->fractions.empty() ? decimals : others);
+  for (std::size_t i = 0; i < fates_.size(); ++i) {
+    const LayerValues& layer = fates_[i].chance;
+    out[i].chance = layer.rounded(cell);
+    if (!out[i].chance.is_zero())
+      ++(layer.raster && layer.raster->fractions.empty() ? decimals : others);
   }
   const double sum = sum_of_fates(cell);
   if (1 - sum >= least_subtracted) return ExtFloat(1 - sum);
@@ -121,10 +117,9 @@ ExtFloat LandscapeChain::list_fates(std::size_t cell, Transitions<ExtFloat>& out
 }
 
 ExtFloat LandscapeChain::round_fates(std::size_t cell, Transitions<ExtFloat>& out) const {
-  Transitions<Rational> exact;
+  Transitions<Rational> exact(fates_.size());
   const Rational moving = list_fates(cell, exact);
-  out.clear();
-  for (const Transition<Rational>& one : exact) out.push_back({to_ext_float(one.chance), one.exit});
+  for (std::size_t i = 0; i < exact.size(); ++i) out[i].chance = to_ext_float(exact[i].chance);
   return to_ext_float(moving);
 }
 
@@ -132,14 +127,26 @@ template <typename Number, typename Conductance>
 void LandscapeChain::list_transitions(const Point& from, Conductance conductance,
                                       Transitions<Number>& out) const {
   const auto here = static_cast<std::size_t>(from[0] * grid_->columns + from[1]);
+  // Transitions are overwritten in place, which is much faster than making them anew.
+  out.resize(fates_.size() + deltas().size());
   const Number moving = list_fates(here, out);
-  Number staying = out.back().chance;
-  out.pop_back();
-  std::erase_if(out, [](const Transition<Number>& one) { return one.chance == Number(); });
-  const auto land = [&](Number chance, const Point& cell) {
-    if (chance != Number())
-      out.push_back({std::move(chance), exit_on(grid_->at(cell)), cell, true});
+  Number staying = out[fates_.size() - 1].chance;
+  std::size_t count = 0;
+  const auto add = [&](Number chance, std::uint32_t exit, std::int64_t row, std::int64_t column,
+                       bool landed) {
+    if (chance == Number()) return;
+    Transition<Number>& added = out[count++];
+    added.chance = std::move(chance);
+    added.exit = exit;
+    added.target = {row, column};
+    added.landed = landed;
   };
+  const auto land = [&](Number chance, std::int64_t row, std::int64_t column) {
+    add(std::move(chance), grid_->traps.empty() ? no_exit : exit_on(grid_->at({row, column})), row,
+        column, true);
+  };
+  for (std::size_t i = 0; i + 1 < fates_.size(); ++i)
+    add(out[i].chance, fates_[i].exit, 0, 0, false);
 
   using Weight = decltype(conductance(here, here, from));
   std::array<Weight, 8> weights{};
@@ -150,16 +157,18 @@ void LandscapeChain::list_transitions(const Point& from, Conductance conductance
     const std::int64_t column = from[1] + delta[1];
     if (row < 0 || row >= grid_->rows || column < 0 || column >= grid_->columns) continue;
     const auto there = static_cast<std::size_t>(row * grid_->columns + column);
-    if (grid_->cells[there] == wall_cell) continue;
+    if (std::isnan(resistance_[there])) continue;
     weights[move] = conductance(here, there, delta);
     total = total + weights[move];
   }
   if (total == Weight()) staying = staying + moving;
-  land(staying, from);
+  land(staying, from[0], from[1]);
   for (std::size_t move = 0; move < deltas().size(); ++move) {
     if (weights[move] != Weight())
-      land(moving * Number(weights[move] / total), shifted(from, deltas()[move]));
+      land(moving * Number(weights[move] / total), from[0] + deltas()[move][0],
+           from[1] + deltas()[move][1]);
   }
+  out.resize(count);
 }
 
 void LandscapeChain::transitions(const Point& from, Transitions<ExtFloat>& out) const {

@@ -85,7 +85,7 @@ class LandscapeChain final : public BoardModel {
   std::uint32_t number_exit(const std::string& name);
   void check_fates();
   [[nodiscard]] double sum_of_fates(std::size_t cell) const;
-  /// Lists the fates' chances, one for each, and returns the chance of moving.
+  /// Writes the fates' chances into the first transitions, and returns the chance of moving.
   Rational list_fates(std::size_t cell, Transitions<Rational>& out) const;
   ExtFloat list_fates(std::size_t cell, Transitions<ExtFloat>& out) const;
   /// The same by way of fractions.
@@ -99,7 +99,8 @@ class LandscapeChain final : public BoardModel {
   std::vector<std::string> exit_names_;
   std::vector<std::uint32_t> exit_by_type_{no_exit, no_exit};
   /// If no fate has a raster: their list, and the chance of moving.
-  std::optional<std::pair<Transitions<ExtFloat>, ExtFloat>> everywhere_;
+  Transitions<ExtFloat> fates_everywhere_;
+  ExtFloat moving_everywhere_;
   double roundings_ = 0;
 };
 

@@ -19,56 +19,61 @@ class LandscapeStep {
   LandscapeStep(const LandscapeChain& rules, const BlockRandom& random)
       : lanes_(random.lanes(Stream::moves)),
         rules_(rules),
-        sums_(std::max(rules.fates().size(), rules.deltas().size())) {}
+        columns_(std::max(rules.fates().size(), rules.deltas().size())) {
+    for (const Column& column : columns_) weights_.push_back(column.data());
+    for (std::size_t move = 0; move < rules.deltas().size(); ++move)
+      deltas_[move] = {static_cast<double>(rules.deltas()[move][0]),
+                       static_cast<double>(rules.deltas()[move][1])};
+    for (const LandscapeChain::Fate& fate : rules.fates())
+      exits_.push_back(fate.exit == LandscapeChain::no_exit ? alive : fate.exit);
+    exits_.push_back(alive);
+  }
 
-  void operator()(const Chunk& chunk, Column& fates) {
+  void operator()(const Chunk& chunk, const Chunk& targets, Column& fates) {
     const std::size_t count = chunk.size;
-    const auto width = static_cast<double>(rules_.grid().columns);
-    for (std::size_t i = 0; i < count; ++i)
-      cells_[i] =
-          static_cast<std::int32_t>(chunk.coordinates[0][i] * width + chunk.coordinates[1][i]);
-    Column fate;
-    Column move;
-    sum_fates(count);
+    find_cells(chunk);
+    Indices fate;
+    Indices move;
+    for (std::size_t one = 0; one < rules_.fates().size(); ++one)
+      read(rules_.fates()[one].chance, count, columns_[one]);
     draw(count, rules_.fates().size(), 1, fate);
-    sum_conductances(chunk);
+    find_conductances(chunk);
     draw(count, rules_.deltas().size(), 0, move);
 
+    const auto moving = static_cast<std::int32_t>(rules_.fates().size());
+    const auto staying = static_cast<std::int32_t>(rules_.deltas().size());
+    for (std::size_t i = 0; i < count; ++i) move[i] = fate[i] == moving ? move[i] : staying;
     for (std::size_t i = 0; i < count; ++i) {
-      const auto met = static_cast<std::size_t>(static_cast<std::int32_t>(fate[i]));
-      const auto taken = static_cast<std::size_t>(static_cast<std::int32_t>(move[i]));
-      std::int64_t cell = cells_[i];
-      if (met == rules_.fates().size() && taken < rules_.deltas().size()) {
-        const model::Point& delta = rules_.deltas()[taken];
-        chunk.coordinates[0][i] += static_cast<double>(delta[0]);
-        chunk.coordinates[1][i] += static_cast<double>(delta[1]);
-        cell += delta[0] * rules_.grid().columns + delta[1];
-      }
-      const std::uint32_t exit =
-          met + 1 < rules_.fates().size()
-              ? rules_.fates()[met].exit
-              : rules_.exit_on(rules_.grid().cells[static_cast<std::size_t>(cell)]);
-      fates[i] = exit == LandscapeChain::no_exit ? alive : exit;
+      const auto [down, right] = deltas_[static_cast<std::size_t>(move[i])];
+      targets.coordinates[0][i] = chunk.coordinates[0][i] + down;
+      targets.coordinates[1][i] = chunk.coordinates[1][i] + right;
+      fates[i] = exits_[static_cast<std::size_t>(fate[i])];
     }
+    if (rules_.grid().traps.empty()) return;
+    find_cells(targets);
+    rules_.grid().cells.visit([&](const auto& types) HWY_ATTR {
+      for (std::size_t i = 0; i < count; ++i) {
+        const model::CellType type = types[static_cast<std::size_t>(cells_[i])];
+        if (type != model::free_cell && fates[i] == alive) fates[i] = rules_.exit_on(type);
+      }
+    });
   }
 
  private:
+  void find_cells(const Chunk& chunk) {
+    const auto width = static_cast<double>(rules_.grid().columns);
+    for (std::size_t i = 0, count = chunk.size; i < count; ++i)
+      cells_[i] =
+          static_cast<std::int32_t>(chunk.coordinates[0][i] * width + chunk.coordinates[1][i]);
+  }
+
   void read(const model::LayerValues& layer, std::size_t count, Column& out) const {
     if (!layer.raster) return void(std::fill_n(out.begin(), count, layer.number));
     const double* const values = layer.raster->values.data();
     for (std::size_t i = 0; i < count; ++i) out[i] = values[cells_[i]];
   }
 
-  void sum_fates(std::size_t count) {
-    for (std::size_t fate = 0; fate < rules_.fates().size(); ++fate) {
-      Column& sums = sums_[fate];
-      read(rules_.fates()[fate].chance, count, sums);
-      if (fate == 0) continue;
-      for (std::size_t i = 0; i < count; ++i) sums[i] += sums_[fate - 1][i];
-    }
-  }
-
-  void sum_conductances(const Chunk& chunk) {
+  void find_conductances(const Chunk& chunk) {
     const std::size_t count = chunk.size;
     const model::Grid& grid = rules_.grid();
     const model::LayerValues& resistance = rules_.resistance();
@@ -78,7 +83,7 @@ class LandscapeStep {
     Column here;
     read(resistance, count, here);
     Column there = here;
-    Column total{};
+
     for (std::size_t move = 0; move < rules_.deltas().size(); ++move) {
       const model::Point& delta = rules_.deltas()[move];
       if (resistance.raster) {
@@ -90,36 +95,34 @@ class LandscapeStep {
       const double nearness = LandscapeChain::nearness(delta);
       const auto down = static_cast<double>(delta[0]);
       const auto right = static_cast<double>(delta[1]);
-      double* HWY_RESTRICT const sums = sums_[move].data();
+      double* HWY_RESTRICT const conductances = columns_[move].data();
       for (std::size_t i = 0; i < count; ++i) {
         const double row = chunk.coordinates[0][i] + down;
         const double column = chunk.coordinates[1][i] + right;
         const double room =
             std::min(std::min(row, last_row - row), std::min(column, last_column - column));
         const double conductance = (room < 0 ? 0 : nearness) / (here[i] + there[i]);
-        sums[i] = total[i] += conductance > 0 ? conductance : 0;  // it is NaN without data
+        conductances[i] = conductance > 0 ? conductance : 0;  // it is NaN without data
       }
     }
   }
 
-  /// Counts the running sums that a uniform number passes, which runs up to the last of them or to
-  /// `least_total`. It passes all if the total is 0.
-  void draw(std::size_t count, std::size_t outcomes, double least_total, Column& passed) {
-    Column drawn;
-    draw_uniforms(lanes_, count, drawn);
-    for (std::size_t i = 0; i < count; ++i) {
-      drawn[i] *= std::max(least_total, double{sums_[outcomes - 1][i]});
-      passed[i] = 0;
-    }
-    for (const Column& sums : std::span(sums_).first(outcomes)) {
-      for (std::size_t i = 0; i < count; ++i) passed[i] += sums[i] <= drawn[i] ? 1 : 0;
-    }
+  void draw(std::size_t count, std::size_t outcomes, double least_total, Indices& picked) {
+    draw_uniforms(lanes_, count, drawn_);
+    pick(std::span(weights_).first(outcomes), least_total, count, drawn_, picked);
   }
 
   LaneStream lanes_;
   const LandscapeChain& rules_;
-  std::vector<Column> sums_;
-  std::array<std::int32_t, chunk_size> cells_;
+  /// The chances of the fates, and later the conductances.
+  std::vector<Column> columns_;
+  std::vector<const double*> weights_;
+  /// By move; after the last comes staying.
+  std::array<std::array<double, 2>, 9> deltas_{};
+  /// By fate; after the last comes moving.
+  std::vector<double> exits_;
+  Indices cells_;
+  Column drawn_{};
 };
 
 }  // namespace
@@ -138,9 +141,7 @@ namespace sojourn::simulate {
 HWY_EXPORT(walk_landscape_columns);
 
 Engine column_engine(const model::LandscapeChain& rules, const Execution& execution) {
-  const auto walk = is_scalar(execution.kernel)
-                        ? HWY_STATIC_DISPATCH(walk_landscape_columns)
-                        : SOJOURN_DISPATCH(walk_landscape_columns, execution.kernel);
+  const auto walk = SOJOURN_DISPATCH(walk_landscape_columns, execution.kernel);
   return [walk, &rules](Block& block, Tally& tally) { return walk(rules, block, tally); };
 }
 

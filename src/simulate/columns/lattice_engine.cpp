@@ -28,68 +28,99 @@ class LatticeStep {
       : lanes_(random.lanes(Stream::moves)),
         tables_(tables),
         direct_(random.stream(Stream::direct_steps)),
-        columns_(tables.tables.begin(), tables.tables.end()),
-        sums_(tables.weights.size()) {
-    for (std::size_t axis = 0; axis < axes_; ++axis)
-      targets_.coordinates[axis] = moved_[axis].data();
+        columns_(tables.tables.begin(), tables.tables.end()) {
+    for (const double chance : tables.chances) chances_.push_back(filled_with(chance));
+    for (const Column& chance : chances_) weights_.push_back(chance.data());
+    for (const std::size_t rule : tables.weights) weights_.push_back(columns_[rule].values());
   }
 
-  void operator()(const Chunk& chunk, Column& fates, int attempt = 0) {
-    targets_.size = chunk.size;
-    draw_moves(chunk.size, tables_.weights.empty() ? nullptr : &chunk, fates);
+  void operator()(const Chunk& chunk, const Chunk& targets, Column& fates, int attempt = 0) {
+    targets_ = targets;
+    draw_moves(chunk, fates);
     meet_edges(chunk, fates);
-    for (const std::size_t wall : tables_.walls) {
-      const Column& holds =
-          columns_[wall].read(targets_, [&](std::size_t i) HWY_ATTR { return fates[i] == alive; });
-      for (std::size_t i = 0; i < targets_.size; ++i)
-        fates[i] = (fates[i] == alive ? holds[i] : 0) != 0 ? blocked : fates[i];
-    }
-    const Selection held(board_.may_block() || !tables_.weights.empty() ? chunk.size : 0,
-                         [&](std::size_t i) HWY_ATTR { return fates[i] < alive; });
-    for (const std::size_t i : held) {
-      const model::Point cell = chunk.cell(i, axes_);
-      targets_.place(i, cell, axes_);
-      if (fates[i] == irregular || rules_.redraws()) continue;
-      fates[i] = alive;
-      set_type(i, terrain_.without_regions(cell));
-    }
+    if (board_.may_block()) meet_walls(chunk, fates);
     meet_hazards(fates);
-    for (std::size_t axis = 0; axis < axes_; ++axis)
-      std::copy_n(moved_[axis].begin(), chunk.size, chunk.coordinates[axis]);
-    if (held.size() > 0) finish(chunk, fates, attempt);
+
+    if (rules_.redraws() || rules_.weights_vary()) finish(targets, fates, attempt);
   }
 
  private:
-  /// `cells` is null if the weights are the same everywhere.
-  void draw_moves(std::size_t count, const Chunk* cells, Column& fates) {
+  void draw_moves(const Chunk& chunk, Column& fates) {
+    const std::size_t count = chunk.size;
     draw_uniforms(lanes_, count, drawn_);
     std::fill_n(fates.begin(), count, alive);
-    Column passed;
-    std::fill_n(passed.begin(), count, 0);
-    for (const double sum : tables_.sums) {
-      for (std::size_t i = 0; i < count; ++i) passed[i] += sum <= drawn_[i] ? 1 : 0;
+    if (rules_.equal_moves() == rules_.moves().size()) {
+      const auto moves = static_cast<double>(rules_.moves().size());
+      for (std::size_t i = 0; i < count; ++i)
+        moves_[i] = static_cast<std::int32_t>(drawn_[i] * moves);
+      return;
     }
-    if (cells != nullptr) {
-      const double* before = passed.data();
-      for (std::size_t move = 0; move < sums_.size(); ++move) {
-        for (const std::size_t rule : tables_.weights[move]) {
-          const Column& weights =
-              columns_[rule].read(*cells, [](std::size_t) HWY_ATTR { return true; });
-          double* const sums = sums_[move].data();
-          for (std::size_t i = 0; i < count; ++i) sums[i] = before[i] + weights[i];
-          before = sums;
-        }
-      }
-      for (std::size_t i = 0; i < count; ++i) {
-        drawn_[i] *= before[i];
-        fates[i] = std::isnan(before[i]) ? irregular : alive;
-      }
-      // Where the total is 0 or NaN, all sums are passed, and the walker stays.
-      for (const Column& sums : sums_) {
-        for (std::size_t i = 0; i < count; ++i) passed[i] += sums[i] > drawn_[i] ? 0 : 1;
+    for (const std::size_t rule : tables_.weights)
+      columns_[rule].read(chunk, [](std::size_t) HWY_ATTR { return true; });
+    pick(weights_, 0, count, drawn_, moves_);
+    if (!rules_.weights_vary()) return;
+    for (std::size_t i = 0; i < count; ++i) fates[i] = std::isnan(drawn_[i]) ? irregular : alive;
+  }
+
+  /// Moves the walkers, and wraps them if once is enough. False if no side is left to meet.
+  bool move_along(std::size_t axis, const Chunk& chunk) {
+    const std::size_t count = chunk.size;
+    if (axis % 4 == 0) {
+      const std::uint64_t* const deltas = tables_.deltas[axis / 4].data();
+      for (std::size_t i = 0; i < count; ++i) deltas_[i] = deltas[moves_[i]];
+    }
+    // A whole number in the low bits of 2^52 is that much more than 2^52.
+    constexpr double base = 0x1p52;
+    const double* const from = chunk.coordinates[axis];
+    double* HWY_RESTRICT const to = targets_.coordinates[axis];
+    const std::uint64_t shift = axis % 4 * 16;
+    const auto moved = [&](std::size_t i) HWY_ATTR {
+      const std::uint64_t biased = deltas_[i] >> shift & 0xFFFFU;
+      return from[i] + (std::bit_cast<double>(biased | std::bit_cast<std::uint64_t>(base)) -
+                        (base + LatticeTables::delta_bias));
+    };
+    const model::Range bounds = board_.bounds()[axis];
+    if (!board_.wraps(axis) || rules_.stride()[axis].magnitude() > bounds.size()) {
+      for (std::size_t i = 0; i < count; ++i) to[i] = moved(i);
+      return true;
+    }
+    const auto low = static_cast<double>(bounds.low);
+    const auto high = static_cast<double>(bounds.high);
+    const double size = high - low + 1;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double at = moved(i);
+      to[i] = at + (at < low ? size : 0) - (at > high ? size : 0);
+    }
+    return false;
+  }
+
+  /// Clamps and blocks. It makes `room` negative where a walker is still past a side.
+  void meet_sides(std::size_t axis, Column& fates, Column& room) {
+    const std::size_t count = targets_.size;
+    const model::Range bounds = board_.bounds()[axis];
+    const auto low = static_cast<double>(bounds.low);
+    const auto high = static_cast<double>(bounds.high);
+    double* HWY_RESTRICT const to = targets_.coordinates[axis];
+
+    const auto limits_of = [&](Side side) HWY_ATTR {
+      return std::pair{
+          board_.low_side(axis) == side && bounds.low != -model::unbounded ? low : -HUGE_VAL,
+          board_.high_side(axis) == side && bounds.high != model::unbounded ? high : HUGE_VAL};
+    };
+    for (const Side side :
+         {Side::clamp, Side::block, board_.wraps(axis) ? Side::wrap : Side::absorb}) {
+      const auto [least, most] = limits_of(side);
+      if (std::isinf(least) && std::isinf(most)) continue;
+      if (side == Side::clamp) {
+        for (std::size_t i = 0; i < count; ++i) to[i] = std::min(std::max(to[i], least), most);
+      } else if (side == Side::block) {
+        for (std::size_t i = 0; i < count; ++i)
+          fates[i] = std::min(to[i] - least, most - to[i]) < 0 ? blocked : fates[i];
+      } else {
+        for (std::size_t i = 0; i < count; ++i)
+          room[i] = std::min(room[i], std::min(to[i] - least, most - to[i]));
       }
     }
-    for (std::size_t i = 0; i < count; ++i) moves_[i] = static_cast<std::int32_t>(passed[i]);
   }
 
   /// Finds the targets. The board is asked about those that may lie past an edge or on something.
@@ -98,15 +129,7 @@ class LatticeStep {
     Column room;  // negative for those
     std::fill_n(room.begin(), count, terrain_.has_map() ? -1 : 0);
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-      const double* const deltas = tables_.deltas[axis].data();
-      const double* const from = chunk.coordinates[axis];
-      double* HWY_RESTRICT const to = moved_[axis].data();
-      const auto low = static_cast<double>(board_.bounds()[axis].low);
-      const auto high = static_cast<double>(board_.bounds()[axis].high);
-      for (std::size_t i = 0; i < count; ++i) {
-        to[i] = from[i] + deltas[moves_[i]];
-        room[i] = std::min(room[i], std::min(to[i] - low, high - to[i]));
-      }
+      if (move_along(axis, chunk)) meet_sides(axis, fates, room);
     }
     for (const model::Plane& plane : board_.planes()) find_near_plane(plane, room);
     if (!terrain_.marks().empty()) find_among_marks(room);
@@ -114,9 +137,8 @@ class LatticeStep {
       std::fill_n(types_.begin(), count, model::free_cell);
       std::fill_n(trap_kills_.begin(), count, 0);
     }
-    for (const std::size_t i :
-         Selection(count, [&](std::size_t one) HWY_ATTR { return room[one] < 0; })) {
-      if (fates[i] != alive) continue;
+    for (const std::size_t i : Selection(count, room, 0)) {
+      if (fates[i] == irregular) continue;
       model::Point target = targets_.cell(i, axes_);
       const Landing landing = board_.land_without_formulas(target);
       targets_.place(i, landing.kind == Landing::lands ? target : chunk.cell(i, axes_), axes_);
@@ -129,6 +151,29 @@ class LatticeStep {
     }
   }
 
+  void meet_walls(const Chunk& chunk, Column& fates) {
+    const std::size_t count = chunk.size;
+    const bool has_types = has_traps_ && (terrain_.has_map() || !terrain_.marks().empty());
+    const auto go_back = [&]() HWY_ATTR {
+      const Selection held(count, fates, alive);
+      for (std::size_t axis = 0; axis < axes_; ++axis) {
+        for (const std::size_t i : held) targets_.coordinates[axis][i] = chunk.coordinates[axis][i];
+      }
+      if (!has_types) return;
+      for (const std::size_t i : held) set_type(i, terrain_.without_regions(chunk.cell(i, axes_)));
+    };
+    go_back();
+    for (const std::size_t wall : tables_.walls) {
+      const Column& holds =
+          columns_[wall].read(targets_, [&](std::size_t i) HWY_ATTR { return fates[i] == alive; });
+      for (std::size_t i = 0; i < count; ++i)
+        fates[i] = (fates[i] == alive ? holds[i] : 0) != 0 ? blocked : fates[i];
+    }
+    if (!tables_.walls.empty()) go_back();
+    if (rules_.redraws()) return;
+    for (std::size_t i = 0; i < count; ++i) fates[i] = fates[i] == blocked ? alive : fates[i];
+  }
+
   void find_near_plane(const model::Plane& plane, Column& room) const {
     const std::size_t count = targets_.size;
     constexpr double slack = 0x1p-48;  // for the rounding of huge terms
@@ -137,8 +182,9 @@ class LatticeStep {
     std::fill_n(excess.begin(), count, 0.5 - min - slack * std::abs(min));
     for (std::size_t axis = 0; axis < axes_; ++axis) {
       const auto factor = static_cast<double>(plane.normal[axis]);
+      const double* const at = targets_.coordinates[axis];
       for (std::size_t i = 0; i < count; ++i)
-        excess[i] += factor * moved_[axis][i] - slack * std::abs(factor * moved_[axis][i]);
+        excess[i] += factor * at[i] - slack * std::abs(factor * at[i]);
     }
     for (std::size_t i = 0; i < count; ++i) room[i] = std::min(room[i], excess[i]);
   }
@@ -150,9 +196,9 @@ class LatticeStep {
     for (std::size_t axis = 0; axis < axes_; ++axis) {
       const auto low = static_cast<double>(terrain_.marked_box()[axis].low);
       const auto high = static_cast<double>(terrain_.marked_box()[axis].high);
+      const double* const at = targets_.coordinates[axis];
       for (std::size_t i = 0; i < count; ++i)
-        distance[i] =
-            std::max(distance[i], std::max(low - moved_[axis][i], moved_[axis][i] - high));
+        distance[i] = std::max(distance[i], std::max(low - at[i], at[i] - high));
     }
     for (std::size_t i = 0; i < count; ++i) room[i] = std::min(room[i], distance[i] - 1);
   }
@@ -195,7 +241,7 @@ class LatticeStep {
       const auto is_trapped = [&](std::size_t i) HWY_ATTR {
         return drawn_[i] < (fates[i] == alive ? trap_kills_[i] : 0);
       };
-      for (const std::size_t i : Selection(count, is_trapped))
+      for (const std::size_t i : Selection::where(count, is_trapped))
         fates[i] = rules_.exits().of_trap(static_cast<model::CellType>(types_[i]));
     }
     if (!tables_.kill_rule && tables_.kill == 0) return;
@@ -215,16 +261,17 @@ class LatticeStep {
   /// that are left after some attempts, and the irregular ones, ask the model.
   void finish(const Chunk& chunk, Column& fates, int attempt) {
     constexpr int most_attempts = 6;
-    const Selection waiting(chunk.size, [&](std::size_t i) HWY_ATTR { return fates[i] < alive; });
+    const Selection waiting(chunk.size, fates, alive);
     if (attempt < most_attempts && waiting.size() > 2) {
-      std::array<Column, limits::axes> cells;
-      Chunk again{.size = waiting.size()};
+      std::array<std::array<Column, limits::axes>, 2> cells;
+      const Chunk from = Chunk::in(cells[0], waiting.size());
+      const Chunk again = Chunk::in(cells[1], waiting.size());
       for (std::size_t axis = 0; axis < axes_; ++axis) {
-        double* next = again.coordinates[axis] = cells[axis].data();
+        double* next = from.coordinates[axis];
         for (const std::size_t i : waiting) *next++ = chunk.coordinates[axis][i];
       }
-      Column outcomes;
-      (*this)(again, outcomes, attempt + 1);
+      Column outcomes{};
+      (*this)(from, again, outcomes, attempt + 1);
       for (std::size_t next = 0; const std::size_t i : waiting) {
         chunk.place(i, again.cell(next, axes_), axes_);
         fates[i] = outcomes[next++];
@@ -254,17 +301,18 @@ class LatticeStep {
   bool has_traps_ = terrain_.may_have_traps();
   Xoshiro direct_;
   std::vector<RuleColumn> columns_;
-  /// The running sums of the weights, by move.
-  std::vector<Column> sums_;
+  std::vector<Column> chances_;
+  /// By move: one of those, or of the rules' columns.
+  std::vector<const double*> weights_;
   model::Transitions<ExtFloat> row_;
   Chunk targets_;
 
-  std::array<Column, limits::axes> moved_;
-  Column drawn_;
+  Column drawn_{};
   Column types_;
   Column trap_kills_;
   Column kills_ = filled_with(tables_.kill);
-  std::array<std::int32_t, chunk_size> moves_;
+  Indices moves_;
+  std::array<std::uint64_t, chunk_size> deltas_;
 };
 
 }  // namespace
@@ -283,9 +331,7 @@ namespace sojourn::simulate {
 HWY_EXPORT(walk_lattice_columns);
 
 Engine column_engine(const model::Lattice& rules, const Execution& execution) {
-  const auto walk = is_scalar(execution.kernel)
-                        ? HWY_STATIC_DISPATCH(walk_lattice_columns)
-                        : SOJOURN_DISPATCH(walk_lattice_columns, execution.kernel);
+  const auto walk = SOJOURN_DISPATCH(walk_lattice_columns, execution.kernel);
   return [walk, tables = std::make_shared<const LatticeTables>(rules, execution)](
              Block& block, Tally& tally) { return walk(*tables, block, tally); };
 }

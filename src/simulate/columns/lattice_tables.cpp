@@ -5,26 +5,33 @@
 namespace sojourn::simulate {
 
 LatticeTables::LatticeTables(const model::Lattice& lattice, const Execution& execution)
-    : rules(lattice), deltas(lattice.axes()), kill(to_ext_float(lattice.kill()).to_double()) {
+    : rules(lattice),
+      deltas((lattice.axes() + 3) / 4),
+      kill(to_ext_float(lattice.kill()).to_double()) {
   const model::Box box = rules.reach(rules.steps());
   double room = static_cast<double>(memory_limit(execution)) / 4;
   const auto add = [&](const model::CellRule& rule) {
-    room -= box.cells() * sizeof(double);
-    tables.emplace_back(rule, room >= 0 && box.cells() <= 0x1p24 ? &box : nullptr);
+    tables.emplace_back(rule, box, room);
     return tables.size() - 1;
   };
 
-  double sum = 0;
-  for (const model::WeightedMove& move : rules.moves()) {
-    if (rules.weights_vary()) weights.emplace_back();
-    for (const model::CellRule& weight : move.weights) weights.back().push_back(add(weight));
-    if (!rules.weights_vary()) sums.push_back(sum += move.chance.to_double());
+  const auto add_delta = [&](const model::Point& delta) {
+    for (std::vector<std::uint64_t>& group : deltas) group.push_back(0);
     for (std::size_t axis = 0; axis < rules.axes(); ++axis)
-      deltas[axis].push_back(static_cast<double>(move.delta[axis]));
+      deltas[axis / 4].back() |= static_cast<std::uint64_t>(delta[axis] + delta_bias)
+                                 << (axis % 4 * 16);
+  };
+
+  for (const model::WeightedMove& move : rules.moves()) {
+    for (const model::CellRule& weight : move.weights) {
+      weights.push_back(add(weight));
+      add_delta(move.delta);
+    }
+    if (rules.weights_vary()) continue;
+    chances.push_back(move.chance.to_double());
+    add_delta(move.delta);
   }
-  for (double& running : sums) running /= sum;
-  if (!sums.empty()) sums.pop_back();
-  for (std::vector<double>& along : deltas) along.push_back(0);
+  add_delta({});
 
   const model::Terrain& terrain = rules.board().terrain();
   for (const model::CellRule& where : terrain.wall_regions()) walls.push_back(add(where));

@@ -21,11 +21,14 @@ struct LatticeTables {
   const model::Lattice& rules;
   std::deque<RuleTable> tables;
 
-  /// By move, if the weights vary. Otherwise the running sums of the chances, but for the last.
-  std::vector<std::vector<std::size_t>> weights;
-  std::vector<double> sums;
-  /// By axis and move. After the last move comes staying.
-  std::vector<std::vector<double>> deltas;
+  /// By move: its rule if the weights vary, and otherwise its chance. A move that was listed with
+  /// several formulas counts once for each.
+  std::vector<std::size_t> weights;
+  std::vector<double> chances;
+  /// By group of four axes and by move: 16 bits for each axis, which hold its displacement plus
+  /// delta_bias. After the last move comes staying.
+  std::vector<std::vector<std::uint64_t>> deltas;
+  static constexpr std::int64_t delta_bias = 1 << 15;
   std::vector<std::size_t> walls;
   std::vector<Trap> traps;
   std::optional<std::size_t> kill_rule;

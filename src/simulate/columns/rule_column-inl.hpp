@@ -42,6 +42,8 @@ class RuleColumn {
     if (is_constant_) values_.fill(table.find({}));
   }
 
+  [[nodiscard]] const double* values() const { return values_.data(); }
+
   /// The values on the walkers' cells. Only where needed(i) holds is a fault an error, and the
   /// value as RuleTable::find() gives it.
   template <typename Needed>
@@ -50,7 +52,7 @@ class RuleColumn {
     table_.keeps_values() ? look_up(chunk) : run(chunk);
     const auto is_missing = [&](std::size_t i)
                                 HWY_ATTR { return std::isnan(needed(i) ? values_[i] : 0); };
-    for (const std::size_t i : Selection(chunk.size, is_missing))
+    for (const std::size_t i : Selection::where(chunk.size, is_missing))
       values_[i] = table_.find(chunk.cell(i, program_.axes));
     return values_;
   }
@@ -61,16 +63,17 @@ class RuleColumn {
 
   void look_up(const Chunk& chunk) {
     const std::size_t count = chunk.size;
-    std::fill_n(values_.begin(), count, 0);
+    Indices cells;
+    std::fill_n(cells.begin(), count, 0);
     for (std::size_t axis = 0; axis < program_.axes; ++axis) {
       const auto low = static_cast<double>(table_.box()[axis].low);
-      const auto length = static_cast<double>(table_.box()[axis].size());
+      const auto length = static_cast<std::int32_t>(table_.box()[axis].size());
+      if (length == 1) continue;
       const double* const coordinates = chunk.coordinates[axis];
       for (std::size_t i = 0; i < count; ++i)
-        values_[i] = values_[i] * length + (coordinates[i] - low);
+        cells[i] = cells[i] * length + static_cast<std::int32_t>(coordinates[i] - low);
     }
-    for (double& value : std::span(values_).first(count))
-      value = table_.known(static_cast<std::size_t>(static_cast<std::int64_t>(value)));
+    table_.look_up({cells.data(), count}, values_.data());
   }
 
   void run(const Chunk& chunk) {
@@ -104,11 +107,15 @@ class RuleColumn {
   void finish(std::size_t count) {
     const double* const numerators = results_[program_.numerator];
     const double* const denominators = results_[program_.denominator];
+    if (program_.instructions[program_.denominator].constant == 1) {
+      for (std::size_t i = 0; i < count; ++i) values_[i] = value_from<role>(numerators[i], 1);
+      return;
+    }
     for (std::size_t i = 0; i < count; ++i)
       values_[i] = value_from<role>(numerators[i], denominators[i]);
   }
 
-  Column values_;
+  Column values_{};
   const RuleTable& table_;
   const model::Program& program_;
   bool is_constant_ = table_.rule().expression().constant() != nullptr;

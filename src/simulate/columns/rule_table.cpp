@@ -21,17 +21,27 @@ double value_of(const model::CellRule& rule, const model::Point& cell) {
 
 }  // namespace
 
-RuleTable::RuleTable(const model::CellRule& rule, const model::Box* box) : rule_(rule) {
-  if (box == nullptr || rule.expression().constant() != nullptr) return;
-  box_ = *box;
+RuleTable::RuleTable(const model::CellRule& rule, const model::Box& box, double& room)
+    : rule_(rule) {
+  for (const model::Instruction& one : rule.program().instructions) {
+    if (one.code == model::Instruction::Code::coordinate) box_[one.index] = box[one.index];
+    if (one.code == model::Instruction::Code::random) box_ = box;
+  }
+  constexpr double most_cells = 0x1p24;
+  const double bytes = box_.cells() * sizeof(double);
+  if (rule.expression().constant() != nullptr || box_.cells() > most_cells || bytes > room) return;
+  room -= bytes;
   known_.resize(static_cast<std::size_t>(box_.cells()));
 }
 
 double RuleTable::find(const model::Point& cell) const {
   const double value = value_of(rule_, cell);
-  if (keeps_values())
-    std::atomic_ref(known_[box_.index(cell)])
-        .store(std::bit_cast<std::uint64_t>(value) ^ blank, std::memory_order_relaxed);
+  if (!keeps_values()) return value;
+  model::Point place = cell;
+  for (std::size_t axis = 0; axis < place.size(); ++axis)
+    place[axis] = std::clamp(place[axis], box_[axis].low, box_[axis].high);
+  std::atomic_ref(known_[box_.index(place)])
+      .store(std::bit_cast<std::uint64_t>(value) ^ blank, std::memory_order_relaxed);
   return value;
 }
 

@@ -24,17 +24,21 @@ template <model::CellRule::Role role>
 /// Any thread may use it, and what it gives does not depend on whether it keeps them.
 class RuleTable {
  public:
-  /// It keeps values for the cells of the box, unless that is null.
-  RuleTable(const model::CellRule& rule, const model::Box* box);
+  /// Walkers stay in the box. A table leaves out the axes that the formula does not depend on, and
+  /// takes its bytes from `room`.
+  RuleTable(const model::CellRule& rule, const model::Box& box, double& room);
 
   [[nodiscard]] const model::CellRule& rule() const { return rule_; }
   [[nodiscard]] bool keeps_values() const { return !known_.empty(); }
+  /// It has the single coordinate 0 on an axis that is left out.
   [[nodiscard]] const model::Box& box() const { return box_; }
 
-  /// By the cell's number in the box. NaN if it is not known yet.
-  [[nodiscard]] double known(std::size_t cell) const {
-    return std::bit_cast<double>(std::atomic_ref(known_[cell]).load(std::memory_order_relaxed) ^
-                                 blank);
+  /// By the cells' numbers in the box. NaN for those that are not known yet.
+  void look_up(std::span<const std::int32_t> cells, double* values) const {
+    std::uint64_t* const known = known_.data();
+    for (const std::int32_t cell : cells)
+      *values++ = std::bit_cast<double>(
+          std::atomic_ref(known[cell]).load(std::memory_order_relaxed) ^ blank);
   }
 
   /// Throws as the rule does. NaN for a weight that is too small or too large for a double.
