@@ -60,7 +60,7 @@ void summarise_layers(const model::LandscapeChain& rules, const SummaryOptions& 
     const std::string name = fate.exit == model::LandscapeChain::no_exit ? "fidelity"
                              : rules.exit_names()[fate.exit] == "mortality"
                                  ? "mortality"
-                                 : "mortality: " + rules.exit_names()[fate.exit];
+                                 : "mortality by " + rules.exit_names()[fate.exit];
     summarise_layer(rules, name, fate.chance, options, summary);
   }
 }

@@ -63,7 +63,8 @@ TEST_CASE("a mistake with a parameter is named") {
   const Folder folder;
   folder.write("u.toml", urn);
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"--set m=3", "\"m\" is not under [parameters], and no formula uses it. Allowed: half, n, spare"},
+      {"--set m=3",
+       "\"m\" is not under [parameters], and no formula uses it. Allowed: half, n, spare"},
       {"--set n", "expected a name and a value"},
       {"--set n=2*half", "half is defined in terms of itself"},
       {"--set n=x0", "this number must be the same on every cell"},
@@ -137,7 +138,8 @@ TEST_CASE("a landscape goes through every command, and its folder outlives its f
   const std::string report = folder.read("whole/report.html");
   CHECK(contains(report, "The resistance, by cell."));
   succeed(folder,
-          "rm r.csv m.asc s.csv && sojourn merge a b --out merged && mkdir again && cp whole/results.json again && sojourn report again");
+          "rm r.csv m.asc s.csv && sojourn merge a b --out merged && mkdir again && cp "
+          "whole/results.json again && sojourn report again");
   CHECK(Json::parse(folder.read("merged/results.json"))["points"] ==
         Json::parse(folder.read("whole/results.json"))["points"]);
   CHECK(occurrences(folder.read("again/report.html"), "<figure") == occurrences(report, "<figure"));

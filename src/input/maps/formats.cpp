@@ -74,8 +74,10 @@ void note_sidecars(const std::filesystem::path& file, const FileContext& context
     const std::string text = read_file(sidecar, context.memory_limit, "the memory limit");
     const auto mentions = [&](std::string_view tag) { return text.find(tag) != std::string::npos; };
     if (end == ".msk" || mentions("<NoDataValue") || mentions("<Scale>") || mentions("<Offset>"))
-      context.note(0, fmt::format("the {} file beside it is not read, though it may mark cells without data "
-                                  "or scale the values; gdal_translate can put that into one file", end));
+      context.note(
+          0, fmt::format("the {} file beside it is not read, though it may mark cells without data "
+                         "or scale the values; gdal_translate can put that into one file",
+                         end));
   }
 }
 
