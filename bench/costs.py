@@ -77,6 +77,12 @@ def rare(bench):
         ("random traps on a line, 2000 steps",
          f"--bounds=-inf:inf --moves nearest --start 0 --trap-density 0.5 --steps 2000 {goal}",
          -11.402279074669996),
+        ("a drift into a trap, 200 steps",
+         "--size 40 --moves nearest --weights 1,9 --boundary block --traps [{cells=[[39]],kill=0.5}] "
+         f"--start 0 --steps 200 {goal}", -28.91470474833403),
+        ("a barrier on a board of 5e10 cells, 3000 steps",
+         "--size 50x1000x1000x1000 --moves nearest --boundary block,wrap,wrap,wrap --start 2,0,0,0 "
+         f"--kill if(x0<8,0.03,if(x0<30,0.3,0)) --steps 3000 {goal}", -18.84426604840431),
     ]
     header("auto, to 5% at 99.9%", "method", "walker-steps", "two threads", "target met", "truth inside")
     for name, flags, truth in walks:

@@ -14,6 +14,7 @@
 #include "sojourn/model/chain.hpp"
 #include "sojourn/model/formula.hpp"
 #include "sojourn/model/landscape.hpp"
+#include "sojourn/model/question.hpp"
 #include "sojourn/model/raster.hpp"
 #include "sojourn/model/walk.hpp"
 #include "sojourn/simulate/survival.hpp"

@@ -15,15 +15,22 @@ namespace {
 
 Status run(const Arguments& arguments) {
   Context context(arguments);
-  const Walk walk = context.config_without_sweep().walk();
+  input::Config& config = context.config_without_sweep();
+  const input::Question question = config.question(config.settings());
+  const Walk& walk = question.walk;
+  if (question.exit && question.exit->ever && (context.has("--law") || context.has("--out")))
+    throw InputError("--law and --out need a horizon; give steps");
+  if (question.exit && context.has("--curve"))
+    context.warn("--curve is for survival; --law gives the deaths by step.");
   const auto folder = context.output_folder();
   const ExactOptions options{context.has("--curve") ? CurveDetail::every_step : CurveDetail::none,
-                             context.has("--rational")};
+                             context.has("--rational"), question.exit};
   const double passes = folder ? 4 : context.has("--law") ? 2 : 1;
   const auto pass = [&](double number) {
     return part_of(context.execution(), number / passes, (number + 1) / passes);
   };
-  if (const double work = exact::operations(walk); work > 1e13 && std::isfinite(work)) {
+  if (const double work = exact::operations(walk, question.exit);
+      work > 1e13 && std::isfinite(work)) {
     context.warn(fmt::format(
         "this takes about {:.0e} additions, at some 1e10 a second; simulate may serve better.",
         work));
@@ -56,7 +63,7 @@ Command exact_command() {
           {"exact --size 8x8 --moves knight --start 0,0 --steps 30",
            "exact experiments/knight.toml --curve --json",
            "exact --edges edges.csv --start a --steps 10"},
-          {"model"},
+          {"model", "question"},
           {{"--curve", "", "Also give the survival at every step"},
            {"--rational", "", "Also give the fraction, and the number of surviving paths"},
            {"--law", "", "Also give P(T = k), its quantiles and the exit split"},

@@ -156,7 +156,7 @@ Command run_command() {
           "An experiment with its sweep: a report, JSON and CSV",
           {"run experiments/knight.toml", "run experiments/knight.toml --walkers 1e9 --out big",
            "run experiments/knight.toml --walkers 1e12 --shard 2/8 --out shards/2"},
-          {"model", "simulate"},
+          {"model", "question", "simulate"},
           experiment_options(),
           [](const Arguments& arguments) { return carry_out(runner::Mode::run, arguments); }};
 }
@@ -166,7 +166,7 @@ Command validate_command() {
       "validate",
       "Test the estimators and their intervals against the exact answers",
       {"validate experiments/validation.toml", "validate experiments/wald.toml --replications 200"},
-      {"model", "simulate", "validate"},
+      {"model", "question", "simulate", "validate"},
       experiment_options(),
       [](const Arguments& arguments) { return carry_out(runner::Mode::validate, arguments); }};
 }

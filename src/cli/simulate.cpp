@@ -19,7 +19,11 @@ Status run(const Arguments& arguments) {
   job.options.law = context.has("--law");
   const Estimate estimate = simulate_survival(job.walk, job.options, context.execution());
   const records::MachineFacts machine = context.finish();
-  if (job.options.law && !estimate.law) context.warn("--law is only for plain sampling.");
+  if (estimate.exit && (job.options.law || context.has("--curve"))) {
+    context.warn("--curve and --law are for survival, not for one exit.");
+  } else if (job.options.law && !estimate.law) {
+    context.warn("--law is only for plain sampling.");
+  }
   if (context.wants_json()) {
     output::write_json(std::cout, estimate, machine);
   } else {
@@ -39,7 +43,7 @@ Command simulate_command() {
       {"simulate --size 25x25 --moves knight --start center --steps 100 --walkers 1e8",
        "simulate --size 8x8 --moves knight --start 0,0 --steps 1000 --method auto --precision 0.01",
        "simulate --size 20 --moves '-1;1' --weights 19,18 --start 9 --steps 100 --curve"},
-      {"model", "simulate"},
+      {"model", "question", "simulate"},
       {{"--curve", "", "Also give the survival at every step, with a simultaneous band"},
        {"--law", "", "Also give P(T = k) and the exit split"}},
       run};

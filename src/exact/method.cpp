@@ -75,8 +75,16 @@ double operations(const Model& model, Direction direction) {
   return states ? Powers::cost(*states, 0) : stepping_cost(model, direction).operations;
 }
 
-double operations(const Walk& walk) {
+double operations(const Walk& walk, const std::optional<ExitQuestion>& exit) {
   const Model& model = model_of(walk);
+  if (exit && exit->ever) {
+    // As for elimination in a plane. Where the box says nothing of the states, the solver must try.
+    const double states = model.state_box().cells();
+    return states > 1e12
+               ? 0
+               : 300 * states *
+                     (model.on_board() != nullptr && model.axes() == 1 ? 1 : std::sqrt(states));
+  }
   constexpr double per_path = 500;
   if (model.has_memory()) return per_path * paths_to_list(model::with_memory(model));
   return model.safe_steps() == model.steps() ? 0 : operations(model, Direction::forward);
@@ -137,9 +145,8 @@ void require_bounded(const Model& model, std::string_view what) {
     const model::Range range = model.state_box()[axis];
     if (range.is_bounded()) continue;
     throw InputError(
-        fmt::format("{} needs a bounded board, but axis {} is unbounded ({}); give it "
-                    "bounds, or use exact or simulate up to a horizon",
-                    what, axis, model::format_range(range)));
+        fmt::format("{} needs a bounded board, but axis {} is unbounded ({}); give it bounds", what,
+                    axis, model::format_range(range)));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "exact/stepper.hpp"
 #include "model/state_space.hpp"
+#include "sojourn/model/question.hpp"
 
 namespace sojourn::exact {
 
@@ -17,7 +18,7 @@ SteppingCost stepping_cost(const model::Model& model, Direction direction);
 /// By the cheaper of stepping and squaring.
 double operations(const model::Model& model, Direction direction);
 /// For exact_survival().
-double operations(const Walk& walk);
+double operations(const Walk& walk, const std::optional<ExitQuestion>& exit = {});
 
 /// The states to square the matrix of, if that is cheaper than stepping. `stops` is the number of
 /// steps at which a result is wanted.

@@ -2,6 +2,7 @@
 
 #include "core/curve_grid.hpp"
 #include "core/resources.hpp"
+#include "exact/exit.hpp"
 #include "exact/fractions.hpp"
 #include "exact/lattice/listing.hpp"
 #include "exact/method.hpp"
@@ -73,6 +74,7 @@ void solve_by_squaring(const StateSpace& states, const CurveGrid& grid, const Ex
 
 ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
                            const Execution& execution) {
+  if (options.exit) return exit_chance(walk, options, execution);
   const model::Model& model = model_of(walk);
   if (options.rational) model.require_fractions();
   const CurveGrid grid(options.curve, model.steps());

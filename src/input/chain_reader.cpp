@@ -103,7 +103,7 @@ decltype(ChainSpec::start) read_start(const Field& start, const model::EdgeTable
   // A flag with a digit in it is read as a list.
   if (start.is(Kind::list) && start.value().items.size() != 1)
     start.reject(R"(a state, "uniform" or { states = [...], weights = [...] })");
-  const std::string name = read_state(start.is(Kind::list) ? start.list("").front() : start);
+  std::string name = read_state(start.is(Kind::list) ? start.list("").front() : start);
   if (lower(name) != "uniform") return name;
   if (table.names().find(name))
     start.fail(

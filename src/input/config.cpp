@@ -10,6 +10,7 @@
 #include "input/files.hpp"
 #include "input/landscape_reader.hpp"
 #include "input/toml.hpp"
+#include "model/goal.hpp"
 #include "model/lattice/board_model.hpp"
 #include "sojourn/core/version.hpp"
 
@@ -99,12 +100,14 @@ Config::Config(const Provenance& from, FileContext context)
 void Config::check_tables() const {
   const Field root(root_, "");
   refuse_misplaced(root_, "");
-  std::vector<std::string> known{"title", "parameters", "simulate", "exact", "sweep", "validate"};
+  std::vector<std::string> known{"title", "parameters", "question", "simulate",
+                                 "exact", "sweep",      "validate"};
   known.insert(known.begin() + 1, model_tables.begin(), model_tables.end());
   root.check_keys(known, "");
   for (const Value& table : root_.items) {
     const std::string& name = table.key;
-    if (!is_model_table(name) && name != "simulate" && name != "validate") continue;
+    if (!is_model_table(name) && name != "question" && name != "simulate" && name != "validate")
+      continue;
     if (is_model_table(name) && &table != model_table_in(root_))
       root[name].fail(
           fmt::format("[{}] is given too; a config has one model", model_table_in(root_)->key));
@@ -118,7 +121,13 @@ void Config::find_swept(const Field& table, std::string_view only) {
   std::vector<std::string> known = key_names(only);
   if (only.empty()) {
     known.insert(known.end(), model_tables.begin(), model_tables.end());
-    known.insert(known.end(), {"parameters", "simulate", "cases"});
+    known.insert(known.end(), {"parameters", "question", "simulate", "cases"});
+  }
+  const Value* parameters = root_.find("parameters");
+  for (const Value& item : table.value().items) {
+    if (parameters != nullptr && parameters->find(item.key) != nullptr &&
+        std::ranges::count(known, item.key) == 0)
+      table[item.key].fail(fmt::format("to sweep this parameter, write parameters.{}", item.key));
   }
   table.check_keys(known, "a table of lists, such as steps = [10, 30]");
   for (const Value& item : table.value().items) {
@@ -142,6 +151,8 @@ void Config::find_swept(const Field& table, std::string_view only) {
 }
 
 void Config::add_swept(const Field& list) {
+  if (list.is(Kind::table))
+    list.fail("part of a key cannot be swept; make that part a formula, and sweep its parameter");
   if (!list.is(Kind::list) || list.value().items.empty())
     list.reject("a list of the values to try, with at least one");
   if (std::ranges::find(swept_, list.value().key, &Value::key) != swept_.end())
@@ -183,7 +194,8 @@ std::optional<std::uint64_t> Config::max_operations() const {
 Settings Config::settings(const std::vector<Choice>& swept) const {
   const Value* model_table = model_table_in(root_);
   Settings result(model_table != nullptr ? *model_table : root_);
-  for (const Value* table : {model_table, root_.find("simulate"), root_.find("validate")}) {
+  for (const Value* table :
+       {model_table, root_.find("question"), root_.find("simulate"), root_.find("validate")}) {
     if (table == nullptr) continue;
     for (const Value& item : table->items) result.set(item.key, item);
   }
@@ -213,12 +225,26 @@ Walk Config::walk(const Settings& in_force, Horizon horizon) {
   return walks_.emplace(values, walk).first->second;
 }
 
+Question Config::question(const Settings& in_force) {
+  const auto name = in_force.get("exit");
+  Question question{walk(in_force, name ? Horizon::optional : Horizon::needed)};
+  if (!name) {
+    read_steps(in_force, Horizon::needed);  // the walk may have been built for another point
+    return question;
+  }
+  // A chain's exit may be named by a number.
+  question.exit = {name->is(Kind::number) ? name->value().text : name->text(),
+                   in_force.find("steps") == nullptr};
+  in_force.locate_errors([&] { return model::Goal(model_of(question.walk), question.exit); });
+  return question;
+}
+
 void Config::review(const Settings& in_force, const Walk& walk) const {
   const Notify& notify = files_.context().notify;
   const Value* table = root_.find("parameters");
   std::vector<std::string> declared;
-  for (std::size_t i = 0; table != nullptr && i < table->items.size(); ++i)
-    declared.push_back(table->items[i].key);
+  if (table != nullptr)
+    std::ranges::transform(table->items, std::back_inserter(declared), &Value::key);
   for (const auto& [name, parameter] : in_force.scope().parameters()) {
     const Value* usual = table != nullptr ? table->find(name) : nullptr;
     if (parameter.is_used || parameter.definition == usual) continue;

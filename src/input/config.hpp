@@ -11,6 +11,7 @@
 #include "input/provenance.hpp"
 #include "input/sweep.hpp"
 #include "input/walk_reader.hpp"
+#include "sojourn/model/question.hpp"
 
 namespace sojourn::input {
 
@@ -22,6 +23,11 @@ struct ConfigText {
 };
 
 ConfigText load_config(const std::filesystem::path& path);
+
+struct Question {
+  Walk walk;
+  std::optional<ExitQuestion> exit{};
+};
 
 struct Override {
   const KeyInfo* key;
@@ -49,6 +55,9 @@ class Config {
   /// The model that settings from this config describe. Each distinct one is built once.
   Walk walk(const Settings& in_force, Horizon horizon = Horizon::needed);
   Walk walk(Horizon horizon = Horizon::needed) { return walk(settings(), horizon); }
+
+  /// That, and the exit that is asked about. Only with one may `steps` be left out.
+  Question question(const Settings& in_force);
 
   struct Points {
     Sweep sweep;

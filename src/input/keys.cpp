@@ -52,6 +52,8 @@ constexpr std::array all_keys = std::to_array<KeyInfo>({
     {"landscape", "fidelity", Form::scalar, "FILE", "The chance of staying: a raster or a number"},
     {"landscape", "directions", Form::scalar, "8", "The neighbours of a cell: 4 or 8"},
     {"landscape", "targets", Form::scalar, "TOML", "'{pond = [[3, 4]], park = \"park.tif\"}'"},
+    {"question", "exit", Form::path, "NAME",
+     "The chance of this exit, or any, in place of survival"},
     {"simulate", "method", Form::list, "NAME",
      "plain (default), importance, splitting, auto or reference"},
     {"simulate", "walkers", Form::scalar, "N", "How many walk (default 1e6)"},

@@ -25,13 +25,14 @@ void Scope::check() const {
   for (auto& [name, parameter] : parameters_) value_of(name, parameter);
 }
 
-Formula Scope::parse(std::string_view text, std::string origin) const {
+Formula Scope::parse(std::string_view text, std::string origin, bool has_coordinates) const {
   model::NameLookup names{[&](std::string_view name) -> const Rational* {
     const auto found = parameters_.find(name);
     if (found == parameters_.end()) return nullptr;
     found->second.is_used = true;
     return &value_of(found->first, found->second);
   }};
+  names.has_coordinates = has_coordinates;
   for (const auto& [name, parameter] : parameters_) names.known.push_back(name);
   return model::Expression::parse(text, names, std::move(origin));
 }

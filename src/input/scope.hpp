@@ -32,7 +32,8 @@ class Scope {
   // These throw InputError.
   /// Finds the value of every parameter.
   void check() const;
-  [[nodiscard]] Formula parse(std::string_view text, std::string origin) const;
+  [[nodiscard]] Formula parse(std::string_view text, std::string origin,
+                              bool has_coordinates) const;
 
  private:
   const Rational& value_of(const std::string& name, Parameter& parameter) const;

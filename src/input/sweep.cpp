@@ -35,6 +35,7 @@ std::string json_string(std::string_view text) {
 
 std::string to_json(const Value& value) {
   std::vector<std::string> parts;
+  parts.reserve(value.items.size());
   for (const Value& item : value.items) {
     parts.push_back((value.kind == Kind::table ? json_string(item.key) + ":" : "") + to_json(item));
   }

@@ -107,7 +107,7 @@ Formula Field::formula(std::size_t axes) const {
   if (!is(Kind::text) && !is_finite_number(*value_))
     reject(R"(a number, or a formula such as "x0 / 10")");
   return blame([&] {
-    Formula result = scope_->parse(value_->text, place());
+    Formula result = scope_->parse(value_->text, place(), axes > 0);
     model::Expression::of(result).check_axes(axes);
     return result;
   });

@@ -118,6 +118,9 @@ void read_walls(const Field& walls, WalkSpec& spec) {
       spec.wall_formulas.push_back(entry["where"].formula(spec.axes.size()));
       continue;
     }
+    const auto is_region = [&](const Field& number) { return varies(number, spec.axes.size()); };
+    if (entry.is(Kind::list) && std::ranges::any_of(entry.list(""), is_region))
+      entry.reject(wanted);
     spec.walls.push_back(entry.integers(wanted));
     if (!spec.wall_formulas.empty())
       model::checked_cell(
@@ -189,14 +192,15 @@ std::vector<Cell> read_cells(const Field& cells, std::string_view wanted) {
 }
 
 std::variant<Cell, Center, Uniform, WeightedStart> read_start(const Field& start, MapReader& maps) {
+  constexpr std::string_view forms =
+      R"(a cell such as [0, 0], "center", "uniform", { cells = [...], weights = [...] } or { map = "file" })";
   if (start.is(Kind::text)) {
+    if (start.text().find_first_of("./") != std::string::npos) start.reject(forms);
     if (lower(start.text()) == "centre" || start.choice({"center", "uniform"}) == 0)
       return Center{};
     return Uniform{};
   }
-  if (!start.is(Kind::table))
-    return start.integers(
-        R"(a cell such as [0, 0], "center", "uniform", { cells = [...], weights = [...] } or { map = "file" })");
+  if (!start.is(Kind::table)) return start.integers(forms);
   start.check_keys({"cells", "weights", "map"}, "");
   WeightedStart result;
   if (start.has("map")) result.map = maps.raster(start["map"], GridUse::weights);

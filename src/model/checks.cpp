@@ -84,7 +84,7 @@ void check_chain_exit_name(const std::string& name, const std::string& field) {
   if (name == "never")
     throw FieldError(
         field,
-        R"(no exit may be called "never", which stands for walkers that live for ever; give it another name under `exits`)");
+        R"(no exit may be called "never", which stands for walkers that live for ever; give it another name)");
 }
 
 }  // namespace sojourn::model

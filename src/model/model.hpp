@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 
 #include <string>
@@ -98,8 +99,21 @@ class Model {
   /// Not null if the fast paths apply that need one rule for all cells.
   [[nodiscard]] virtual const Lattice* lattice() const { return nullptr; }
 
+  /// One object for all who ask while any of them holds it, in which they may keep what they have
+  /// worked out about the model. All must ask for the same type.
+  template <typename Scratch>
+  [[nodiscard]] std::shared_ptr<Scratch> shared_scratch() const {
+    const std::lock_guard lock(sharing_);
+    auto held = std::static_pointer_cast<Scratch>(scratch_.lock());
+    if (!held) scratch_ = held = std::make_shared<Scratch>();
+    return held;
+  }
+
  private:
   [[nodiscard]] virtual std::uint64_t find_fingerprint() const = 0;
+
+  mutable std::mutex sharing_;
+  mutable std::weak_ptr<void> scratch_;
 
   mutable std::once_flag hashed_;
   mutable std::uint64_t fingerprint_ = 0;

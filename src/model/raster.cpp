@@ -60,10 +60,14 @@ void Overlay::add(const Footprint& grid, const std::string& field) {
   }
   if (!grid.georeference) return;
   if (all_.georeference && !coincide(*all_.georeference, *grid.georeference, all_)) {
-    throw FieldError(field, fmt::format("this lies elsewhere on Earth than {}: it has {}, against "
-                                        "{}; resample one to the other, as gdalwarp does",
-                                        printable(placed_by_), grid.georeference->describe(),
-                                        all_.georeference->describe()));
+    const bool flipped = (grid.georeference->per_row[1] > 0) != (all_.georeference->per_row[1] > 0);
+    throw FieldError(field,
+                     fmt::format("this {} {}: it has {}, against "
+                                 "{}; resample one to the other, as gdalwarp does",
+                                 flipped ? "has its rows in the opposite order (north and south) to"
+                                         : "lies elsewhere on Earth than",
+                                 printable(placed_by_), grid.georeference->describe(),
+                                 all_.georeference->describe()));
   }
   const auto detail = [](const Georeference& place) {
     return std::pair{place.epsg != 0, place.units != Units::unknown};

@@ -12,8 +12,9 @@ namespace sojourn::output {
 namespace {
 
 /// The columns that say which point a row belongs to.
-void identify(CsvWriter& csv, const records::RunRecord& run, std::size_t point) {
-  constexpr std::array always{"method", "steps", "seed", "walkers", "confidence", "interval"};
+void identify(CsvWriter& csv, const records::RunRecord& run, std::size_t point, bool with_exit) {
+  constexpr std::array always{"method",     "steps",    "seed", "walkers",
+                              "confidence", "interval", "exit"};
   csv.count("point", point);
   for (std::size_t axis = 0; axis < run.sweep.axes.size(); ++axis) {
     const std::string& key = run.sweep.axes[axis].key;
@@ -26,12 +27,16 @@ void identify(CsvWriter& csv, const records::RunRecord& run, std::size_t point) 
     }
   }
   const Estimate& estimate = run.points[point].estimate;
-  csv.text("method", estimate.method).count("steps", estimate.steps).count("seed", estimate.seed);
+  csv.text("method", estimate.method)
+      .count("steps",
+             estimate.exit && estimate.exit->ever ? std::nullopt : std::optional(estimate.steps))
+      .count("seed", estimate.seed);
+  if (with_exit) csv.text("exit", estimate.exit ? estimate.exit->name : "");
 }
 
-void compare(CsvWriter& csv, Probability survival, const Interval& interval,
+void compare(CsvWriter& csv, bool with_exit, Probability survival, const Interval& interval,
              const std::optional<ExactResult>& exact) {
-  csv.with_log10("survival", survival)
+  csv.with_log10(with_exit ? "probability" : "survival", survival)
       .with_log10("lower", interval.lower)
       .with_log10("upper", interval.upper)
       .real("confidence", interval.confidence.level())
@@ -53,15 +58,16 @@ void compare(CsvWriter& csv, Probability survival, const Interval& interval,
 }
 
 void write_results(CsvWriter& csv, const records::RunRecord& run) {
+  const bool with_exit = run.asks_for_exits();
   for (std::size_t point = 0; point < run.points.size(); ++point) {
     if (!run.points[point].has_estimate()) continue;
     const Estimate& estimate = run.points[point].estimate;
-    identify(csv, run, point);
+    identify(csv, run, point, with_exit);
     csv.count("walkers", estimate.walkers)
         .count("walker_steps", estimate.walker_steps)
         .count("survivors",
                estimate.replicates == 0 ? std::optional(estimate.survivors) : std::nullopt);
-    compare(csv, estimate.survival, estimate.interval, run.points[point].exact);
+    compare(csv, with_exit, estimate.survival, estimate.interval, run.points[point].exact);
     csv.real("effective_sample_size", estimate.effective_sample_size)
         .real("variance_times_cost", estimate.variance_times_cost())
         .text("reliable", estimate.reliable ? "true" : "false")
@@ -74,14 +80,15 @@ void write_results(CsvWriter& csv, const records::RunRecord& run) {
 }
 
 void write_convergence(CsvWriter& csv, const records::RunRecord& run) {
+  const bool with_exit = run.asks_for_exits();
   for (std::size_t point = 0; point < run.points.size(); ++point) {
     const bool plain = run.points[point].estimate.replicates == 0;
     for (const simulate::Checkpoint& checkpoint : run.points[point].convergence) {
-      identify(csv, run, point);
+      identify(csv, run, point, with_exit);
       csv.count("walkers", checkpoint.walkers)
           .real("walker_steps", std::round(checkpoint.walker_steps))
           .count("survivors", plain ? std::optional(checkpoint.survivors) : std::nullopt);
-      compare(csv, checkpoint.survival, checkpoint.interval, run.points[point].exact);
+      compare(csv, with_exit, checkpoint.survival, checkpoint.interval, run.points[point].exact);
       csv.count("batches", checkpoint.batches.size())
           .real("rms_error", checkpoint.rms_error)
           .end_row();

@@ -20,6 +20,16 @@ void or_blank(Archive& ar, const char* name, T& value, const Json& blank) {
   ar.field(name)->json() = blank;
 }
 
+/// `steps`, and by name `exit` if there is one; `steps` is then null if there is no horizon.
+void question(Archive& ar, std::uint64_t& steps, std::optional<ExitQuestion>& exit) {
+  if (!ar.named() || !ar.has("exit", exit.has_value())) return ar("steps", steps);
+  if (ar.reads()) exit.emplace().ever = ar.json().at("steps").is_null();
+  std::optional<std::uint64_t> horizon = exit->ever ? std::nullopt : std::optional(steps);
+  ar("steps", horizon);
+  if (ar.reads()) steps = horizon.value_or(0);
+  ar("exit", exit->name);
+}
+
 /// Records that the named layout lists in an object, by their names.
 template <typename T, typename Each>
 void by_name(Archive& ar, const char* name, std::vector<T>& values, Each each) {
@@ -122,9 +132,11 @@ void schema(Archive& ar, EstimatedLaw& x) {
     by_name(ar, "exits", x.exits, [](Archive one, ExitShare& exit) { one.transfer(exit); });
 }
 
+void schema(Archive& ar, ExitQuestion& x) { ar.stored(x.name, x.ever); }
+
 void schema(Archive& ar, Estimate& x) {
   const bool weighted = x.replicates > 0;
-  ar("steps", x.steps);
+  question(ar, x.steps, x.exit);
   // As in a config, a seed too large for a signed integer is a string.
   if (ar.named() && (ar.reads() ? ar.json().at("seed").is_string() : x.seed >> 63U != 0)) {
     std::string seed = std::to_string(x.seed);
@@ -136,7 +148,7 @@ void schema(Archive& ar, Estimate& x) {
   ar("walkers", x.walkers);
   ar("walker_steps", x.walker_steps);
   ar.maybe("survivors", x.survivors, !weighted);
-  ar("survival", x.survival);
+  ar(x.exit ? "probability" : "survival", x.survival);
   ar.flat(x.interval);
   const bool has_curve = ar.has("curve", !x.curve.empty());
   if (has_curve) ar.list("curve", x.curve);
@@ -154,6 +166,7 @@ void schema(Archive& ar, Estimate& x) {
   ar("reliable", x.reliable);
   ar.maybe("target_met", x.target_met, x.target_met.has_value());
   ar("warnings", x.warnings);
+  ar.stored(x.exit);
 }
 
 void schema(Archive& ar, ExactPoint& x) {
@@ -163,11 +176,13 @@ void schema(Archive& ar, ExactPoint& x) {
 }
 
 void schema(Archive& ar, ExactResult& x) {
-  ar("steps", x.steps);
-  ar("survival", x.survival);
+  question(ar, x.steps, x.exit);
+  ar(x.exit ? "probability" : "survival", x.survival);
   ar("relative_error_bound", x.relative_error_bound);
   if (ar.has("curve", !x.curve.empty())) ar.list("curve", x.curve);
-  ar.choice("method", x.method, std::array{"stepping"sv, "squaring"sv, "listing"sv});
+  ar.choice("method", x.method,
+            std::array{"stepping"sv, "squaring"sv, "listing"sv, "elimination"sv});
+  ar.stored(x.exit);
   if (x.fraction) ar.derived("fraction", x.fraction->to_string());
   if (x.paths) ar.derived("paths", x.paths->to_string());
 }
@@ -458,7 +473,7 @@ void schema(Archive& ar, study::Validation& x) {
   ar.write_list("points", x.points, [&x](Archive& one, study::ValidatedPoint& point) {
     parameters(one, x.sweep, static_cast<std::size_t>(&point - x.points.data()));
     one("method", point.method);
-    one("steps", point.truth.steps);
+    question(one, point.truth.steps, point.truth.exit);
     one.derived("replications", point.replications.size());
     one("truth", point.truth.survival);
   });
@@ -488,7 +503,7 @@ void schema(Archive& ar, study::Audit& x) {
 void schema(Archive& ar, ExitChance& x) { ar.stored(x.name, x.chance); }
 void schema(Archive& ar, CellValues& x) { ar.stored(x.axes, x.coordinates, x.values, x.names); }
 void schema(Archive& ar, simulate::Outcome& x) { ar.stored(x.estimate, x.checkpoints, x.complete); }
-void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.use, x.guided, x.population, x.curve, x.law); }
+void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.use, x.guided, x.population, x.curve, x.law, x.learned_guide); }
 void schema(Archive& ar, simulate::Span& x) { ar.stored(x.first, x.count, x.short_size); }
 void schema(Archive& ar, simulate::Counts& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.deaths, x.exit_counts); }
 void schema(Archive& ar, simulate::Sample& x) { ar.stored(x.survival, x.walker_steps, x.curve); }

@@ -16,6 +16,7 @@ void schema(Archive& ar, BandPoint& x);
 void schema(Archive& ar, StepShare& x);
 void schema(Archive& ar, ExitShare& x);
 void schema(Archive& ar, EstimatedLaw& x);
+void schema(Archive& ar, ExitQuestion& x);
 void schema(Archive& ar, Estimate& x);
 void schema(Archive& ar, ExactPoint& x);
 void schema(Archive& ar, ExactResult& x);

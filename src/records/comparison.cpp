@@ -52,10 +52,14 @@ Solution solve(const simulate::Job& job, double operations, double allowed,
                                    operations, allowed)};
   }
   try {
-    return {exact_survival(job.walk, {.curve = job.options.curve}, execution)};
+    return {exact_survival(job.walk, {.curve = job.options.curve, .exit = job.options.exit},
+                           execution)};
   } catch (const LimitError&) {
     return {.missing = "it does not fit within the memory limit, or has too many paths to list",
             .final = false};
+  } catch (const InputError& error) {
+    if (!job.options.exit || !(job.options.exit->ever || model_of(job.walk).has_memory())) throw;
+    return {.missing = error.what()};
   }
 }
 

@@ -31,6 +31,11 @@ bool holds(Probability lower, Probability upper, Probability exact, double relat
   return std::abs(nearer.log10() - exact.log10()) <= relative_error;
 }
 
+bool RunRecord::asks_for_exits() const {
+  return std::ranges::any_of(
+      points, [](const PointRecord& point) { return point.estimate.exit.has_value(); });
+}
+
 bool PointRecord::covered() const {
   return exact && holds(estimate.interval.lower, estimate.interval.upper, exact->survival,
                         exact->relative_error_bound);

@@ -84,6 +84,9 @@ struct RunRecord {
   /// Whether some of the work is still to be done.
   bool partial = false;
   MachineFacts machine;
+
+  /// Whether any point has an exit as its question.
+  [[nodiscard]] bool asks_for_exits() const;
 };
 
 struct ExitRow {

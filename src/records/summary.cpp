@@ -140,8 +140,8 @@ std::string describe(const Walk& walk) {
 
 WalkSummary summarise(const Walk& walk, const SummaryOptions& options) {
   constexpr std::uint64_t longest_path = 300;
-  const std::vector<simulate::Path> paths =
-      simulate::sample_paths(walk, {options.seed, options.paths, longest_path});
+  const std::vector<simulate::Path> paths = simulate::sample_paths(
+      walk, {options.seed, options.paths, longest_path, options.has_horizon});
   WalkSummary result;
   result.summary = describe(walk);
   result.steps = walk.steps();

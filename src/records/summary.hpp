@@ -106,6 +106,8 @@ struct SummaryOptions {
   std::uint64_t seed = 0;
   /// The most patches on a side of a layer's map.
   std::int64_t layer_size = 36;
+  /// If not, paths go on past it.
+  bool has_horizon = true;
 };
 
 std::string describe(const Walk& walk);

@@ -9,6 +9,7 @@ namespace {
 
 std::string list(const records::StateSet& states) {
   std::vector<std::string> names;
+  names.reserve(states.first.size());
   for (const std::string& name : states.first) names.push_back(abridge(name, 30));
   return join(names, ", ") +
          (states.count > names.size()

@@ -52,7 +52,8 @@ void add_estimate_figure(Page& page, const records::PointRecord& point) {
   }
   page.figure(
       Chart{walkers_axis(),
-            y.axis(fmt::format("survival, S({})", point.estimate.steps)),
+            y.axis((point.estimate.exit ? "" : "survival, ") +
+                   symbol_of(point.estimate.steps, point.estimate.exit)),
             {exact, estimates, bounds}}
           .svg(),
       fmt::format("The estimate from the first N walkers ({}). Each bar is valid on its own; "

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "stats/names.hpp"
 
 namespace sojourn::report {
@@ -73,6 +74,19 @@ std::string format_duration(double seconds) {
   };
   if (whole < 3600) return two_units(60, "min", 1, "s");
   return whole < 86400 ? two_units(3600, "h", 60, "min") : two_units(86400, "d", 3600, "h");
+}
+
+std::string symbol_of(std::uint64_t steps, const std::optional<ExitQuestion>& exit) {
+  if (!exit) return fmt::format("S({})", steps);
+  const std::string name = exit->name == "any" ? "any exit" : abridge(exit->name, 40);
+  return exit->ever ? fmt::format("P({})", name) : fmt::format("P({} by step {})", name, steps);
+}
+
+std::string event_of(std::uint64_t steps, const std::optional<ExitQuestion>& exit) {
+  if (!exit) return "surviving " + counted(steps, "step");
+  return fmt::format("{}leaving by {}{}", exit->ever ? "ever " : "",
+                     exit->name == "any" ? "any exit" : "the exit " + quote(exit->name),
+                     exit->ever ? "" : " within " + counted(steps, "step"));
 }
 
 }  // namespace sojourn::report

@@ -1,8 +1,10 @@
 // Numbers for people: only the digits that mean something.
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "sojourn/model/question.hpp"
 #include "sojourn/stats/interval.hpp"
 
 namespace sojourn::report {
@@ -27,5 +29,10 @@ std::string describe_interval(const Interval& interval);
 
 /// "0.31 s", "12 min 5 s"
 std::string format_duration(double seconds);
+
+/// "S(30)", "P(overflow by step 30)" or "P(overflow)"
+std::string symbol_of(std::uint64_t steps, const std::optional<ExitQuestion>& exit);
+/// "surviving 30 steps", or "leaving by the exit overflow within 30 steps"
+std::string event_of(std::uint64_t steps, const std::optional<ExitQuestion>& exit);
 
 }  // namespace sojourn::report

@@ -23,14 +23,18 @@ std::string featured_sentences(const records::RunRecord& run) {
       round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
   std::string text =
       run.points.size() > 1 ? "At " + run.sweep.describe(run.featured) + ", " : "Here ";
-  if (estimate.survival.is_zero()) {
+  if (estimate.survival.is_zero() && estimate.exit) {
+    text += fmt::format("none of {} left that way, so the chance of {} is at most {}",
+                        counted(estimate.walkers, "walker"),
+                        event_of(estimate.steps, estimate.exit), shown.upper);
+  } else if (estimate.survival.is_zero()) {
     text += fmt::format("none of {} survived {}, so the chance is at most {}",
                         counted(estimate.walkers, "walker"), counted(estimate.steps, "step"),
                         shown.upper);
   } else {
-    text += fmt::format("{} put the chance of surviving {} at {}, between {} and {}",
-                        counted(estimate.walkers, "walker"), counted(estimate.steps, "step"),
-                        shown.value, shown.lower, shown.upper);
+    text += fmt::format(
+        "{} put the chance of {} at {}, between {} and {}", counted(estimate.walkers, "walker"),
+        event_of(estimate.steps, estimate.exit), shown.value, shown.lower, shown.upper);
   }
   text += fmt::format(" ({}). ", describe_interval(estimate.interval));
   if (!point.exact) return text + "The exact answer is out of reach: " + point.exact_missing + ".";
@@ -93,6 +97,7 @@ Conclusion conclude(const records::RunRecord& run) {
     least_p = std::min(least_p, *point.p_value);
   }
 
+  const char* const counts = run.asks_for_exits() ? "left that way" : "survived";
   Conclusion result{"The simulation agrees with the exact answer.", featured_sentences(run)};
   const double corrected_p = least_p * static_cast<double>(compared);
   result.alarm = compared > 0 && corrected_p < false_alarm_rate;
@@ -100,9 +105,10 @@ Conclusion conclude(const records::RunRecord& run) {
     result.headline =
         "The simulation disagrees with the exact answer by more than chance explains.";
   } else if (empty == run.points.size()) {
-    result.headline = "No walker survived, so the simulation gives only an upper bound.";
+    result.headline =
+        fmt::format("No walker {}, so the simulation gives only an upper bound.", counts);
   } else if (!run.points[run.featured].estimate.reliable) {
-    result.headline = "The estimate is unreliable: its weights are too uneven for its interval.";
+    result.headline = "The estimate is unreliable, and may be far too low.";
   } else if (compared == 0) {
     result.headline = "The simulation gives an estimate, with no exact answer to check it against.";
   } else if (covered < compared) {
@@ -128,8 +134,8 @@ Conclusion conclude(const records::RunRecord& run) {
                     counted(doubtful, "point"));
   }
   if (empty > 0 && empty < run.points.size()) {
-    result.detail += fmt::format(" At {} no walker survived, which gives only an upper bound.",
-                                 counted(empty, "point"));
+    result.detail += fmt::format(" At {} no walker {}, which gives only an upper bound.",
+                                 counted(empty, "point"), counts);
   }
   if (run.partial) mark_partial(run, result);
   return result;
@@ -199,7 +205,7 @@ TextTable walk_table(const records::WalkSummary& walk) {
   if (walk.self_avoiding) add("self-avoiding", "standing on a cell again kills");
   if (walk.trap_density != "0")
     add("random traps", abridge(walk.trap_density) + " of the cells, drawn afresh for each walker");
-  add("steps", with_commas(walk.steps));
+  if (walk.steps > 0) add("steps", with_commas(walk.steps));
   return table;
 }
 
@@ -250,7 +256,8 @@ TextTable exit_table(const LifetimeLaw* exact, const EstimatedLaw* estimated) {
 TextTable sweep_table(const records::RunRecord& run, std::size_t most) {
   TextTable table;
   for (const input::SweepAxis& axis : run.sweep.axes) table.header.push_back(axis.key);
-  table.header.insert(table.header.end(), {"survivors", "estimate", "interval", "exact", "inside"});
+  table.header.insert(table.header.end(), {run.asks_for_exits() ? "count" : "survivors", "estimate",
+                                           "interval", "exact", "inside"});
   std::vector<std::size_t> begun;
   for (std::size_t number = 0; number < run.points.size(); ++number) {
     if (run.points[number].has_estimate()) begun.push_back(number);

@@ -37,7 +37,12 @@ std::string distinct(const records::RunRecord& run, Describe describe) {
 
 std::string introduction(const records::RunRecord& run) {
   const records::PointRecord& point = run.points[run.featured];
-  std::string text = "S(k) is the chance that a walker is still alive after k steps. ";
+  const Estimate& estimate = point.estimate;
+  std::string text =
+      estimate.exit
+          ? fmt::format("{} is the chance of {}. ", symbol_of(estimate.steps, estimate.exit),
+                        event_of(estimate.steps, estimate.exit))
+          : "S(k) is the chance that a walker is still alive after k steps. ";
   if (run.points.size() > 1) {
     text += fmt::format("Unless they say otherwise, the figures are for {}. ",
                         run.sweep.describe(run.featured));
@@ -75,6 +80,7 @@ void add_estimates(Page& page, const records::RunRecord& run) {
   add_estimate_figure(page, featured);
   add_error_figure(page, featured);
   add_method_figure(page, run);
+  if (featured.estimate.exit) return;
   page.heading("Survival by step");
   add_curve_figure(page, featured);
 }
@@ -126,7 +132,9 @@ void add_reproduction(Page& page, std::string_view command, const input::Provena
 std::string run_report(const records::RunRecord& run) {
   const records::PointRecord& featured = run.points[run.featured];
   const bool swept = run.points.size() > 1;
-  Page page(run.provenance.title.empty() ? "Survival of a random walk" : run.provenance.title);
+  Page page(run.provenance.title.empty()
+                ? (featured.estimate.exit ? "How a random walk ends" : "Survival of a random walk")
+                : run.provenance.title);
   const Conclusion conclusion = conclude(run);
   page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
   for (const std::string& warning : featured.estimate.warnings) page.paragraph(warning);

@@ -85,7 +85,7 @@ void add_sweep_figure(Page& page, const records::RunRecord& run) {
                                                  : point.estimate.survival);
     if (point.exact) y.consider(point.exact->survival);
   }
-  Chart chart{across.axis, y.axis("survival"), {}};
+  Chart chart{across.axis, y.axis(run.asks_for_exits() ? "chance" : "survival"), {}};
   for (std::size_t i = 0; i < shown; ++i) {
     std::vector<std::size_t>& group = groups[shown == 1 ? 0 : i * (all_groups - 1) / (shown - 1)];
     const auto x_of = [&](std::size_t point) {
@@ -120,11 +120,11 @@ void add_sweep_figure(Page& page, const records::RunRecord& run) {
   }
 
   std::string caption = fmt::format(
-      "Survival over the sweep. Markers are estimates, with bars for their intervals where those "
-      "are "
-      "wider than the marker; {} the exact values. An arrow hangs from the upper bound where no "
-      "walker survived.",
-      joined ? "lines join" : "crosses are");
+      "{} over the sweep. Markers are estimates, with bars for their intervals where those are "
+      "wider than the marker; "
+      "{} the exact values. An arrow hangs from the upper bound where no walker {}.",
+      run.asks_for_exits() ? "The chance" : "Survival", joined ? "lines join" : "crosses are",
+      run.asks_for_exits() ? "left that way" : "survived");
   if (shown < all_groups) {
     caption += fmt::format(" {} of the {} series are shown.", shown, with_commas(all_groups));
   }

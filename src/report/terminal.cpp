@@ -62,20 +62,20 @@ std::string wrap(std::string_view paragraph) {
 }
 
 void write_text(std::ostream& out, const ExactResult& result) {
-  out << fmt::format("S({}) = {}\n", result.steps,
+  out << fmt::format("{} = {}\n", symbol_of(result.steps, result.exit),
                      format_exact(result.survival, result.relative_error_bound));
   if (result.fraction) out << "  exactly " << result.fraction->to_string() << '\n';
   if (result.paths) out << "  surviving paths: " << result.paths->to_string() << '\n';
   if (result.survival.is_zero()) {
-    out << "  no walker can survive\n";
+    out << (result.exit ? "  no walker can leave that way\n" : "  no walker can survive\n");
   } else if (result.relative_error_bound == 0) {
     out << "  no walker can die\n";
   } else if (!result.fraction) {
-    out << fmt::format(
-        "  by {}; relative rounding error below {:.1e}\n",
-        std::array{"dynamic programming", "squaring the transition matrix", "listing the paths"}.at(
-            static_cast<std::size_t>(result.method)),
-        1.05 * result.relative_error_bound);
+    out << fmt::format("  by {}; relative rounding error below {:.1e}\n",
+                       std::array{"dynamic programming", "squaring the transition matrix",
+                                  "listing the paths", "elimination"}
+                           .at(static_cast<std::size_t>(result.method)),
+                       1.05 * result.relative_error_bound);
   }
   if (!result.curve.empty()) out << fmt::format("\n{:>10}  survival\n", "step");
   for (const ExactPoint& point : result.curve) {
@@ -88,12 +88,14 @@ void write_text(std::ostream& out, const ExactResult& result) {
 void write_text(std::ostream& out, const Estimate& estimate, const records::MachineFacts& machine) {
   const Interval& interval = estimate.interval;
   const RoundedEstimate shown = round_estimate(estimate.survival, interval.lower, interval.upper);
-  out << (estimate.survival.is_zero() ? fmt::format("S({}) <= {}\n", estimate.steps, shown.upper)
-                                      : fmt::format("S({}) ~ {}\n", estimate.steps, shown.value));
+  const bool none = estimate.survival.is_zero();
+  out << fmt::format("{} {} {}\n", symbol_of(estimate.steps, estimate.exit), none ? "<=" : "~",
+                     none ? shown.upper : shown.value);
   out << fmt::format("  {} to {} ({})\n", shown.lower, shown.upper, describe_interval(interval));
   if (estimate.replicates == 0) {
-    out << fmt::format("  {} of {} survived, seed {}\n", with_commas(estimate.survivors),
-                       counted(estimate.walkers, "walker"), estimate.seed);
+    out << fmt::format("  {} of {} {}, seed {}\n", with_commas(estimate.survivors),
+                       counted(estimate.walkers, "walker"),
+                       estimate.exit ? "left that way" : "survived", estimate.seed);
   } else {
     out << fmt::format("  {}, seed {}\n  effective sample size {:.1f}",
                        printable(describe_method(estimate)), estimate.seed,

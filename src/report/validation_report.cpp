@@ -71,14 +71,14 @@ TextTable measures(const study::Validation& validation, const std::vector<std::s
 }
 
 TextTable design(const study::Validation& validation) {
-  TextTable table{{"point", "walk", "k", "true S(k)", "walkers", "interval"}};
+  TextTable table{{"point", "walk", "estimand", "truth", "walkers", "interval"}};
   for (std::size_t number = 0; number < std::min(most_rows, validation.points.size()); ++number) {
     const study::ValidatedPoint& point = validation.points[number];
     const study::Replication& any = point.replications.front();
-    table.rows.push_back({label_of(validation, number), point.walk, with_commas(point.truth.steps),
-                          format_exact(point.truth.survival, point.truth.relative_error_bound, 4),
-                          point.stops_early ? "varies" : with_commas(any.walkers),
-                          describe_interval(any.interval)});
+    table.rows.push_back(
+        {label_of(validation, number), point.walk, symbol_of(point.truth.steps, point.truth.exit),
+         format_exact(point.truth.survival, point.truth.relative_error_bound, 4),
+         point.stops_early ? "varies" : with_commas(any.walkers), describe_interval(any.interval)});
   }
   return table;
 }
@@ -119,7 +119,8 @@ std::string validation_report(const study::Validation& validation) {
   page.paragraph(
       "Each replication is a whole run, with the next seed. The estimand is S(k), the chance of "
       "being alive after k "
-      "steps. Its true value comes from a solver that the simulators never consult.");
+      "steps, or where it is marked P, the chance of an exit. Its true value comes from a solver "
+      "that the simulators never consult.");
   page.table(design(validation), "The points of the study.");
 
   page.heading("Performance");

@@ -140,6 +140,7 @@ std::string timeline_svg(const records::WalkSummary& walk) {
 
 void add_walk_figure(Page& page, const records::WalkSummary& walk) {
   std::vector<std::string> fates;
+  fates.reserve(walk.paths.size());
   for (const records::SamplePath& path : walk.paths) {
     fates.push_back(path.lifetime > 0 ? fmt::format("dies at step {}", path.lifetime)
                                       : fmt::format("alive at step {}", path.cells.size() - 1));

@@ -51,8 +51,10 @@ double read_number(const Field& field, std::string_view wanted) {
 
 simulate::Job read_job(input::Config& config, const input::Settings& settings,
                        const Estimators& estimators) {
-  simulate::Job job{config.walk(settings)};
+  const input::Question question = config.question(settings);
+  simulate::Job job{question.walk, {.exit = question.exit}};
   SimulationOptions& options = job.options;
+  if (question.exit && question.exit->ever) options.method = Method::automatic;
   if (const auto field = settings.get("method")) read_method(*field, estimators, options);
   if (const auto field = settings.get("walkers"))
     options.walkers = field->count(1, limits::walkers);

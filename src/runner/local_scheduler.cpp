@@ -33,7 +33,7 @@ LocalScheduler::LocalScheduler(const Plan& plan, ResultCache& cache) : plan_(pla
 void LocalScheduler::list_tasks() {
   std::vector<Task> tasks = Procedure::of(plan_.mode).tasks(plan_);
   std::erase_if(tasks, [&](const Task& task) {
-    if (cache_.is_settled(task.key)) return true;
+    if (Procedure::of(plan_.mode).is_done(task, plan_, cache_)) return true;
     if (task.kind != Task::Kind::sample) return !is_ours(task.key);
     return (task.small || plan_.points[task.point].adaptive) && !is_ours(shard_keys_[task.point]);
   });

@@ -20,7 +20,8 @@ double nanoseconds_to_sample(const simulate::Job& job) {
   constexpr double for_intervals = 2e6;
   constexpr double unknown = 1e9;
   const SimulationOptions& options = job.options;
-  if (options.precision || options.estimator) return unknown;
+  if (options.precision || options.estimator || (options.exit && options.exit->ever))
+    return unknown;
   const auto walkers = static_cast<double>(
       std::max(options.walkers, options.population.value_or(0) * options.replicates.value_or(0)));
   const double each =
@@ -84,18 +85,19 @@ std::optional<std::string> Plan::dropped_in(
   for (std::size_t point = 0; point < points.size(); ++point) {
     if (is_begun(points[point]) && !questions.contains(points[point].question))
       return name_of(sweep, point) +
-             " has a walk, a map, a seed or a method that this one does not";
+             " has a walk, a map, an exit, a seed or a method that this one does not";
   }
   return std::nullopt;
 }
 
 PlannedPoint plan_point(const simulate::Job& job, Mode mode) {
   const SimulationOptions& options = job.options;
-  const Hash walk = model_of(job.walk).named_fingerprint();
+  Hash walk = model_of(job.walk).named_fingerprint();
+  if (options.exit) walk = key_of(walk, "exit", options.exit->name, options.exit->ever);
   PlannedPoint item{
       .size = {options.walkers, options.precision, options.max_steps, options.replicates},
       .seed = options.seed,
-      .operations = exact::operations(job.walk),
+      .operations = exact::operations(job.walk, options.exit),
       .nanoseconds = nanoseconds_to_sample(job),
       .transient = options.estimator != nullptr};
   item.streams = key_of(walk, options.seed, options.estimator ? options.estimator->name() : "");

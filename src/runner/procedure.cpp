@@ -60,8 +60,11 @@ class Comparison final : public Procedure {
                                               const simulate::Executor& executor) const override {
     const Job job = job_at(experiment, task.point);
     const double allowed = experiment.exact_operations;
-    if (task.kind == Kind::detail)
-      return records::find_details(job.walk, allowed, executor.execution);
+    if (task.kind == Kind::detail) {
+      const bool has_horizon = !job.options.exit || !job.options.exit->ever;
+      return has_horizon ? records::find_details(job.walk, allowed, executor.execution)
+                         : records::Details();
+    }
     if (task.kind == Kind::solve)
       return records::solve(job, plan.points[task.point].operations, allowed, executor.execution);
     auto outcome = simulate::run_method(job.walk, job.options, executor, true);
@@ -88,8 +91,12 @@ class Comparison final : public Procedure {
             "the config or a file that it names no longer gives the walk that was sampled");
       const auto stored = [&](const simulate::BatchRequest& request, const simulate::Sampler&,
                               Progress&) { return cache.lookup(streams, request); };
-      if (auto outcome = simulate::run_method(job.walk, job.options, {execution, stored}, true))
-        cache.record({task.key, std::move(*outcome)});
+      auto outcome = simulate::run_method(job.walk, job.options, {execution, stored}, true);
+      if (!outcome && !job.options.exit)
+        outcome = simulate::run_method(
+            job.walk, job.options,
+            {.execution = execution, .fill = stored, .predates_learning = true}, true);
+      if (outcome) cache.record({task.key, std::move(*outcome)});
     }
   }
 
@@ -111,7 +118,7 @@ class Comparison final : public Procedure {
   /// The featured point also has curves and laws.
   static Job job_at(const Experiment& experiment, std::size_t point) {
     Job job = experiment.jobs[point];
-    if (point == experiment.featured) {
+    if (point == experiment.featured && !job.options.exit) {
       job.options.curve = CurveDetail::thinned;
       job.options.law = true;
     }
@@ -131,8 +138,11 @@ class Comparison final : public Procedure {
     }
     const Job& featured = experiment.jobs[plan.featured];
     plan.walk = records::summarise(
-        featured.walk,
-        {.picture_size = 200, .paths = 5, .seed = featured.options.seed, .layer_size = 100});
+        featured.walk, {.picture_size = 200,
+                        .paths = 5,
+                        .seed = featured.options.seed,
+                        .layer_size = 100,
+                        .has_horizon = !featured.options.exit || !featured.options.exit->ever});
     plan.details = key_of("details", plan.points[plan.featured].solution);
     return plan;
   }
@@ -148,6 +158,7 @@ class Validation final : public Procedure {
   [[nodiscard]] std::vector<Task> tasks(const Plan& plan) const override {
     // A point without an exact answer must be refused before the long work.
     std::vector<Task> all;
+    all.reserve(2 * plan.points.size());
     for (std::size_t point = 0; point < plan.points.size(); ++point)
       all.push_back(exact_task(Kind::solve, plan, point));
     for (std::size_t point = 0; point < plan.points.size(); ++point)
@@ -160,7 +171,10 @@ class Validation final : public Procedure {
                                               const simulate::Executor& executor) const override {
     if (task.kind == Kind::sample) {
       Progress progress(executor.execution, static_cast<double>(plan.replications));
-      executor.fill(study::request_for_runs(plan.replications),
+      const Job& job = experiment.jobs[task.point];
+      const bool weighted =
+          !job.options.estimator && !simulate::counts_survivors(job.options.method);
+      executor.fill(study::request_for_runs(plan.replications, weighted),
                     sampler(experiment, task.point, {}, executor.execution), progress);
       return std::nullopt;
     }
@@ -186,8 +200,7 @@ class Validation final : public Procedure {
       study::ValidatedPoint point;
       if (const auto* prepared = cache.find<study::ValidatedPoint>(planned.solution)) {
         point = *prepared;
-        for (const simulate::Sum& sum :
-             cache.lookup(planned.streams, study::request_for_runs(plan.replications)).sums)
+        for (const simulate::Sum& sum : runs_of(planned, plan, cache).sums)
           study::add_runs(point, std::get<simulate::Runs>(sum), planned.seed);
       }
       result.partial = result.partial || point.replications.size() < plan.replications;
@@ -198,7 +211,25 @@ class Validation final : public Procedure {
     return result;
   }
 
+  [[nodiscard]] bool is_done(const Task& task, const Plan& plan,
+                             const ResultCache& cache) const override {
+    return task.kind == Kind::sample ? runs_of(plan.points[task.point], plan, cache).complete
+                                     : cache.is_settled(task.key);
+  }
+
  private:
+  /// Weighted runs from before guides were learned serve only if they are all there, and are never
+  /// mixed with later ones.
+  static simulate::BatchResult runs_of(const PlannedPoint& point, const Plan& plan,
+                                       const ResultCache& cache) {
+    simulate::BatchResult plain =
+        cache.lookup(point.streams, study::request_for_runs(plan.replications, false));
+    if (plain.complete) return plain;
+    simulate::BatchResult weighted =
+        cache.lookup(point.streams, study::request_for_runs(plan.replications, true));
+    return weighted.sums.empty() ? plain : weighted;
+  }
+
   [[nodiscard]] Plan plan_points(const Experiment& experiment,
                                  const Execution& execution) const override {
     const auto replications = static_cast<double>(experiment.replications);

@@ -60,6 +60,11 @@ class Procedure {
   /// All but the machine's facts.
   [[nodiscard]] virtual Results assemble(const Plan& plan, const ResultCache& cache) const = 0;
 
+  [[nodiscard]] virtual bool is_done(const Task& task, const Plan& /*plan*/,
+                                     const ResultCache& cache) const {
+    return cache.is_settled(task.key);
+  }
+
  private:
   [[nodiscard]] virtual Plan plan_points(const Experiment& experiment,
                                          const Execution& execution) const = 0;

@@ -5,6 +5,7 @@
 
 #include "core/kernel_access.hpp"
 #include "core/resources.hpp"
+#include "model/goal.hpp"
 #include "simulate/blocks.hpp"
 #include "simulate/fast_paths.hpp"
 #include "simulate/plain.hpp"
@@ -19,6 +20,15 @@ Series series_for(const SimulationOptions& options, Use use) {
       .use = use, .curve = implied ? CurveDetail::every_step : options.curve, .law = options.law};
 }
 
+/// The walkers that have left by the goal's exits. It empties the counts of all exits.
+std::uint64_t take_exits(const model::Goal& goal, Tally& tally) {
+  std::uint64_t count = 0;
+  for (std::size_t exit = 0; exit < tally.exit_counts.size(); ++exit)
+    count += goal.includes(exit) ? tally.exit_counts[exit] : 0;
+  tally.exit_counts.clear();
+  return count;
+}
+
 class Counter {
  public:
   Counter(const model::Model& model, const SimulationOptions& options, Use use,
@@ -26,7 +36,7 @@ class Counter {
       : options_(options),
         executor_(executor),
         series_(series_for(options, use)),
-        sampler_(block_sampler(model, options.seed, series_, executor.execution)),
+        sampler_(block_sampler(model, options, series_, executor.execution)),
         horizon_(std::max<std::uint64_t>(1, model.steps())),
         walkers_(options.precision ? limits::walkers : options.walkers),
         budget_(options.max_steps.value_or(~std::uint64_t{0})),
@@ -156,9 +166,11 @@ double nanoseconds_per_walker(const model::Model& model, Method method) {
   return (static_cast<double>(model.steps()) + 4) * per_step;
 }
 
-Sampler block_sampler(const model::Model& model, std::uint64_t seed, const Series& series,
-                      const Execution& execution) {
-  const Tally empty(model, series);
+Sampler block_sampler(const model::Model& model, const SimulationOptions& options,
+                      const Series& series, const Execution& execution) {
+  const model::Goal goal(model, options.exit);
+  Tally empty(model, series);
+  empty.by_exit = empty.by_exit || !goal.is_survival();
   constexpr std::size_t sums_waiting = 8;
   const std::size_t per_point =
       sizeof(BandPoint) + (series.law ? 2 * sizeof(StepShare) : 0) +
@@ -168,13 +180,16 @@ Sampler block_sampler(const model::Model& model, std::uint64_t seed, const Serie
 
   const auto draw = [engine = series.use == Use::reference ? reference_engine(model)
                                                            : make_engine(model, execution),
-                     empty, series, key = StreamKey{seed, model.fingerprint(), series.use}](
+                     empty, series, goal,
+                     key = StreamKey{options.seed, model.fingerprint(), series.use}](
                         const Span& span, Progress& progress) {
     Tally tally = empty;
     for (std::uint64_t number = span.first; number < span.end(); ++number) {
       Block block(BlockRandom(key, number), Span{number, 1, span.short_size}.values(series),
                   progress);
-      add_at(tally.survivors, segments.piece_of(blocks.first(number)), engine(block, tally));
+      std::uint64_t count = engine(block, tally);
+      if (!goal.is_survival()) count = take_exits(goal, tally);
+      add_at(tally.survivors, segments.piece_of(blocks.first(number)), count);
       tally.walkers += block.walkers();
       block.report(1);
     }

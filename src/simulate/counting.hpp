@@ -25,9 +25,10 @@ Count count_survivors(const Walk& walk, const SimulationOptions& options, Use us
 /// of a segment, or the number of walkers.
 std::uint64_t survivors_among(const Counts& counts, std::uint64_t begin, std::uint64_t end);
 
-/// Walks blocks of plain walkers on the fastest engine that suits the walk. It refers to the rules.
-Sampler block_sampler(const model::Model& model, std::uint64_t seed, const Series& series,
-                      const Execution& execution);
+/// Walks blocks of plain walkers on the fastest engine that suits the walk. With an exit as the
+/// question, those that leave by it count as the survivors. It refers to the model.
+Sampler block_sampler(const model::Model& model, const SimulationOptions& options,
+                      const Series& series, const Execution& execution);
 
 /// A guess at the time for a plain walker that lives to the horizon.
 double nanoseconds_per_walker(const model::Model& model, Method method);

@@ -41,10 +41,11 @@ Engine tableless_engine(const model::BoardModel& model, const Execution& executi
 }
 
 std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
-                                                   const Execution& execution) {
+                                                   const Execution& execution,
+                                                   bool within_horizon) {
   if (model.lattice() != nullptr) return lattice_stepper(*model.lattice());
   if (model.on_board() != nullptr) return direct_stepper(*model.on_board());
-  return sparse_stepper(states_for_tables(model, execution), execution);
+  return sparse_stepper(states_for_tables(model, execution, within_horizon), execution);
 }
 
 std::shared_ptr<WeightedWalk> make_weighted_walk(const model::Model& model, bool guided,

@@ -13,7 +13,8 @@ Engine make_engine(const model::Model& model, const Execution& execution);
 Engine tableless_engine(const model::BoardModel& model, const Execution& execution);
 
 std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
-                                                   const Execution& execution);
+                                                   const Execution& execution,
+                                                   bool within_horizon = true);
 
 /// With `guided` false, or where the model has no guide, walkers only avoid the next death.
 std::shared_ptr<WeightedWalk> make_weighted_walk(const model::Model& model, bool guided,

@@ -5,6 +5,7 @@
 #include "core/field_error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "model/goal.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -29,6 +30,16 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                                  "and 1; 0.01 asks for 1%",
                                  *options.precision));
   }
+  static_cast<void>(model::Goal(model_of(walk), options.exit));
+  if (options.exit && options.estimator)
+    throw FieldError("exit", "an estimator of your own estimates survival, not an exit");
+  if (options.exit && options.exit->ever && counts_survivors(options.method))
+    throw FieldError(
+        "method",
+        fmt::format("{} needs a horizon; give steps, or use auto, importance or splitting",
+                    name_of(options.method)));
+  if (options.exit && options.exit->ever && model_of(walk).has_memory())
+    throw FieldError("exit", "a walk with memory needs a horizon; give steps");
   const bool splits = options.method == Method::splitting || options.method == Method::automatic;
   const std::uint64_t walkers = splits ? options.population.value_or(1) : 1;
   if (options.max_steps &&

@@ -21,6 +21,7 @@ struct PathOptions {
   std::uint64_t seed = 0;
   std::uint64_t count = 0;
   std::uint64_t most_steps = 0;
+  bool within_horizon = true;
 };
 
 /// A few walkers' paths, for a picture. They share no random numbers with an estimate.

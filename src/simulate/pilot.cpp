@@ -17,6 +17,8 @@ namespace {
 constexpr double hopeless = std::numeric_limits<double>::infinity();
 constexpr std::uint64_t pilot_replicates = 16;
 
+bool is_learned(const Choice& choice) { return choice.steering->walk->traits().learned_guide != 0; }
+
 /// A method, with its relative variance times its cost in weighted steps.
 struct Candidate {
   Choice choice;
@@ -33,16 +35,41 @@ class Pilot {
       : walk_(walk),
         options_(options),
         executor_(executor),
-        horizon_(std::max<std::uint64_t>(1, walk.steps())),
+        goal_(model_of(walk), options.exit),
+        horizon_(goal_.has_horizon() ? std::max<std::uint64_t>(1, walk.steps()) : 1000),
         budget_(options.max_steps.value_or(4'000'000'000) / 4) {
     executor_.execution.progress = nullptr;
   }
 
-  [[nodiscard]] std::shared_ptr<WeightedWalk> weighted_walk(bool guided) const {
-    return make_weighted_walk(model_of(walk_), guided, executor_.execution);
+  /// `worth` is the most steps that a guide could save.
+  std::shared_ptr<const Steering> steering(bool guided, double worth = hopeless) {
+    if (executor_.predates_learning) {
+      Steering former =
+          steer_as_in({.guided = guided}, model_of(walk_), goal_, executor_.execution);
+      former.exploration.cause = "its walkers are from a release that learned no guides";
+      former.exploration.widens_interval = false;
+      return std::make_shared<const Steering>(std::move(former));
+    }
+    double allowed =
+        std::min({2e9, 0.75 * static_cast<double>(options_.max_steps.value_or(~std::uint64_t{0})),
+                  std::max(1e6, worth)});
+    if (!options_.precision)
+      allowed = std::min(allowed, std::max(1e8, static_cast<double>(options_.walkers) *
+                                                    static_cast<double>(horizon_)));
+    const SteeringOptions wanted{guided, static_cast<std::uint64_t>(allowed),
+                                 options_.method == Method::automatic};
+    auto result = std::make_shared<const Steering>(
+        steer(model_of(walk_), goal_, wanted, executor_.execution));
+    learning_ += result->cost;
+    return result;
   }
 
-  [[nodiscard]] std::uint64_t spent() const { return spent_; }
+  /// For a goal without one, a guess at the length of a walk.
+  [[nodiscard]] std::uint64_t horizon() const { return horizon_; }
+  [[nodiscard]] bool may_learn() const {
+    return !model_of(walk_).has_memory() && !executor_.predates_learning;
+  }
+  [[nodiscard]] std::uint64_t spent() const { return spent_ + learning_; }
   /// False if a run lacked some of its sums. Then no choice can be made.
   [[nodiscard]] bool complete() const { return complete_; }
 
@@ -50,12 +77,17 @@ class Pilot {
     Candidate found{{Method::plain}, hopeless, "the budget allows no pilot of plain sampling"};
     const std::uint64_t allowed =
         std::min(left() / 4, std::max<std::uint64_t>(4'000'000, 64 * horizon_));
-    if (allowed < horizon_) return found;
-    const SimulationOptions options{
-        .walkers = 1U << 16U, .seed = options_.seed, .confidence = strict_, .max_steps = allowed};
+    if (!goal_.has_horizon()) found.finding.clear();
+    if (allowed < horizon_ || !goal_.has_horizon()) return found;
+    const SimulationOptions options{.walkers = 1U << 16U,
+                                    .seed = options_.seed,
+                                    .confidence = strict_,
+                                    .max_steps = allowed,
+                                    .exit = options_.exit};
     const Estimate estimate = account(sample_plainly(walk_, options, executor_, false, next_use()));
-    found.finding = fmt::format("{} of {} plain walkers survived", with_commas(estimate.survivors),
-                                with_commas(estimate.walkers));
+    found.finding = fmt::format("{} of {} plain walkers {}", with_commas(estimate.survivors),
+                                with_commas(estimate.walkers),
+                                goal_.is_survival() ? "survived" : "left that way");
     found.interval = estimate.interval;
     if (estimate.survivors < 30) return found;
     // Fixed figures, so that the choice is the same on every machine: a vectorised step costs far
@@ -68,12 +100,13 @@ class Pilot {
     return found;
   }
 
-  Candidate importance(const std::shared_ptr<WeightedWalk>& guided) {
+  Candidate importance(const std::shared_ptr<const Steering>& guided) {
     Candidate found{{Method::importance, guided}};
-    const std::uint64_t walkers = std::clamp<std::uint64_t>(4'000'000 / horizon_, 192, 4096);
+    const std::uint64_t walkers =
+        is_learned(found.choice) ? 128 : std::clamp<std::uint64_t>(4'000'000 / horizon_, 192, 4096);
     if (walkers * horizon_ > left() / 2) return found;
     const Estimate estimate =
-        run(particle_estimator(guided, Series::Kind::importance, CurveDetail::none), walkers);
+        run(particle_estimator(*guided, Series::Kind::importance, CurveDetail::none), walkers);
     found.finding =
         fmt::format("{} had an effective sample size of {:.0f} in {}", describe(found.choice),
                     estimate.effective_sample_size, with_commas(walkers));
@@ -85,14 +118,14 @@ class Pilot {
   }
 
   /// Grows the population until its replicates agree well enough for their variance to be believed.
-  Candidate splitting(const std::shared_ptr<WeightedWalk>& guided, double to_beat = hopeless) {
+  Candidate splitting(const std::shared_ptr<const Steering>& guided, double to_beat = hopeless) {
     Candidate found{{Method::splitting, guided}};
     std::uint64_t population =
         options_.population.value_or(std::clamp<std::uint64_t>(200'000 / horizon_, 16, 256));
     for (; population <= 1U << 16U && population * pilot_replicates <= left() / horizon_;
          population *= 6) {
       const Estimate estimate =
-          run(particle_estimator(guided, Series::Kind::splitting, CurveDetail::none, population),
+          run(particle_estimator(*guided, Series::Kind::splitting, CurveDetail::none, population),
               pilot_replicates);
       found.all_died = estimate.survival.is_zero();
       if (found.all_died) {
@@ -118,12 +151,17 @@ class Pilot {
 
   static std::string describe(const Choice& choice) {
     if (choice.method == Method::plain) return "plain sampling";
-    return fmt::format("{} {}", choice.walk->traits().guided ? "guided" : "unguided",
-                       choice.method == Method::splitting ? "splitting" : "importance sampling");
+    const char* const method =
+        choice.method == Method::splitting ? "splitting" : "importance sampling";
+    if (is_learned(choice)) return fmt::format("{} with a learned guide", method);
+    return fmt::format("{} {}", choice.steering->walk->traits().guided ? "guided" : "unguided",
+                       method);
   }
 
  private:
-  [[nodiscard]] std::uint64_t left() const { return budget_ - std::min(budget_, spent_); }
+  [[nodiscard]] std::uint64_t left() const {
+    return budget_ - std::min(budget_, spent_ + learning_ / 4);
+  }
   Use next_use() { return static_cast<Use>(static_cast<int>(Use::first_pilot) + runs_++); }
 
   Estimate run(WeightedEstimator estimator, std::uint64_t values) {
@@ -146,14 +184,17 @@ class Pilot {
   Executor executor_;
   Confidence strict_{0.9999};
 
+  model::Goal goal_;
+
   std::uint64_t horizon_;
   std::uint64_t budget_;
   std::uint64_t spent_ = 0;
+  std::uint64_t learning_ = 0;
   int runs_ = 0;
   bool complete_ = true;
 };
 
-Choice choose_freely(const Walk& walk, const SimulationOptions& options, Pilot& pilot) {
+Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
   std::vector<Candidate> tried{pilot.plain()};
   const auto best = [&] {
     // A method that misses part of the survival looks precise, but comes out too low.
@@ -168,24 +209,28 @@ Choice choose_freely(const Walk& walk, const SimulationOptions& options, Pilot& 
     return std::ranges::min_element(tried, {}, &Candidate::score);
   };
   // No weighted method is likely to beat a relative variance of 0.2 for each walker.
-  const auto can_improve = [&] { return best()->score > 0.2 * static_cast<double>(walk.steps()); };
-  if (can_improve()) {
-    const auto guided = pilot.weighted_walk(options.guide);
+  const auto horizon = static_cast<double>(pilot.horizon());
+  const auto can_improve = [&] { return best()->score > 0.2 * horizon; };
+  const double samples = options.precision ? 4 / (*options.precision * *options.precision)
+                                           : static_cast<double>(options.walkers);
+  // Plain sampling has the better guarantee, so it stays where it costs next to nothing.
+  const double slight = std::min(2e4, static_cast<double>(options.max_steps.value_or(~0U)) / 1000);
+  if (can_improve() && (!pilot.may_learn() || best()->score * samples > slight)) {
+    const auto guided = pilot.steering(options.guide, best()->score * samples);
     tried.push_back(pilot.importance(guided));
-    if (best()->score > static_cast<double>(walk.steps()))
-      tried.push_back(pilot.splitting(guided, best()->score));
+    if (best()->score > horizon) tried.push_back(pilot.splitting(guided, best()->score));
     // A guide that knows only some of the dangers may lead into the others.
-    if (guided->traits().guide_is_partial && can_improve()) {
-      tried.push_back(pilot.splitting(pilot.weighted_walk(false), best()->score));
+    if (guided->walk->traits().guide_is_partial && can_improve()) {
+      tried.push_back(pilot.splitting(pilot.steering(false), best()->score));
     }
   }
   // If nothing could be measured, splitting is the safest. If even that died out, plain sampling
   // gives the best upper bound.
   const auto last_resort = std::ranges::find(
       tried, Method::splitting, [](const Candidate& one) { return one.choice.method; });
-  Choice choice = (best()->score < hopeless ? best()
-                   : last_resort->all_died  ? tried.begin()
-                                            : last_resort)
+  Choice choice = (best()->score < hopeless                                         ? best()
+                   : last_resort->all_died && !(options.exit && options.exit->ever) ? tried.begin()
+                                                                                    : last_resort)
                       ->choice;
   std::vector<std::string> findings;
   for (const Candidate& one : tried) {
@@ -204,11 +249,11 @@ std::optional<Choice> choose(const Walk& walk, const SimulationOptions& options,
   Pilot pilot(walk, options, executor);
   Choice choice{options.method};
   if (options.method == Method::automatic) {
-    choice = choose_freely(walk, options, pilot);
+    choice = choose_freely(options, pilot);
   } else if (!counts_survivors(options.method)) {
-    choice.walk = pilot.weighted_walk(options.guide);
+    choice.steering = pilot.steering(options.guide);
     if (options.method == Method::splitting && options.precision && !options.population) {
-      choice = pilot.splitting(choice.walk).choice;
+      choice = pilot.splitting(choice.steering).choice;
     }
   }
   choice.pilot_steps = pilot.spent();

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "simulate/batches/executor.hpp"
-#include "simulate/weighted/smc.hpp"
+#include "simulate/steering.hpp"
 #include "sojourn/simulate/survival.hpp"
 
 namespace sojourn::simulate {
@@ -14,7 +14,7 @@ namespace sojourn::simulate {
 struct Choice {
   Method method = Method::plain;
   /// Null for plain sampling.
-  std::shared_ptr<WeightedWalk> walk{};
+  std::shared_ptr<const Steering> steering{};
   /// For splitting: a replicate's relative variance times its population; 0 if not measured.
   double variance = 0;
   std::string reason{};
@@ -22,7 +22,8 @@ struct Choice {
 };
 
 /// The method that the options name, with a pilot only where something is left to choose. The pilot
-/// takes at most a quarter of the budget. Nothing if the executor lacks some of its sums.
+/// takes at most a quarter of what learning a guide leaves of the budget, and that at most three
+/// quarters. Nothing if the executor lacks some of its sums.
 std::optional<Choice> choose(const Walk& walk, const SimulationOptions& options,
                              const Executor& executor);
 

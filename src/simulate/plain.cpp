@@ -1,5 +1,7 @@
 #include "simulate/plain.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <map>
 
@@ -73,9 +75,11 @@ EstimatedLaw estimate_law(const model::Model& model, const Tally& tally,
 
 void add_warnings(const SimulationOptions& asked, Estimate& estimate) {
   if (estimate.survivors == 0) {
-    estimate.warnings.emplace_back(
-        "No walker survived, so only the upper bound is known; the chance need not be 0. Try "
-        "--method auto, `sojourn exact`, or more walkers.");
+    estimate.warnings.push_back(
+        fmt::format("No walker {}, so only the upper bound is known; the chance need not be 0. Try "
+                    "--method auto, "
+                    "`sojourn exact`, or more walkers.",
+                    asked.exit ? "left that way" : "survived"));
   }
   constexpr std::uint64_t few = 10;
   const bool lopsided = std::min(estimate.survivors, estimate.walkers - estimate.survivors) < few;

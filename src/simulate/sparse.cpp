@@ -201,9 +201,11 @@ class SparseWeightedWalk final : public WeightedWalk {
 
 }  // namespace
 
-StateSpace states_for_tables(const model::Model& model, const Execution& execution) {
-  return StateSpace::within_memory(model, model::Search::to_horizon(model), 64, 48, execution,
-                                   "the simulation", advice);
+StateSpace states_for_tables(const model::Model& model, const Execution& execution,
+                             bool within_horizon) {
+  return StateSpace::within_memory(
+      model, within_horizon ? model::Search::to_horizon(model) : model::Search(), 64, 48, execution,
+      "the simulation", advice);
 }
 
 Engine sparse_engine(StateSpace states, const Execution& execution) {

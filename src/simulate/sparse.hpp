@@ -9,8 +9,9 @@
 
 namespace sojourn::simulate {
 
-/// The states within the horizon. Throws LimitError unless their tables fit.
-model::StateSpace states_for_tables(const model::Model& model, const Execution& execution);
+/// Throws LimitError unless their tables fit.
+model::StateSpace states_for_tables(const model::Model& model, const Execution& execution,
+                                    bool within_horizon = true);
 
 Engine sparse_engine(model::StateSpace states, const Execution& execution);
 std::unique_ptr<ScalarStepper> sparse_stepper(model::StateSpace states, const Execution& execution);

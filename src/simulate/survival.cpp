@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "simulate/counting.hpp"
-#include "simulate/fast_paths.hpp"
+
 #include "simulate/options.hpp"
 #include "simulate/pilot.hpp"
 #include "simulate/plain.hpp"
@@ -49,17 +49,20 @@ struct Result {
 
 Result sample_weighted(const Walk& walk, const SimulationOptions& options, const Choice& choice,
                        const Executor& executor) {
-  Effort effort{options.precision ? 512 : options.walkers, options.precision,
+  const bool learned = choice.steering && choice.steering->walk->traits().learned_guide != 0;
+  const std::uint64_t first_stage = learned ? 256 : 512;
+  Effort effort{options.precision ? first_stage : options.walkers, options.precision,
                 options.max_steps.value_or(Effort{}.budget), options.confidence};
   WeightedEstimator estimator;
   if (options.estimator) {
     estimator = custom_estimator(model_of(walk), options.estimator, executor.execution);
     effort.values = options.replicates.value_or(effort.values);
   } else if (choice.method == Method::importance) {
-    estimator = particle_estimator(choice.walk, Series::Kind::importance, options.curve);
+    estimator = particle_estimator(*choice.steering, Series::Kind::importance, options.curve);
   } else {
     const std::uint64_t population = size_population(walk, options, choice);
-    estimator = particle_estimator(choice.walk, Series::Kind::splitting, options.curve, population);
+    estimator =
+        particle_estimator(*choice.steering, Series::Kind::splitting, options.curve, population);
     effort.values = options.replicates.value_or(options.precision ? usual_replicates
                                                                   : options.walkers / population);
   }
@@ -89,13 +92,19 @@ std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& opt
                                   const Executor& executor, bool traced) {
   check_options(walk, options);
   SimulationOptions used = options;
+  if (used.exit) {
+    used.curve = CurveDetail::none;
+    used.law = false;
+  }
   if (used.precision && !used.max_steps)
     used.max_steps = std::max(default_budget, 1000 * walk.steps());
   const std::optional<Choice> chosen =
       options.estimator ? Choice{Method::importance} : choose(walk, used, executor);
   if (!chosen) return std::nullopt;
   const Choice& choice = *chosen;
-  if (used.max_steps) used.max_steps = std::max(*used.max_steps - choice.pilot_steps, walk.steps());
+  if (used.max_steps)
+    used.max_steps =
+        std::max(*used.max_steps - std::min(*used.max_steps, choice.pilot_steps), walk.steps());
 
   Result result =
       counts_survivors(choice.method)
@@ -106,6 +115,8 @@ std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& opt
   if (!result.outcome) return std::nullopt;
   Estimate& estimate = result.outcome->estimate;
   if (choice.method == Method::reference) estimate.method = name_of(choice.method);
+  estimate.exit = options.exit;
+  if (options.exit && options.exit->ever) estimate.steps = 0;
   estimate.reason = choice.reason;
   estimate.pilot_steps = choice.pilot_steps;
   estimate.walker_steps += choice.pilot_steps;
@@ -130,13 +141,13 @@ std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& opt
 Sampler sampler_for(const Walk& walk, const SimulationOptions& options, const Series& series,
                     const Execution& execution) {
   const model::Model& model = model_of(walk);
-  if (series.kind == Series::Kind::plain)
-    return block_sampler(model, options.seed, series, execution);
+  if (series.kind == Series::Kind::plain) return block_sampler(model, options, series, execution);
   WeightedEstimator estimator =
       series.kind == Series::Kind::custom
           ? custom_estimator(model, options.estimator, execution)
-          : particle_estimator(make_weighted_walk(model, series.guided, execution), series.kind,
-                               series.curve, series.population);
+          : particle_estimator(
+                steer_as_in(series, model, model::Goal(model, options.exit), execution),
+                series.kind, series.curve, series.population);
   estimator.series = series;
   return batch_sampler(estimator, options.seed);
 }

@@ -41,6 +41,7 @@ std::string_view name_of(Verdict verdict) {
 std::vector<double> chances_of(const LifetimeLaw& law) {
   const auto chance = [](Probability value) { return value.is_zero() ? -1 : value.to_double(); };
   std::vector<double> chances;
+  chances.reserve(law.points.size() + 1);
   for (const LawPoint& point : law.points) chances.push_back(chance(point.death));
   chances.push_back(law.points.empty() ? 1 : chance(law.points.back().survival));
   return chances;

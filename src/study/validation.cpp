@@ -8,6 +8,7 @@
 #include "model/model.hpp"
 #include "simulate/counting.hpp"
 #include "simulate/options.hpp"
+#include "simulate/steering.hpp"
 
 #include "stats/tests.hpp"
 
@@ -25,7 +26,8 @@ bool stops_early(const simulate::Job& job) {
 }
 
 bool has_lifetime_law(const simulate::Job& job) {
-  return counts_survivors(job) && !stops_early(job) && !model_of(job.walk).has_memory();
+  return counts_survivors(job) && !stops_early(job) && !model_of(job.walk).has_memory() &&
+         !job.options.exit;
 }
 
 simulate::Runs digest(const simulate::Outcome& outcome, bool with_stages) {
@@ -85,17 +87,18 @@ ValidatedPoint prepare_point(const simulate::Job& job, const Execution& executio
   point.walk = records::describe(job.walk);
   point.counts_survivors = counts_survivors(job);
   point.stops_early = stops_early(job);
-  point.truth = exact_survival(job.walk, {}, execution);
+  point.truth = exact_survival(job.walk, {.exit = options.exit}, execution);
   if (has_lifetime_law(job))
     point.lifetime_chances = chances_of(exact_law(job.walk, CurveDetail::thinned, execution));
   return point;
 }
 
-simulate::BatchRequest request_for_runs(std::uint64_t replications) {
+simulate::BatchRequest request_for_runs(std::uint64_t replications, bool weighted) {
   // Lists of runs grow as they are joined, so the cuts keep each stored one short.
   constexpr std::uint64_t longest = 256;
-  simulate::BatchRequest request{
-      {.kind = simulate::Series::Kind::runs}, simulate::BatchRequest::Role::whole, {}};
+  simulate::BatchRequest request{{.kind = simulate::Series::Kind::runs, .guided = weighted},
+                                 simulate::BatchRequest::Role::whole,
+                                 {}};
   for (std::uint64_t cut = 0; cut < replications; cut += longest) request.cuts.push_back(cut);
   request.end_after(replications);
   return request;
@@ -105,7 +108,8 @@ simulate::Sampler replication_sampler(const simulate::Job& job, const Simulator&
                                       const Execution& execution) {
   const Execution alone{1, execution.kernel, memory_limit(execution) / thread_count(execution),
                         nullptr, execution.stop};
-  const auto draw = [&job, &simulator, alone](const simulate::Span& span, Progress& progress) {
+  const auto draw = [&job, &simulator, alone, guides = simulate::keep_guides(model_of(job.walk))](
+                        const simulate::Span& span, Progress& progress) {
     return simulate::sum_by_halves(span, [&](const simulate::Span& run) {
       SimulationOptions options = job.options;
       options.seed += run.first;

@@ -75,7 +75,7 @@ ValidatedPoint prepare_point(const simulate::Job& job, const Execution& executio
 
 /// The order for a point's replications, and the sampler that runs them, each on one thread. The
 /// sampler refers to the job and the simulator.
-simulate::BatchRequest request_for_runs(std::uint64_t replications);
+simulate::BatchRequest request_for_runs(std::uint64_t replications, bool weighted);
 simulate::Sampler replication_sampler(const simulate::Job& job, const Simulator& simulator,
                                       const Execution& execution);
 

@@ -169,6 +169,7 @@ class Checker {
 
   [[nodiscard]] Check standard_error() const {
     std::vector<double> reported;
+    reported.reserve(point_.replications.size());
     for (const Replication& run : point_.replications) reported.push_back(run.reported_error);
     const stats::Mean found = log_ratio(reported, centred(ratios_));
     Check check{"standard error",
@@ -210,6 +211,7 @@ class Checker {
     const CheckpointValues& part = point_.stages[point_.stages.size() - 3];
     const double share = static_cast<double>(part.walkers) / static_cast<double>(first_.walkers);
     std::vector<double> rest;
+    rest.reserve(ratios_.size());
     for (std::size_t i = 0; i < ratios_.size(); ++i) {
       // Rounded, so that equal counts tie whatever was subtracted.
       rest.push_back(std::round((ratios_[i] - share * part.ratios[i]) * 1e9));

@@ -135,10 +135,7 @@ TEST_CASE("every method on a chain finds the lattice's answer, on any threads", 
               simulate_survival(chain, options, {3, Kernel("scalar")}).survival);
       if (estimate.reliable) {
         REQUIRE(estimate.interval.lower.to_double() <= truth * (1 + 1e-12));
-        // Unguided walkers can miss the way to a rare survival, and then the result must say so.
-        const bool warned =
-            !estimate.warnings.empty() && contains(estimate.warnings.back(), "No guide");
-        if (!warned) REQUIRE(estimate.interval.upper.to_double() >= truth * (1 - 1e-12));
+        REQUIRE(estimate.interval.upper.to_double() >= truth * (1 - 1e-12));
       }
       for (const ExitShare& exit : estimate.law.value_or(EstimatedLaw()).exits)
         REQUIRE(plausible({exit.share.count, walkers}, exits[exit.name].to_double()));

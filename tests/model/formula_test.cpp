@@ -71,7 +71,7 @@ TEST_CASE("formulas are exact, with Python's precedence") {
 
 TEST_CASE("a formula's error points to its place") {
   CHECK(error_of([] { value_of("2 * (m + 1)"); }) ==
-        "\"m\" is not a number, a parameter or a coordinate such as x0. Allowed: "
+        "\"m\" is not a number or a parameter, nor a coordinate such as x0. Allowed: "
         "n, p_2, at character 6 of the formula:\n    2 * (m + 1)\n         ^");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "but found the end, at character 1"},

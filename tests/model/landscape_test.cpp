@@ -179,7 +179,7 @@ TEST_CASE("a landscape's errors name the layer and the cell") {
       {ground + "fidelity = [[0, 0, 0], [0, 0, 1.5]]", "the cell [1, 2] has 1.5"},
       {ground + "fidelity = [[0, 0, 0], [0, 1, 0.95]]\nmortality = 0.1",
        "on the cell [1, 2], mortality of 0.1 and fidelity of 0.95"},
-      {ground + "mortality = '2 * m'", "\"m\" is not a number, a parameter"},
+      {ground + "mortality = '2 * m'", "\"m\" is not a number or a parameter, at"},
       {ground + "mortality = 'x0 / 10'", "this number must be the same on every cell"},
       {ground + "mortality = 'gone.tif'", "gone.tif"},
       {ground + "mortality.never = 0.1", "no exit may be called"},

@@ -84,7 +84,7 @@ TEST_CASE("weighted methods and longer walks with formulas agree with the solver
       const Estimate estimate = simulate_survival(walk, options, {1});
       CAPTURE(method, truth.to_string(), estimate.survival.to_string());
       REQUIRE(estimate.survival == simulate_survival(walk, options, {3}).survival);
-      if (!estimate.reliable || !estimate.warnings.empty()) continue;
+      if (!estimate.reliable) continue;
       REQUIRE(estimate.interval.lower.to_double() <= truth.to_double() * (1 + 1e-12));
       REQUIRE(estimate.interval.upper.to_double() >= truth.to_double() * (1 - 1e-12));
     }

@@ -161,7 +161,8 @@ TEST_CASE("a damaged store keeps all that is whole") {
     const std::size_t at =
         trial < 3 ? 30 * static_cast<std::size_t>(trial) : random() % journal.size();
     const bool cut = trial % 3 == 0;
-    cut ? void(damaged.resize(at)) : void(damaged[at] = static_cast<char>(damaged[at] ^ 4));
+    if (cut) damaged.resize(at);
+    if (!cut) damaged[at] = static_cast<char>(damaged[at] ^ 4);
     remove_all(folder.path() / "r");
     folder.write("r/store/run.journal", damaged);
     CAPTURE(trial, at);
@@ -206,6 +207,9 @@ TEST_CASE("folders of format 1 open whole") {
     const auto found = nlohmann::json::parse(folder.read(name + "/results.json")).flatten();
     for (const auto& [key, value] : wanted.items()) {
       if (key.starts_with("/run/") || key == "/version") continue;
+      // Its unfinished weighted points begin again, with a learned guide.
+      if (name == "killed" && key.starts_with("/points/") && !key.starts_with("/points/0/"))
+        continue;
       // What is worked out afresh may differ in its last digits on another system.
       const bool same = value.is_number_float() ? relative_error(found.at(key).get<double>(),
                                                                  value.get<double>()) < 1e-7
@@ -214,6 +218,13 @@ TEST_CASE("folders of format 1 open whole") {
     }
   }
   CHECK(walkers_drawn(folder, "killed") < 1'000'000);
+  succeed(folder, "sojourn run experiment.toml --out new");
+  const auto point = [&](const std::string& name, std::size_t number) {
+    return nlohmann::json::parse(folder.read(name + "/results.json"))["points"][number];
+  };
+  for (const std::size_t number : {1U, 2U, 3U})
+    CHECK((point("killed", number) == point("new", number) ||
+           point("killed", number) == point("finished", number)));
 
   succeed(folder, "sed -i '1s/.*/7be2304a sojourn-store 2/' finished/store/run.journal");
   CHECK(contains(shell(folder, "sojourn report finished").err, "format 2, from a later Sojourn"));

@@ -56,6 +56,7 @@ std::string as_chain_keys(const WalkSpec& spec) {
   for (const Edge& edge : parts.edges)
     text += fmt::format("['{}', '{}', '{}'],\n", edge.from, edge.to, edge.weight.to_string());
   std::vector<std::string> exits;
+  exits.reserve(parts.exits.size());
   for (const ChainExit& exit : parts.exits)
     exits.push_back(fmt::format("'{0}' = ['{0}']", exit.name));
   return text + fmt::format("]\nexits = {{ {} }}\n", join(exits, ", "));

@@ -7,6 +7,7 @@
 #include "sojourn/core/curve.hpp"
 #include "sojourn/core/execution.hpp"
 #include "sojourn/core/probability.hpp"
+#include "sojourn/model/question.hpp"
 #include "sojourn/model/walk.hpp"
 
 namespace sojourn {
@@ -15,6 +16,8 @@ struct ExactOptions {
   CurveDetail curve = CurveDetail::none;
   /// Also give fractions.
   bool rational = false;
+  /// The chance of this exit takes the place of survival. There is then no curve.
+  std::optional<ExitQuestion> exit{};
 };
 
 struct ExactPoint {
@@ -23,8 +26,9 @@ struct ExactPoint {
   std::optional<Rational> fraction{};
 };
 
-/// Paths are listed for a walk with memory. Otherwise, whichever costs less is used.
-enum class ExactMethod { stepping, squaring, listing };
+/// Paths are listed for a walk with memory. Otherwise, whichever of the first two costs less
+/// is used, and elimination where there is no horizon.
+enum class ExactMethod { stepping, squaring, listing, elimination };
 
 struct ExactResult {
   std::uint64_t steps = 0;
@@ -38,6 +42,8 @@ struct ExactResult {
   /// With the fraction, the number of surviving paths from all start cells. It is given where the
   /// listed moves are equally likely and nothing else is left to chance.
   std::optional<Rational> paths{};
+  /// If this was asked, `survival` and `fraction` are its chance.
+  std::optional<ExitQuestion> exit{};
 };
 
 /// Survival by dynamic programming. Throws LimitError, before allocating, when the cells that the

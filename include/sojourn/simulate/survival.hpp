@@ -9,6 +9,7 @@
 #include "sojourn/core/curve.hpp"
 #include "sojourn/core/execution.hpp"
 #include "sojourn/core/probability.hpp"
+#include "sojourn/model/question.hpp"
 #include "sojourn/model/walk.hpp"
 #include "sojourn/simulate/estimator.hpp"
 #include "sojourn/stats/interval.hpp"
@@ -48,10 +49,13 @@ struct SimulationOptions {
   /// For splitting. They are chosen unless given.
   std::optional<std::uint64_t> population{};
   std::optional<std::uint64_t> replicates{};
-  /// Whether weighted walkers follow a guide where the walk has one, or only avoid the next death.
+  /// Whether weighted walkers follow a guide, or only avoid the next death.
   bool guide = true;
   /// In place of `method`. Each of its replicates counts as one walker.
   std::shared_ptr<const Estimator> estimator{};
+  /// The chance of this exit takes the place of survival. There is then no curve and no law.
+  /// Without a horizon it needs a weighted method.
+  std::optional<ExitQuestion> exit{};
 };
 
 /// A point of the simulated curve. The bounds of all points hold together, at the confidence
@@ -104,7 +108,7 @@ struct Estimate {
   std::string method = "plain";
   /// Why it was chosen, if by a pilot.
   std::string reason{};
-  /// The part of walker_steps that the pilot took.
+  /// The part of walker_steps that the pilot took, and learning a guide.
   std::uint64_t pilot_steps = 0;
   bool guided = false;
   /// For splitting.
@@ -114,11 +118,14 @@ struct Estimate {
   /// The squared sum of those values over the sum of their squares.
   double effective_sample_size = 0;
   std::optional<double> relative_standard_error{};
-  /// False if the values are too uneven for the interval to be trusted; a warning says why.
+  /// False if the values are too uneven for the interval to be trusted, or if walkers may have
+  /// missed most of the chance. A warning says why.
   bool reliable = true;
   /// With a precision. Never true of an unreliable estimate, or of 0.
   std::optional<bool> target_met{};
   std::vector<std::string> warnings{};
+  /// If this was asked, `survival` is its chance, and `survivors` are the walkers that left by it.
+  std::optional<ExitQuestion> exit{};
 
   /// The squared relative standard error times the walker-steps after the pilot.
   [[nodiscard]] std::optional<double> variance_times_cost() const;

@@ -130,6 +130,7 @@ class StencilVector final : public StateVector<Number> {
     }
     // Only walls and certain traps have no gain.
     std::vector<Number> masses;
+    masses.reserve(coefficients_.classes.size());
     for (const auto& one : coefficients_.classes)
       masses.push_back(one.gain == Number() ? Number() : Number(mass / one.share));
     return accumulate<std::uint64_t>([&](const Strip& strip) {

@@ -7,6 +7,7 @@
 
 #include "core/rational_math.hpp"
 
+#include "exact/exit.hpp"
 #include "exact/lifetime/decay.hpp"
 #include "exact/lifetime/escape.hpp"
 #include "exact/lifetime/mean_fraction.hpp"
@@ -124,9 +125,9 @@ class MomentSolver {
   ExtFloat mean_;
 };
 
-/// Sets the exits, and the moments if every walker dies.
+/// Sets the exits, and the moments if they are wanted.
 void solve(const StateSpace& states, const Graph<ExtFloat>& graph, const EliminationOrder& order,
-           bool all_mortal, const SolverContext& context, Lifetime& lifetime) {
+           bool with_moments, const SolverContext& context, Lifetime& lifetime) {
   Resolvent resolvent(order, graph, context);
   Vector visits(graph.size());
   for (State state = 0; state < states.starts(); ++state)
@@ -153,28 +154,47 @@ void solve(const StateSpace& states, const Graph<ExtFloat>& graph, const Elimina
         {states.model().exit_names()[exit], std::min(exits[exit], ExtFloat(1)).probability()});
   }
   if (lifetime.exits.size() == 1) lifetime.exits.front().chance = Probability(1);
-  if (!all_mortal) return;
+  if (!with_moments) return;
   lifetime.moments =
       MomentSolver(states, graph, visits, resolvent.right(Vector(graph.size(), ExtFloat(1))))
           .with_bound(lifetime.exit_error_bound);
 }
 
+/// A model made ready for elimination.
+struct System {
+  System(const model::Model& model, const Execution& execution)
+      : states(explore(model, execution)) {
+    close_off(graph, mortal, states.exits() - 1);
+    std::vector<model::Point> cells;
+    for (State state = 0; model.has_coordinates() && state < states.size(); ++state)
+      cells.push_back(states.point(state));
+    order = choose_order(graph, cells, execution);
+  }
+
+  StateSpace states;
+  Graph<ExtFloat> graph = states.graph<ExtFloat>();
+  Components components{graph};
+  std::vector<bool> mortal = find_mortal(graph, components);
+  EliminationOrder order;
+};
+
 }  // namespace
+
+ExitSplit exact::exit_split(const model::Model& model, const Execution& execution) {
+  const System system(model, execution);
+  const ThreadPool pool(execution);
+  Progress progress(execution, system.order.operations);
+  Lifetime lifetime;
+  solve(system.states, system.graph, system.order, false, {execution, pool, progress}, lifetime);
+  return {std::move(lifetime.exits), lifetime.exit_error_bound};
+}
 
 Lifetime exact_lifetime(const Walk& walk, const LifetimeOptions& options,
                         const Execution& execution) {
   if (options.rational) model_of(walk).require_fractions();
-  const StateSpace states = explore(model_of(walk), execution);
-  Graph<ExtFloat> graph = states.graph<ExtFloat>();
-  const Components components(graph);
-  const std::vector<bool> mortal = find_mortal(graph, components);
+  const System system(model_of(walk), execution);
+  const auto& [states, graph, components, mortal, order] = system;
   const bool all_mortal = std::find(mortal.begin(), mortal.end(), false) == mortal.end();
-  close_off(graph, mortal, states.exits() - 1);
-
-  std::vector<model::Point> cells;
-  for (State state = 0; states.model().has_coordinates() && state < states.size(); ++state)
-    cells.push_back(states.point(state));
-  const EliminationOrder order = choose_order(graph, cells, execution);
   const ThreadPool pool(execution);
   constexpr double usual_eliminations = 3;
   Progress progress(execution, options.rational ? 0 : usual_eliminations * order.operations);

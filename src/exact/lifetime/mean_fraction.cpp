@@ -68,6 +68,7 @@ Rational mean_fraction(const StateSpace& states, const EliminationOrder& order, 
   for (State state = 0; state < states.starts(); ++state)
     include_denominator(start_scale, states.start_chance(state));
   std::vector<mpz_class> start;
+  start.reserve(states.starts());
   for (State state = 0; state < states.starts(); ++state)
     start.push_back(numerator_over(states.start_chance(state), start_scale));
   // The determinant of an M-matrix is at most the product of its diagonal.

@@ -109,6 +109,7 @@ class Painter {
     rest.remove_prefix(character.size());
     if (const auto found = paints_.find(character); found != paints_.end()) return found->second;
     std::vector<std::string> known;
+    known.reserve(paints_.size());
     for (const auto& entry : paints_) known.push_back(quote(entry.first));
     context_.fail(
         line,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/text.hpp"
 #include "input/csv_reader.hpp"
@@ -54,6 +55,7 @@ class CsvGrid {
     skip_headings();
     survey();
     skip_numbered_header();
+    check_for_points();
     std::uint64_t rows = 0;
     const std::size_t first = has_row_names_ ? 1 : 0;
     context_.check_size(0, rows_, width_ - first);
@@ -214,6 +216,36 @@ class CsvGrid {
                     "a header, or put a header of words above it");
     }
     drop_first_row();
+  }
+
+  /// A GIS can export a raster as rows of x, y and the value.
+  void check_for_points() {
+    if (width_ != (has_row_names_ ? 4 : 3)) return;
+    const auto names_axis = [](std::string_view name) {
+      return std::ranges::count(
+                 split("x y lon long longitude lat latitude easting northing row col column", ' '),
+                 lower(name)) > 0;
+    };
+    constexpr std::string_view advice = "gdal_translate makes a GeoTIFF of such a table";
+    if (header_.size() >= 3 && names_axis(header_.end()[-3]) && names_axis(header_.end()[-2]))
+      context_.fail(first_line_ - 1,
+                    fmt::format("this is a table of points, not a grid; {}", advice));
+    std::set<std::string> xs;
+    std::set<std::string> ys;
+    std::set<std::pair<std::string, std::string>> points;
+    Lines lines = body_;
+    for (next_row(lines); fields_.size() == width_ && points.size() < 1000; next_row(lines)) {
+      if (!points
+               .emplace(*xs.emplace(fields_.end()[-3]).first, *ys.emplace(fields_.end()[-2]).first)
+               .second)
+        return;
+    }
+    if (points.size() >= 6 && xs.size() * ys.size() <= 2 * points.size())
+      context_.note(
+          first_line_,
+          fmt::format(
+              "this is read as a grid of 3 columns, but looks like rows of x, y and a value; {}",
+              advice));
   }
 
   void drop_first_row() {

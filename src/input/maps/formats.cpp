@@ -25,12 +25,18 @@ bool is_netpbm(std::string_view bytes, std::string_view kinds) {
 }
 
 void refuse_other_formats(std::string_view bytes, const FileContext& context) {
-  constexpr std::array<std::array<std::string_view, 2>, 5> known{{
+  constexpr std::array<std::array<std::string_view, 2>, 10> known{{
       {"\xFF\xD8\xFF", "a JPEG image; save it as PNG"},
       {"GIF8", "a GIF image; save it as PNG"},
 
       {"PK\3\4", "a spreadsheet or a ZIP archive; save the grid as CSV"},
       {"\x1F\x8B", "compressed with gzip; unpack it first"},
+      {"CDF\1", "netCDF, which is not read; gdal_translate makes a GeoTIFF of it"},
+      {"CDF\2", "netCDF, which is not read; gdal_translate makes a GeoTIFF of it"},
+      {"\x89HDF", "HDF or netCDF, which is not read; gdal_translate makes a GeoTIFF of it"},
+      {"EHFA_HEADER_TAG",
+       "an Erdas image, which is not read; gdal_translate makes a GeoTIFF of it"},
+      {"SQLite format 3", "a GeoPackage, which is not read; gdal_translate makes a GeoTIFF of it"},
       {"\x93NUMPY", "a NumPy array; write it with numpy.savetxt"},
   }};
   for (const auto& [signature, advice] : known) {

@@ -59,7 +59,7 @@ Formula Expression::parse(std::string_view text, const NameLookup& names, std::s
     return value;
   };
   try {
-    result->root_ = parse_formula(text, {find, names.known});
+    result->root_ = parse_formula(text, {find, names.known, names.has_coordinates});
     // A constant may have a fault in one part, which matters only if that part is needed.
     if (find_unbound(result->root_, 0) == nullptr)
       result->root_ = {.number = evaluate(result->root_, {})};

@@ -85,6 +85,8 @@ struct NameLookup {
   std::function<const Rational*(std::string_view)> find;
   /// For suggestions.
   std::vector<std::string> known{};
+  /// For messages: whether a coordinate would have been allowed.
+  bool has_coordinates = true;
 };
 
 /// Parts that are constant and have a value become numbers. Throws FormulaFault.

@@ -227,9 +227,10 @@ class Parser {
       throw FormulaFault{at, fmt::format("{} is no function here: formulas are exact in fractions, "
                                          "and have abs, floor, if, max, min and random",
                                          quote(word))};
-    throw FormulaFault{
-        at, fmt::format("{} is not a number, a parameter or a coordinate such as x0{}", quote(word),
-                        names_.known.empty() ? "" : ". " + suggest(word, names_.known))};
+    throw FormulaFault{at,
+                       fmt::format("{} is not a number or a parameter{}{}", quote(word),
+                                   names_.has_coordinates ? ", nor a coordinate such as x0" : "",
+                                   names_.known.empty() ? "" : ". " + suggest(word, names_.known))};
   }
 
   static Rational number(std::string_view word, std::size_t at) {

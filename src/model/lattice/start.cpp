@@ -225,7 +225,7 @@ void Start::set_uniform(const Board& board) {
     if (probe(board, 1 << 22, 1)) return;
     throw FieldLimitError("start",
                           "\"uniform\" found no cell to start on in 4 million tries; "
-                          "tighten the bounds around the half-spaces");
+                          "tighten the bounds around the cells that are free");
   }
   std::uint32_t index = 0;
   box_.for_each(board.axes(), [&](const Point& cell) {

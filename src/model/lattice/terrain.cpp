@@ -52,6 +52,20 @@ Terrain::Terrain(const WalkSpec& spec, std::size_t axes, const Box& board)
   }
   first_listed_ = named_types();
   for (const Trap& trap : spec.traps) add_trap(trap, axes, board);
+  for (std::size_t i = 0; has_regions_ && i < spec.traps.size(); ++i) {
+    const Trap& trap = spec.traps[i];
+    const CellType type = first_listed_ + static_cast<CellType>(i);
+    const auto is_covered = [&](const Cell& cell) {
+      try {
+        return with_regions(checked_cell(cell, axes, board, ""), type) != type;
+      } catch (const InputError&) {
+        return false;  // that is an error only if a walker gets there
+      }
+    };
+    if (!trap.where && !trap.cells.empty() && std::ranges::all_of(trap.cells, is_covered))
+      notes_.push_back(
+          {element("traps", i), "walls or earlier traps cover all its cells, so it never acts"});
+  }
   extent_ = has_map() || has_regions_ ? board : marked_box_;
 }
 

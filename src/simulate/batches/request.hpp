@@ -24,6 +24,8 @@ struct Series {
   std::uint64_t population = 1;
   CurveDetail curve = CurveDetail::none;
   bool law = false;
+  /// The hash of a guide that was learned, or 0.
+  std::uint64_t learned_guide = 0;
 
   /// How many values the pieces before this one hold.
   [[nodiscard]] std::uint64_t values_before(std::uint64_t piece) const;

@@ -15,8 +15,7 @@ std::string doubt(const stats::Moments& values, const WeightedEstimator& estimat
   const auto count = static_cast<double>(values.count());
   if (values.mean().is_zero()) {
     return "Every walker died, so there is no estimate; the chance need not be 0. Try `sojourn "
-           "exact`, "
-           "or splitting with a larger population.";
+           "exact`, or splitting with a larger population.";
   }
   if (estimator.series.population > 1) {
     if (values.relative_variance() > 0.5 || static_cast<double>(values.zeros()) > count / 10) {
@@ -62,12 +61,17 @@ class Averager {
       const std::uint64_t before = count();
       extend_to(affordable(wanted), effort_.precision ? wanted_in_all() : wanted);
       if (count() == before || !complete_) break;
-      if (!effort_.precision) continue;
+      // Where a walk's length is not known beforehand, the first stage comes in parts.
+      if (!effort_.precision ||
+          (estimator_.series.kind != Series::Kind::custom && count() < effort_.values))
+        continue;
+      const Exploration& exploration = estimator_.exploration;
+      if (exploration.expected && exploration.expected(estimator_.model->steps()).is_zero()) break;
       const bool precise = is_precise(mean(), interval(), *effort_.precision);
       // More replicates do not mend a population that is too small.
-      if (precise &&
-          (estimator_.series.population > 1 || doubt(total_.survival, estimator_).empty()))
-        break;
+      const bool even =
+          estimator_.series.population > 1 || doubt(total_.survival, estimator_).empty();
+      if (precise && even && !could_outweigh_unseen()) break;
       const auto now = static_cast<double>(count());
       wanted = precise ? 2 * now : std::clamp(wanted_in_all(), 1.125 * now + 1, 8 * now);
     }
@@ -83,7 +87,47 @@ class Averager {
     if (mean().is_zero() && estimator_.bounded) {
       found.upper = binomial_interval({0, count()}, effort_.confidence).upper;
     }
+    if (estimator_.exploration.widens_interval && !unseen_may_dominate())
+      found.upper = std::max(
+          found.upper, std::min(total_.survival.mean() + unseen(), ExtFloat(1)).probability());
     return found;
+  }
+
+  /// The most that ways which no walker took can hold, at the interval's confidence.
+  [[nodiscard]] ExtFloat unseen() const {
+    const double chance =
+        -std::log((1 - effort_.confidence.level()) / 2) / static_cast<double>(walkers());
+    return estimator_.exploration.unexplored_weight.value_or(ExtFloat()) * ExtFloat(chance) +
+           estimator_.exploration.neglected;
+  }
+  [[nodiscard]] bool unseen_may_dominate() const {
+    return total_.survival.mean() < ExtFloat(2) * unseen();
+  }
+
+  /// Whether that is so now, and walkers enough to bring it within the precision are affordable.
+  [[nodiscard]] bool could_outweigh_unseen() const {
+    const double factor = (unseen() / total_.survival.mean()).to_double() / *effort_.precision;
+    constexpr double most_steps = 1e9;
+    return unseen_may_dominate() && factor * static_cast<double>(total_.walker_steps) <
+                                        std::min(most_steps, static_cast<double>(effort_.budget));
+  }
+
+  /// Why the estimate may lack much of the chance, though its values agree; empty if there is no
+  /// reason.
+  [[nodiscard]] std::string doubt_from_exploration() const {
+    const Exploration& exploration = estimator_.exploration;
+    if (unseen_may_dominate()) {
+      return fmt::format(
+          "The estimate may be far too low, as {}. Most of the chance may lie on a way that no "
+          "walker found, and the interval cannot show that.",
+          exploration.cause);
+    }
+    if (!exploration.expected) return "";
+    const ExtFloat found = total_.survival.mean();
+    const double shortfall = (exploration.expected(estimator_.model->steps()) / found).log();
+    if (shortfall < std::max(0.03, 2.5 * (found / ExtFloat(interval().lower)).log())) return "";
+    return "The estimate may be far too low: the pass that learned its guide found more than the "
+           "walkers did. Try more walkers, or --method auto.";
   }
 
   /// How many values the precision seems to need.
@@ -155,7 +199,11 @@ class Averager {
       Interval band{Probability(1), Probability(1)};
       if (i > 0)
         band = stats::mean_interval(at, walkers(), effort_.confidence, total_.curve.size() - 1);
-      if (!at.mean().is_zero()) ceiling = band.upper;
+      // A guide leads walkers to where they will last, which need not be where most are alive now.
+      const auto& expected = estimator_.exploration.expected;
+      const bool too_low =
+          expected && ExtFloat(band.upper) * ExtFloat(1 + 1e-9) < expected(grid_.step(i));
+      if (!at.mean().is_zero() && !too_low) ceiling = band.upper;
       estimate.curve.push_back({grid_.step(i), at.mean().probability(), band.lower, ceiling});
     }
     estimate.replicates = count();
@@ -164,18 +212,11 @@ class Averager {
       estimate.relative_standard_error =
           std::sqrt(values.relative_variance() / static_cast<double>(count()));
     }
-    if (std::string warning = doubt(values, estimator_); !warning.empty()) {
-      estimate.warnings.push_back(std::move(warning));
-      estimate.reliable = false;
-    } else if (estimator_.model->lattice() == nullptr &&
-               estimate.survival.to_double() * static_cast<double>(walkers()) < 1) {
-      // Ways that no walker took have a chance of about 1 / walkers, which is more than was found.
-      estimate.warnings.emplace_back(
-          "No guide steers walkers on this model. If most survivors take a way that no walker "
-          "found, "
-          "the estimate is too low, and its interval cannot show that. Check it with `sojourn "
-          "exact`.");
+    for (const std::string& warning :
+         {doubt(values, estimator_), mean().is_zero() ? "" : doubt_from_exploration()}) {
+      if (!warning.empty()) estimate.warnings.push_back(warning);
     }
+    estimate.reliable = estimate.warnings.empty();
     return {std::move(estimate), std::move(checkpoints_), complete_};
   }
 

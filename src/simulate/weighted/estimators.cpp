@@ -14,20 +14,30 @@ Sampler batch_sampler(const WeightedEstimator& estimator, std::uint64_t seed) {
   return {draw, nanoseconds_per_weighted_step * static_cast<double>(estimator.steps_per_value + 1)};
 }
 
-WeightedEstimator particle_estimator(const std::shared_ptr<WeightedWalk>& walk, Series::Kind kind,
-                                     CurveDetail curve, std::uint64_t population) {
+WeightedEstimator particle_estimator(const Steering& steering, Series::Kind kind, CurveDetail curve,
+                                     std::uint64_t population) {
   const bool splits = kind == Series::Kind::splitting;
-  const std::uint64_t steps = walk->model().steps();
+  const std::shared_ptr<WeightedWalk> walk = steering.walk;
+  const std::uint64_t steps = steering.goal.has_horizon() ? steering.goal.steps() : 0;
   const auto draw = [=, grid = CurveGrid(curve, steps)](Xoshiro random, std::uint64_t values,
                                                         Progress& progress) {
     return walk->walk({splits ? population : values, splits, grid}, random, progress);
   };
-  const Series series{kind, splits ? Use::splitting : Use::importance, walk->traits().guided,
-                      population, curve};
+  const Series series{kind,
+                      splits ? Use::splitting : Use::importance,
+                      walk->traits().guided,
+                      population,
+                      curve,
+                      false,
+                      walk->traits().learned_guide};
   const auto particles = static_cast<double>(population * series.values_before(1));
-  return {draw,           &walk->model(),
-          series,         population * steps,
-          !series.guided, particles * walk->traits().bytes_per_particle};
+  return {draw,
+          &walk->model(),
+          series,
+          population * steps,
+          !series.guided && steering.goal.has_horizon(),
+          particles * walk->traits().bytes_per_particle,
+          steering.exploration};
 }
 
 }  // namespace sojourn::simulate

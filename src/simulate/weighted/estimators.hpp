@@ -8,7 +8,7 @@
 #include "core/curve_grid.hpp"
 #include "core/progress.hpp"
 #include "simulate/batches/executor.hpp"
-#include "simulate/weighted/smc.hpp"
+#include "simulate/steering.hpp"
 #include "sojourn/simulate/estimator.hpp"
 
 namespace sojourn::simulate {
@@ -25,6 +25,7 @@ struct WeightedEstimator {
   bool bounded = false;
   /// What a thread needs to draw a batch.
   double bytes = 0;
+  Exploration exploration{};
 };
 
 /// A guess at the time for one weighted step.
@@ -35,8 +36,8 @@ Sampler batch_sampler(const WeightedEstimator& estimator, std::uint64_t seed);
 
 /// With Series::Kind::importance a value is one particle's weight. With splitting it is the mean
 /// weight of a population that is resampled as it goes.
-WeightedEstimator particle_estimator(const std::shared_ptr<WeightedWalk>& walk, Series::Kind kind,
-                                     CurveDetail curve, std::uint64_t population = 1);
+WeightedEstimator particle_estimator(const Steering& steering, Series::Kind kind, CurveDetail curve,
+                                     std::uint64_t population = 1);
 
 /// A value is one replicate of a user's estimator. It gives no curve.
 WeightedEstimator custom_estimator(const model::Model& model,

@@ -48,6 +48,8 @@ class WeightedWalk {
     /// Whether there are dangers that its guide does not know.
     bool guide_is_partial = false;
     double bytes_per_particle = 0;
+    /// As in Series.
+    std::uint64_t learned_guide = 0;
   };
 
   virtual ~WeightedWalk() = default;

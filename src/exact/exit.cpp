@@ -1,0 +1,88 @@
+#include "exact/exit.hpp"
+
+#include "core/rational_math.hpp"
+#include "core/resources.hpp"
+#include "exact/method.hpp"
+#include "exact/rounding.hpp"
+#include "model/goal.hpp"
+#include "sojourn/core/error.hpp"
+
+namespace sojourn::exact {
+namespace {
+
+Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal,
+                              const Execution& execution) {
+  const double bytes_per_state = 400 + 8 * static_cast<double>(model.steps());
+  const auto states =
+      model::StateSpace::within_memory(model, model::Search::to_horizon(model), bytes_per_state,
+                                       200, execution, "the fraction", "leave out --rational");
+  const model::Graph<Rational> graph = states.graph<Rational>();
+  std::vector<Rational> now(graph.size());
+  for (model::State state = 0; state < states.starts(); ++state)
+    now[state] = states.start_chance(state);
+  Rational sum;
+  Progress progress(execution, static_cast<double>(model.steps()));
+  for (std::uint64_t step = 0; step < model.steps(); ++step, progress.advance(1)) {
+    std::vector<Rational> next(now.size());
+    for (model::State state = 0; state < graph.size(); ++state) {
+      if (now[state] == Rational()) continue;
+      for (const auto& [target, chance] : graph[state]) {
+        if (target >= graph.size() && !goal.includes(target - graph.size())) continue;
+        Rational& total = target < graph.size() ? next[target] : sum;
+        total = total + now[state] * chance;
+      }
+    }
+    now = std::move(next);
+  }
+  return sum;
+}
+
+}  // namespace
+
+ExactResult exit_chance(const Walk& walk, const ExactOptions& options, const Execution& execution) {
+  const model::Model& model = model_of(walk);
+  const model::Goal goal(model, options.exit);
+  ExactResult result{.steps = goal.has_horizon() ? model.steps() : 0, .exit = options.exit};
+  if (options.rational && !goal.has_horizon())
+    throw InputError(
+        "an exit's chance has a fraction only within a horizon; give steps, or leave out "
+        "--rational");
+  const bool any = options.exit->name == "any";
+  // Where paths are listed, only fractions give 1 - S without cancellation.
+  if (goal.has_horizon() && any && (options.rational || model.has_memory())) {
+    const ExactResult survival = exact_survival(walk, {.rational = true}, execution);
+    result.fraction = Rational(1) - *survival.fraction;
+    result.method = survival.method;
+  } else if (options.rational) {
+    require_no_memory(model, "the chance of one exit");
+    model.require_fractions();
+    result.fraction = fraction_by_stepping(model, goal, execution);
+  }
+  if (result.fraction) {
+    result.survival = to_ext_float(*result.fraction).probability();
+    result.relative_error_bound = rounding_bound(1);
+    if (!options.rational) result.fraction.reset();
+    return result;
+  }
+
+  require_no_memory(model, "the chance of one exit");
+  ExitSplit split;
+  if (goal.has_horizon()) {
+    LifetimeLaw law = exact_law(walk, CurveDetail::none, execution);
+    split = {std::move(law.exits), law.relative_error_bound};
+    if (states_for_squaring(model, Direction::forward, 0)) result.method = ExactMethod::squaring;
+  } else {
+    split = exit_split(model, execution);
+    result.method = ExactMethod::elimination;
+  }
+  ExtFloat sum;
+  for (const ExitChance& exit : split.exits) {
+    if (any ? exit.name != "never" : exit.name == options.exit->name) sum += ExtFloat(exit.chance);
+  }
+  result.survival = std::min(sum, ExtFloat(1)).probability();
+  result.relative_error_bound =
+      split.relative_error_bound + rounding_bound(static_cast<double>(split.exits.size()));
+  return result;
+}
+
+}  // namespace sojourn::exact

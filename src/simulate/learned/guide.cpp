@@ -1,0 +1,284 @@
+#include "simulate/learned/guide.hpp"
+
+#include "core/progress.hpp"
+#include "core/resources.hpp"
+#include "core/thread_pool.hpp"
+
+namespace sojourn::simulate {
+namespace {
+
+using Values = std::vector<ExtFloat>;
+
+/// The sum of chance times value. It has no branch that depends on the values.
+ExtFloat expectation(std::span<const Edge> edges, const Values& values) {
+  constexpr std::int64_t of_zero = std::numeric_limits<std::int64_t>::min() / 2;
+  const auto exponent = [&](const Edge& edge) {
+    const ExtFloat& value = values[edge.target];
+    return edge.chance.exponent() + value.exponent() + (value.is_zero() ? of_zero : 0);
+  };
+  std::int64_t top = of_zero;
+  for (const Edge& edge : edges) top = std::max(top, exponent(edge));
+  double sum = 0;
+  for (const Edge& edge : edges) {
+    const auto below =
+        static_cast<std::uint64_t>(std::clamp<std::int64_t>(top - exponent(edge), 0, 1000));
+    sum += edge.chance.mantissa() * values[edge.target].mantissa() *
+           std::bit_cast<double>((1023 - below) << 52U);
+  }
+  return ExtFloat(sum, top);
+}
+
+LearnedGuide::Row rounded(std::span<const ExtFloat> values, std::uint64_t steps_left) {
+  const std::int64_t top = std::max_element(values.begin(), values.end())->exponent();
+  LearnedGuide::Row row{steps_left};
+  row.values.reserve(values.size());
+  for (const ExtFloat value : values) {
+    const std::int64_t exponent =
+        value.is_zero() ? 0 : std::max<std::int64_t>(value.exponent() - top, -(1 << 30));
+    row.values.push_back(
+        {static_cast<float>(value.mantissa()), static_cast<std::int32_t>(exponent)});
+  }
+  return row;
+}
+
+ExtFloat value_of_start(const Regions& regions, const Values& values) {
+  if (regions.kind == Regions::Kind::states) return expectation(regions.starts, values);
+  ExtFloat best;
+  for (const Edge& start : regions.starts) best = std::max(best, values[start.target]);
+  return best;
+}
+
+/// By how much the ratios of later to earlier values differ among the regions, less 1.
+double spread(std::span<const ExtFloat> later, std::span<const ExtFloat> earlier) {
+  ExtFloat least;
+  ExtFloat most;
+  for (std::size_t i = 0; i < later.size(); ++i) {
+    if (later[i].is_zero() != earlier[i].is_zero()) return HUGE_VAL;
+    if (later[i].is_zero()) continue;
+    const ExtFloat ratio = later[i] / earlier[i];
+    least = least.is_zero() ? ratio : std::min(least, ratio);
+    most = std::max(most, ratio);
+  }
+  return most.is_zero() ? 0 : (most / least).to_double() - 1;
+}
+
+/// The pass for a goal with a horizon.
+class BackwardPass {
+ public:
+  BackwardPass(LearnedGuide& guide, std::uint64_t horizon, const Execution& execution)
+      : guide_(guide),
+        graph_(guide.regions.graph),
+        horizon_(horizon),
+        execution_(execution),
+        pool_(execution) {
+    within_.push_back(guide.regions.starts.back().target + 1);
+    for (State next = 0; next < within_.back() && within_.back() < graph_.size();) {
+      State end = within_.back();
+      for (const State last = end; next < last; ++next) {
+        for (const Edge& edge : graph_[next]) end = std::max(end, edge.target + 1);
+      }
+      within_.push_back(end);
+    }
+  }
+
+  /// What it takes unless the rows settle.
+  [[nodiscard]] double updates() const {
+    const std::uint64_t near = std::min<std::uint64_t>(horizon_, within_.size());
+    double sum = static_cast<double>(horizon_ - near) * graph_.size();
+    for (std::uint64_t step = 0; step < near; ++step) sum += needed_at(step);
+    return sum;
+  }
+  [[nodiscard]] bool may_settle() const {
+    return !guide_.regions.is_cut && horizon_ > 8 * within_.size();
+  }
+
+  bool run(std::uint64_t most_updates, std::uint64_t& updates) {
+    std::array<Values, 3> tables;
+    tables.fill(Values(graph_.size()));
+    for (State region = 0; region < graph_.size(); ++region)
+      tables[0][region] = ExtFloat((region == Regions::goal) != guide_.for_survival ? 1 : 0);
+    keep(tables[0], 0);
+    for (std::uint64_t left = 1; left <= horizon_; ++left) {
+      const State count = needed_at(horizon_ - left);
+      if ((updates += count) > most_updates) return false;
+      check_stop(execution_);
+      Values& now = tables[left % 3];
+      step(tables[(left - 1) % 3], std::span(now).first(count));
+      // The least and the greatest ratio bound those of all later steps (Collatz and Wielandt).
+      const bool settled =
+          left % 64 == 0 && may_settle() && count == graph_.size() &&
+          spread(now, tables[(left - 2) % 3]) * static_cast<double>(horizon_ - left) < 0.01;
+      if (settled) keep_row(tables[(left - 1) % 3], left - 1);
+      keep(std::span(now).first(count), left, settled || left == horizon_);
+      guide_.start_values.push_back(value_of_start(guide_.regions, now));
+      if (settled) break;
+    }
+    return true;
+  }
+
+ private:
+  /// The regions on which a walker can be after so many steps. A row for an exit may serve later
+  /// steps than its own, so it reaches farther.
+  [[nodiscard]] State needed_at(std::uint64_t step) const {
+    constexpr std::uint64_t slack = 64;
+    return within_[std::min<std::uint64_t>(step + (guide_.for_survival ? 0 : slack),
+                                           within_.size() - 1)];
+  }
+
+  void step(const Values& before, std::span<ExtFloat> after) const {
+    constexpr std::size_t per_task = 4096;
+    const auto update = [&](std::uint64_t task, std::uint64_t end, unsigned) {
+      for (std::size_t region = task * per_task; region < std::min(end * per_task, after.size());
+           ++region)
+        after[region] = expectation(graph_[static_cast<State>(region)], before);
+    };
+    after.size() <= per_task ? update(0, 1, 0)
+                             : pool_.for_each((after.size() - 1) / per_task + 1, update);
+  }
+
+  void keep_row(std::span<const ExtFloat> values, std::uint64_t left) {
+    if (!guide_.rows.empty() && guide_.rows.back().steps_left == left) return;
+    guide_.rows.push_back(rounded(values, left));
+    kept_ += values.size() + row_overhead;
+  }
+
+  /// Keeps every row while they fit, and then every second, fourth and so on. The first few differ
+  /// most, so they stay.
+  void keep(std::span<const ExtFloat> values, std::uint64_t left, bool is_last = false) {
+    const auto is_spare = [&](std::uint64_t steps) {
+      return steps % stride_ != 0 && steps * graph_.size() > most_kept / 4;
+    };
+    if (left == 0) guide_.start_values.push_back(ExtFloat(guide_.for_survival ? 1 : 0));
+    if (!is_last && is_spare(left)) return;
+    keep_row(values, left);
+    if (kept_ <= most_kept || is_last) return;
+    stride_ *= 2;
+    std::erase_if(guide_.rows,
+                  [&](const LearnedGuide::Row& row) { return is_spare(row.steps_left); });
+    kept_ = 0;
+    for (const LearnedGuide::Row& row : guide_.rows) kept_ += row.values.size() + row_overhead;
+  }
+
+  /// In values. It is part of every seeded result.
+  static constexpr std::size_t most_kept = std::size_t{1} << 23U;
+  static constexpr std::size_t row_overhead = 6;
+
+  LearnedGuide& guide_;
+  const model::Graph<ExtFloat>& graph_;
+  std::uint64_t horizon_;
+  const Execution& execution_;
+  ThreadPool pool_;
+  /// By steps: the regions below this number are those within so many of the start.
+  std::vector<State> within_;
+  std::uint64_t stride_ = 1;
+  std::size_t kept_ = 0;
+};
+
+/// 1 for the regions from which the goal can be reached, and 0 for the others.
+Values find_hopeful(const model::Graph<ExtFloat>& graph) {
+  std::vector<std::pair<State, State>> backwards;
+  for (State region = 0; region < graph.size(); ++region) {
+    for (const Edge& edge : graph[region]) backwards.emplace_back(edge.target, region);
+  }
+  std::ranges::sort(backwards);
+  Values hopeful(graph.size());
+  hopeful[Regions::goal] = ExtFloat(1);
+  for (std::vector<State> waiting{Regions::goal}; !waiting.empty();) {
+    const State region = waiting.back();
+    waiting.pop_back();
+    for (auto edge = std::ranges::lower_bound(backwards, std::pair{region, State{0}});
+         edge != backwards.end() && edge->first == region; ++edge) {
+      if (std::exchange(hopeful[edge->second], ExtFloat(1)).is_zero())
+        waiting.push_back(edge->second);
+    }
+  }
+  return hopeful;
+}
+
+/// The pass for a goal without a horizon: Gauss-Seidel sweeps from below and from above, until the
+/// two meet at the start. Sweeps from below alone could stall short of a slow way to the goal.
+bool bracket(LearnedGuide& guide, std::uint64_t most_updates, std::uint64_t& updates,
+             const Execution& execution) {
+  const model::Graph<ExtFloat>& graph = guide.regions.graph;
+  Values upper = find_hopeful(graph);
+  Values lower(graph.size());
+  lower[Regions::goal] = ExtFloat(1);
+  const auto is_open = [&](const Edge& start) {
+    return lower[start.target] * ExtFloat(1.01) < upper[start.target];
+  };
+  for (bool backwards = true; guide.regions.kind == Regions::Kind::states
+                                  ? value_of_start(guide.regions, lower) * ExtFloat(1.01) <
+                                        value_of_start(guide.regions, upper)
+                                  : std::ranges::any_of(guide.regions.starts, is_open);
+       backwards = !backwards) {
+    if ((updates += std::uint64_t{2} * graph.size()) > most_updates) return false;
+    check_stop(execution);
+    for (State i = 1; i < graph.size(); ++i) {
+      const State region = backwards ? graph.size() - i : i;
+      lower[region] = expectation(graph[region], lower);
+      upper[region] = expectation(graph[region], upper);
+    }
+  }
+  guide.rows.push_back(rounded(lower, 0));
+  guide.start_values.push_back(value_of_start(guide.regions, lower));
+  return true;
+}
+
+}  // namespace
+
+std::optional<LearnedGuide> LearnedGuide::learn(Regions regions, const model::Goal& goal,
+                                                std::uint64_t most_updates, std::uint64_t& updates,
+                                                const Execution& execution) {
+  LearnedGuide guide{std::move(regions), goal.is_survival()};
+  const auto size = static_cast<double>(guide.regions.graph.size());
+  const double kept = std::min(
+      0x1p23 + 2 * size, size * static_cast<double>(goal.has_horizon() ? goal.steps() + 1 : 1));
+  require_memory(kept * sizeof(Importance) + 80 * size +
+                     48.0 * static_cast<double>(guide.regions.graph.edges.size()),
+                 execution, "learning a guide", "use guide = false, or plain sampling");
+  if (!goal.has_horizon())
+    return bracket(guide, most_updates, updates, execution) ? std::optional(std::move(guide))
+                                                            : std::nullopt;
+  BackwardPass pass(guide, goal.steps(), execution);
+  if (static_cast<double>(updates) + pass.updates() > static_cast<double>(most_updates)) {
+    if (!pass.may_settle()) return std::nullopt;
+    most_updates /= 4;  // as it may not
+  }
+  return pass.run(most_updates, updates) ? std::optional(std::move(guide)) : std::nullopt;
+}
+
+std::span<const Importance> LearnedGuide::row(std::uint64_t steps_left) const {
+  // Rows that have settled may still alternate.
+  const std::uint64_t last = rows.back().steps_left;
+  if (steps_left >= last)
+    return rows[rows.size() - 1 - (rows.size() > 1 ? (steps_left - last) % 2 : 0)].values;
+  // With more steps left, fewer regions survive and more reach an exit.
+  const auto later = std::ranges::lower_bound(rows, steps_left, {}, &Row::steps_left);
+  return (later - (for_survival && later->steps_left > steps_left ? 1 : 0))->values;
+}
+
+ExtFloat LearnedGuide::from_start(std::uint64_t steps) const {
+  const std::uint64_t last = start_values.size() - 1;
+  if (steps <= last || last < 2 || start_values[last].is_zero())
+    return start_values[std::min(steps, last)];
+  ExtFloat value = start_values[last - (steps - last) % 2];
+  ExtFloat factor = start_values[last] / start_values[last - 2];
+  for (std::uint64_t pairs = (steps - last + 1) / 2; pairs > 0;
+       pairs /= 2, factor = factor * factor) {
+    if (pairs % 2 == 1) value = value * factor;
+  }
+  return value;
+}
+
+std::uint64_t LearnedGuide::hash() const {
+  Digest digest;
+  for (const Row& one : rows) {
+    std::uint64_t sum = one.steps_left;
+    for (const Importance value : one.values)
+      sum = sum * 0x9E3779B97F4A7C15U + std::bit_cast<std::uint64_t>(value);
+    digest.add(sum);
+  }
+  return digest.value() << 2U | static_cast<std::uint64_t>(regions.kind);
+}
+
+}  // namespace sojourn::simulate

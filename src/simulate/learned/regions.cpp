@@ -1,0 +1,139 @@
+#include "simulate/learned/regions.hpp"
+
+#include "core/progress.hpp"
+
+namespace sojourn::simulate {
+namespace {
+
+using model::Point;
+
+Regions with_goal(Regions::Kind kind) {
+  Regions regions{kind};
+  regions.graph.edges.push_back({Regions::goal, ExtFloat(1)});
+  regions.graph.end_row();
+  return regions;
+}
+
+std::optional<Regions> of_states(const model::Model& model, const model::Goal& goal, double most,
+                                 const Execution& execution) {
+  const auto states = model::StateSpace::explore(model, {model::Model::Seeds::start, goal.steps()},
+                                                 most, execution);
+  if (!states) return std::nullopt;
+  const model::Graph<ExtFloat> graph = states->graph<ExtFloat>();
+  Regions regions = with_goal(Regions::Kind::states);
+  regions.graph.edges.reserve(graph.edges.size() + 1);
+  for (State state = 0; state < graph.size(); ++state) {
+    for (const auto& [target, chance] : graph[state]) {
+      if (target < graph.size()) regions.graph.edges.push_back({target + 1, chance});
+      if (target >= graph.size() && goal.includes(target - graph.size()))
+        regions.graph.edges.push_back({Regions::goal, chance});
+    }
+    regions.graph.end_row();
+  }
+  for (State state = 0; state < states->starts(); ++state)
+    regions.starts.push_back(
+        {state + 1, states->start_weight(state) / states->total_start_weight()});
+  regions.is_cut = states->first_unexplored() < states->size();
+  return regions;
+}
+
+/// One cell stands for each region. On an idle axis it lies far from the sides.
+class FeatureSearch {
+ public:
+  FeatureSearch(const model::Lattice& rules, const Features& features, Regions::Kind kind)
+      : rules_(rules), idle_axes_(features.idle_axes), regions_(with_goal(kind)) {
+    regions_.features = features;
+  }
+
+  std::optional<Regions> run(const model::Goal& goal, double most, const Execution& execution) {
+    if (!add_starts(most)) return std::nullopt;
+    for (State region = 1; region <= cells_.size(); ++region)
+      regions_.starts.push_back({region, ExtFloat()});
+    model::Transitions<ExtFloat> row;
+    std::size_t next = 0;
+    for (std::uint64_t step = 0; step < goal.steps() && next < cells_.size(); ++step) {
+      for (const std::size_t end = cells_.size(); next < end; ++next) {
+        if (static_cast<double>(cells_.size()) > most) return std::nullopt;
+        check_stop(execution);
+        row.clear();
+        if (is_near_far_side(cells_[next])) {  // it is taken to meet the goal
+          regions_.graph.edges.push_back(
+              {goal.is_survival() ? regions_.graph.size() : Regions::goal, ExtFloat(1)});
+        } else {
+          rules_.transitions(Point(cells_[next]), row);
+        }
+        for (const model::Transition<ExtFloat>& one : row) {
+          if (one.survives() || goal.includes(one.exit))
+            regions_.graph.edges.push_back(
+                {one.survives() ? number(one.target) : Regions::goal, one.chance});
+        }
+        regions_.graph.end_row();
+      }
+    }
+    regions_.is_cut = next < cells_.size();
+    while (next++ < cells_.size()) {
+      regions_.graph.edges.push_back({regions_.graph.size(), ExtFloat(1)});
+      regions_.graph.end_row();
+    }
+    return std::move(regions_);
+  }
+
+ private:
+  [[nodiscard]] bool is_near_far_side(const Point& cell) const {
+    return std::ranges::any_of(regions_.features.far_axes, [&](std::size_t axis) {
+      return std::ranges::count(idle_axes_, axis) == 0 &&
+             !rules_.board().bounds()[axis].contains(
+                 model::Range{cell[axis], cell[axis]}.grown(rules_.stride()[axis]));
+    });
+  }
+
+  bool add_starts(double most) {
+    const model::Start& start = rules_.start();
+    if (!start.is_uniform()) {
+      start.for_each(rules_.board(), [&](const Point& cell) { number(cell); });
+      return true;
+    }
+    model::Box box = start.box();
+    for (const std::size_t axis : idle_axes_) box[axis].high = box[axis].low;
+    if (box.cells() > 64 * most) return false;
+    box.for_each(rules_.axes(), [&](const Point& cell) {
+      if (start.includes(rules_.board(), cell)) number(cell);
+    });
+    return true;
+  }
+
+  State number(Point cell) {
+    const auto [known, is_new] = regions_.numbers.try_emplace(
+        regions_.features_of(cell), static_cast<State>(cells_.size() + 1));
+    if (!is_new) return known->second;
+    for (const std::size_t axis : idle_axes_) {
+      const model::Range range = rules_.board().bounds()[axis];
+      cell[axis] = range.low + std::min(range.size() / 2, std::max(-range.low, std::int64_t{0}) +
+                                                              2 * limits::move_component);
+      cell[axis] =
+          std::min(cell[axis], range.high - std::min(range.size() / 2, limits::move_component));
+    }
+    cells_.push_back(cell);
+    return known->second;
+  }
+
+  const model::Lattice& rules_;
+  std::vector<std::size_t> idle_axes_;
+  Regions regions_;
+  /// By region, from 1.
+  std::vector<Point> cells_;
+};
+
+}  // namespace
+
+std::optional<Regions> Regions::of(const model::Model& model, const model::Goal& event, Kind kind,
+                                   double most, const Execution& execution) {
+  if (kind == Kind::states) return of_states(model, event, most, execution);
+  const auto* rules = dynamic_cast<const model::Lattice*>(&model);
+  const auto features =
+      rules != nullptr ? find_features(*rules, event, kind == Kind::features) : std::nullopt;
+  return features ? FeatureSearch(*rules, *features, kind).run(event, most, execution)
+                  : std::nullopt;
+}
+
+}  // namespace sojourn::simulate

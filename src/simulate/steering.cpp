@@ -1,0 +1,179 @@
+#include "simulate/steering.hpp"
+
+#include <map>
+
+#include "model/lattice/lattice.hpp"
+#include "simulate/fast_paths.hpp"
+#include "simulate/learned/walk.hpp"
+#include "simulate/weighted/unsteered.hpp"
+#include "sojourn/core/error.hpp"
+
+namespace sojourn::simulate {
+namespace {
+
+using Kind = Regions::Kind;
+
+struct Learning {
+  /// Null if it failed.
+  std::shared_ptr<const LearnedGuide> guide{};
+  std::uint64_t cost = 0;
+};
+
+struct GuideCache {
+  std::mutex mutex;
+  /// By goal, kind and allowance.
+  std::map<std::tuple<std::uint64_t, Kind, std::uint64_t>, Learning> attempts;
+};
+
+Learning learn(const model::Model& model, const model::Goal& goal, Kind kind, std::uint64_t allowed,
+               const Execution& execution) {
+  // A pass takes about a third of the regions for each step, and may settle after a thousand.
+  const double passes = static_cast<double>(std::clamp<std::uint64_t>(goal.steps(), 3, 1000)) / 3;
+  const double all = model.state_box().cells();
+  const double most =
+      std::min(0x1p24 * all / model.most_moves(all), static_cast<double>(allowed) / passes);
+  if (kind == Kind::states && goal.has_horizon() && model.on_board() != nullptr &&
+      model.on_board()->extent().cells > 16 * most)
+    return {};
+  std::optional<Regions> regions =
+      Regions::of(model, goal, kind, goal.has_horizon() ? most : std::min(most, 0x1p20), execution);
+  if (!regions) return {};
+  Learning attempt{.cost = regions->graph.size()};
+  if (auto guide = LearnedGuide::learn(std::move(*regions), goal, allowed, attempt.cost, execution))
+    attempt.guide = std::make_shared<const LearnedGuide>(std::move(*guide));
+  return attempt;
+}
+
+Learning learn_once(const model::Model& model, const model::Goal& goal, Kind kind,
+                    std::uint64_t allowed, const Execution& execution) {
+  const auto cache = model.shared_scratch<GuideCache>();
+  const std::lock_guard lock(cache->mutex);
+  const std::tuple key{goal.hash(), kind, allowed};
+  if (!cache->attempts.contains(key))
+    cache->attempts[key] = learn(model, goal, kind, allowed, execution);
+  return cache->attempts[key];
+}
+
+Steering by_guide(const model::Model& model, const model::Goal& goal,
+                  const std::shared_ptr<const LearnedGuide>& guide) {
+  Steering steering{learned_walk(model, goal, guide), goal};
+  const Regions& regions = guide->regions;
+  if (regions.kind == Kind::states ||
+      (regions.kind == Kind::features && regions.starts.size() == 1)) {
+    steering.exploration.expected = [guide](std::uint64_t steps) {
+      return guide->from_start(steps);
+    };
+  } else {
+    steering.exploration = {
+        guide->from_start(goal.steps()),
+        "its guide knows only some of the dangers, or not which starts are best", nullptr,
+        regions.features.neglected};
+  }
+  return steering;
+}
+
+/// Whether survivors have nowhere to hide: the board is convex and the same all over, so the guide
+/// from its geometry covers it.
+bool has_no_hiding_place(const model::Model& model) {
+  const model::Lattice* rules = model.lattice();
+  if (rules == nullptr) return false;
+  const model::Board& board = rules->board();
+  for (std::size_t axis = 0; axis < rules->axes(); ++axis) {
+    if (board.wraps(axis) && !board.planes().empty()) return false;
+  }
+  // Among random traps, survivors keep to a small region, which the guide knows only on a line. A
+  // self-avoiding walker that is short of room must fill it.
+  const auto steps = static_cast<double>(model.steps());
+  return board.terrain().empty() && !board.may_block() &&
+         (rules->trap_density() == Rational() || rules->axes() == 1) &&
+         (!rules->self_avoiding() || model.state_box().cells() >= steps * steps);
+}
+
+/// A box with equal and symmetric moves, for which that guide is close to the best.
+bool is_plain_box(const model::Lattice& rules) {
+  const auto is_mirrored = [&](model::Point delta) {
+    for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
+      delta[axis] = -delta[axis];
+      if (!std::ranges::binary_search(rules.deltas(), delta)) return false;
+    }
+    return true;
+  };
+  return rules.board().planes().empty() && rules.equal_moves() == rules.moves().size() &&
+         std::ranges::all_of(rules.deltas(), is_mirrored);
+}
+
+/// No walker that only avoids death can weigh more.
+ExtFloat greatest_weight(const model::Model& model, const model::Goal& goal) {
+  if (!goal.has_horizon()) return ExtFloat(1, 1000);
+  const auto* rules = dynamic_cast<const model::Lattice*>(&model);
+  ExtFloat weight(1);
+  if (rules == nullptr || !goal.is_survival()) return weight;
+  ExtFloat factor = to_ext_float(Rational(1) - rules->kill());
+  for (std::uint64_t steps = model.steps(); steps > 0; steps /= 2, factor = factor * factor) {
+    if (steps % 2 == 1) weight = weight * factor;
+  }
+  return weight;
+}
+
+Steering without_learning(const model::Model& model, const model::Goal& goal, bool guided,
+                          const Execution& execution) {
+  Steering steering{goal.is_survival() ? make_weighted_walk(model, guided, execution)
+                                       : unsteered_walk(model, goal, execution),
+                    goal};
+  if (guided && goal.is_survival() && has_no_hiding_place(model)) return steering;
+  steering.exploration = {
+      greatest_weight(model, goal),
+      !guided ? "walkers had no guide (guide = false)"
+      : model.has_memory()
+          ? "no guide can be learned for a walk with memory"
+          : "the model is too large to learn a guide for within the budget (max_steps)"};
+  return steering;
+}
+
+}  // namespace
+
+Steering steer(const model::Model& model, const model::Goal& goal, const SteeringOptions& options,
+               const Execution& execution) {
+  const bool needs_none = goal.is_survival() && has_no_hiding_place(model);
+  const bool learns = options.guided && !model.has_memory() && goal.steps() > 0 &&
+                      !(goal.is_survival() && model.safe_steps() == model.steps()) &&
+                      !(needs_none && !options.always_learn && is_plain_box(*model.lattice()));
+  const std::uint64_t allowed =
+      needs_none ? std::min<std::uint64_t>(options.most_updates, 30'000'000) : options.most_updates;
+  std::uint64_t cost = 0;
+  // Features come first unless the states are few, as they may save most of the work.
+  const bool few =
+      model.state_box().cells() * static_cast<double>(std::min(goal.steps(), limits::steps)) <= 3e7;
+  for (const Kind kind : {few ? Kind::states : Kind::features, few ? Kind::features : Kind::states,
+                          Kind::fewer_features}) {
+    if (!learns || (needs_none && kind == Kind::fewer_features)) break;
+    const Learning attempt =
+        learn_once(model, goal, kind, allowed - std::min(allowed, cost), execution);
+    cost += attempt.cost;
+    if (!attempt.guide) continue;
+    Steering steering = by_guide(model, goal, attempt.guide);
+    steering.cost = cost;
+    return steering;
+  }
+  Steering steering = without_learning(model, goal, options.guided, execution);
+  steering.cost = cost;
+  return steering;
+}
+
+Steering steer_as_in(const Series& series, const model::Model& model, const model::Goal& goal,
+                     const Execution& execution) {
+  if (series.learned_guide == 0) return without_learning(model, goal, series.guided, execution);
+  const Learning attempt = learn_once(model, goal, static_cast<Kind>(series.learned_guide % 4),
+                                      std::uint64_t{1} << 60U, execution);
+  if (!attempt.guide || attempt.guide->hash() != series.learned_guide)
+    throw InputError(
+        "this process learns another guide than the one that shares the work; use one release on "
+        "all ranks");
+  return by_guide(model, goal, attempt.guide);
+}
+
+std::shared_ptr<void> keep_guides(const model::Model& model) {
+  return model.shared_scratch<GuideCache>();
+}
+
+}  // namespace sojourn::simulate

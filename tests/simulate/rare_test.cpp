@@ -1,0 +1,189 @@
+// Weighted methods on models that hide their survivors, and on rare exits.
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <map>
+
+#include "input/config.hpp"
+#include "simulate/learned/walk.hpp"
+#include "simulate/weighted/averaging.hpp"
+#include "support/catch.hpp"
+#include "support/helpers.hpp"
+#include "support/hiding_walks.hpp"
+
+namespace sojourn::test {
+namespace {
+
+constexpr std::array weighted{Method::importance, Method::splitting, Method::automatic};
+
+input::Question question_from(const std::string& text) {
+  input::Config config({"hiding.toml", text}, {}, {.memory_limit = 1U << 30U});
+  return config.question(config.settings());
+}
+
+Probability truth_of(const HidingWalk& drawn) {
+  const auto [walk, exit] = question_from(drawn.reduced.empty() ? drawn.config : drawn.reduced);
+  return exact_survival(walk, {.exit = exit}).survival;
+}
+
+bool holds(const Estimate& estimate, Probability truth) {
+  return estimate.interval.lower <= truth && truth <= estimate.interval.upper;
+}
+
+struct Score {
+  std::uint64_t runs = 0;
+  std::uint64_t reliable = 0;
+  std::uint64_t misses = 0;
+  std::uint64_t met = 0;
+  /// Of a reliable estimate to the truth, or the other way.
+  double worst_ratio = 1;
+  std::uint64_t most_steps = 0;
+};
+
+/// Runs each method to 5% at a confidence of 95%. Right methods fail its checks once in a thousand.
+std::map<Method, Score> score_hiding_walks(std::uint64_t first, std::uint64_t count) {
+  std::map<Method, Score> scores;
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    const HidingWalk drawn = hiding_walk(seed);
+    const auto [walk, exit] = question_from(drawn.config);
+    const Probability truth = truth_of(drawn);
+    for (const Method method : weighted) {
+      const Estimate estimate = simulate_survival(walk, {.seed = seed,
+                                                         .method = method,
+                                                         .precision = 0.05,
+                                                         .max_steps = 300'000'000,
+                                                         .exit = exit});
+      CAPTURE(seed, drawn.family, drawn.config, method, estimate.survival.to_string(),
+              truth.to_string());
+      Score& score = scores[method];
+      ++score.runs;
+      score.met += estimate.target_met == true ? 1U : 0U;
+      score.most_steps = std::max(score.most_steps, estimate.walker_steps);
+      if (estimate.target_met != true)
+        WARN("seed " << seed << " (" << drawn.family << "): " << estimate.method << " fell short");
+      if (!estimate.reliable) continue;
+      ++score.reliable;
+      score.misses += holds(estimate, truth) ? 0U : 1U;
+      CHECK(estimate.interval.upper.log10() + std::log10(2) > truth.log10());
+      CHECK(estimate.interval.lower.log10() - std::log10(2) < truth.log10());
+      if (!estimate.survival.is_zero())
+        score.worst_ratio = std::max(
+            score.worst_ratio, std::pow(10, std::abs(estimate.survival.log10() - truth.log10())));
+    }
+  }
+  for (const auto& [method, score] : scores) {
+    CAPTURE(method, score.misses, score.reliable);
+    CHECK(binomial_interval({score.misses, score.reliable}, Confidence(1 - 2e-3 / 3)).lower <=
+          Probability(0.05));
+  }
+  CHECK(scores[Method::automatic].met * 100 >= 95 * count);
+  return scores;
+}
+
+std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
+  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return text != nullptr ? std::stoull(text) : otherwise;
+}
+
+}  // namespace
+
+TEST_CASE("hidden survivors are found", "[heavy]") { score_hiding_walks(0, 2 * hiding_families); }
+
+// scripts/hiding-walks runs this.
+TEST_CASE("hidden survivors are found on many walks", "[.hiding]") {
+  const auto scores =
+      score_hiding_walks(from_environment("FIRST_SEED", 0), from_environment("WALKS", 360));
+  fmt::print("method      runs  reliable  misses  met 5%  worst ratio  most steps\n");
+  for (std::size_t i = 0; i < weighted.size(); ++i) {
+    const Score& score = scores.at(weighted.at(i));
+    fmt::print("{:10}{:6}{:10}{:8}{:8}{:13.3f}{:12.2g}\n",
+               std::array{"importance", "splitting", "auto"}.at(i), score.runs, score.reliable,
+               score.misses, score.met, score.worst_ratio, static_cast<double>(score.most_steps));
+  }
+}
+
+TEST_CASE("without a guide, a walk that hides its survivors claims nothing") {
+  const Walk walk = walk_from(
+      "size = [40]\nmoves = 'nearest'\nboundary = 'block'\nstart = [2]\nsteps = 300\n"
+      "kill = 'if(x0 < 6, 0.2, if(x0 < 30, 0.5, 0))'");
+  const Probability truth = exact_survival(walk).survival;
+  for (const Method method : weighted) {
+    CAPTURE(method);
+    SimulationOptions options{.confidence = Confidence(0.9999),
+                              .method = method,
+                              .precision = 0.2,
+                              .max_steps = 2'000'000};
+    const Estimate guided = simulate_survival(walk, options);
+    CHECK(guided.target_met == true);
+    CHECK(holds(guided, truth));
+    CHECK(guided.pilot_steps > 40 * 200);
+
+    options.guide = false;
+    const Estimate blind = simulate_survival(walk, options);
+    CHECK(blind.survival.log10() < truth.log10() - 3);
+    CHECK_FALSE(blind.reliable);
+    CHECK(blind.target_met == false);
+    CHECK(std::ranges::any_of(blind.warnings, [](const std::string& one) {
+      return contains(one, "may be far too low");
+    }));
+  }
+}
+
+TEST_CASE("walkers are unbiased under a spoiled guide") {
+  using namespace simulate;
+  const Walk walk = walk_from(
+      "size = [5, 4]\nmoves = 'king'\nweights = [1, 2, 3, 4, 5, 6, 7, 8]\nstart = 'uniform'\n"
+      "traps = [{ cells = [[2, 2]], kill = 0.5 }]\nsteps = 3");
+  const model::Model& model = model_of(walk);
+  const auto exit = GENERATE(std::optional<ExitQuestion>(), ExitQuestion{"trap"});
+  const bool with_zeros = GENERATE(false, true);
+  const model::Goal goal(model, exit);
+  std::uint64_t cost = 0;
+  auto guide = std::make_shared<LearnedGuide>(*LearnedGuide::learn(
+      *Regions::of(model, goal, Regions::Kind::states, 100, {}), goal, 1'000'000, cost, {}));
+  Digest noise;
+  for (LearnedGuide::Row& row : guide->rows) {
+    for (Importance& value : row.values) {
+      noise.add(std::uint64_t{1});
+      value.exponent += static_cast<std::int32_t>(noise.value() % 5);
+      if (with_zeros && noise.value() % 7 == 0) value = {};
+    }
+  }
+  const double truth = exact_survival(walk, {.exit = exit}).survival.to_double();
+  for (const std::uint64_t population : {1U, 8U}) {
+    const Steering steering{learned_walk(model, goal, guide), goal};
+    const Estimate estimate =
+        average(particle_estimator(
+                    steering, population > 1 ? Series::Kind::splitting : Series::Kind::importance,
+                    CurveDetail::none, population),
+                1, {.values = 600'000 / population}, local_executor({}))
+            ->estimate;
+    CAPTURE(with_zeros, population, estimate.survival.to_double(), truth);
+    CHECK(*estimate.relative_standard_error < (with_zeros ? 0.05 : 0.005));
+    CHECK(relative_error(estimate.survival.to_double(), truth) <
+          6 * *estimate.relative_standard_error);
+  }
+}
+
+TEST_CASE("an interval has room for rounding where all weights are alike") {
+  const Walk walk = chain_from("matrix = [[0.1]]\nremainder = 'dead'\nstart = 0\nsteps = 300");
+  for (const Method method : weighted) {
+    const Estimate estimate = simulate_survival(walk, {.walkers = 2048, .method = method});
+    CHECK(estimate.reliable);
+    CHECK(estimate.interval.lower.log10() < -300);
+    CHECK(estimate.interval.upper.log10() > -300);
+  }
+}
+
+TEST_CASE("learned guides give the same bits on any threads") {
+  for (const std::uint64_t seed : {6U, 13U, 15U}) {
+    const auto [walk, exit] = question_from(hiding_walk(seed).config);
+    const SimulationOptions options{.walkers = 300, .method = Method::importance, .exit = exit};
+    const Estimate alone = simulate_survival(walk, options, {1, Kernel("scalar")});
+    CHECK(alone.interval.upper == simulate_survival(walk, options, {5}).interval.upper);
+  }
+}
+
+}  // namespace sojourn::test

@@ -1,0 +1,21 @@
+// Seeded random models in which nearly all of a rare chance lies where walkers seldom go.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace sojourn::test {
+
+struct HidingWalk {
+  std::string family;
+  /// A whole config, perhaps with a [question].
+  std::string config;
+  /// If no table holds the model: a small one with the same answer.
+  std::string reduced{};
+};
+
+/// Consecutive seeds take the families in turn.
+HidingWalk hiding_walk(std::uint64_t seed);
+inline constexpr std::uint64_t hiding_families = 21;
+
+}  // namespace sojourn::test
