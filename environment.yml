@@ -17,6 +17,7 @@ dependencies:
   - libtiff
   - geotiff
   - zlib
+  - yaml
   - icu
   - suitesparse
   - tomlplusplus

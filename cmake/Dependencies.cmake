@@ -1,6 +1,6 @@
 # Linked libraries: sojournConfig.cmake.in looks for the same ones.
 find_package(Threads REQUIRED)
-find_package(TBB 2021 REQUIRED)
+find_package(TBB 2021.5  REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
@@ -9,6 +9,7 @@ find_package(ZLIB REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(GMP REQUIRED)
 find_package(AMD REQUIRED)
+find_package(YAML REQUIRED)
 
 # Headers only, and needed only to build Sojourn itself.
 find_package(Boost 1.74 CONFIG REQUIRED)

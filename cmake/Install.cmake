@@ -16,4 +16,5 @@ install(FILES
   "${PROJECT_BINARY_DIR}/sojournConfigVersion.cmake"
   cmake/FindAMD.cmake
   cmake/FindGMP.cmake
+  cmake/FindYAML.cmake
   DESTINATION "${package_dir}")

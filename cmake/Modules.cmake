@@ -21,6 +21,14 @@ function(sojourn_configure target)
   endif()
 endfunction()
 
+# Parsing these takes most of the time for a small source. scripts/lint does without, so every source
+# must still include what it uses.
+function(sojourn_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem> <functional>
+    <map> <memory> <mutex> <optional> <set> <span> <stop_token> <string> <unordered_map> <variant>
+    <vector> <fmt/format.h> ${ARGN})
+endfunction()
+
 # sojourn_module(NAME [PUBLIC_FOLDER folder] [USES modules...] [LIBRARIES targets...])
 #
 # Compiles src/NAME as the object library sojourn_NAME. The build fails if the module includes a
@@ -30,6 +38,9 @@ function(sojourn_module name)
   cmake_parse_arguments(ARG "" PUBLIC_FOLDER "USES;LIBRARIES" ${ARGN})
   if(NOT ARG_PUBLIC_FOLDER)
     set(ARG_PUBLIC_FOLDER ${name})
+  endif()
+  if("input" IN_LIST ARG_USES)
+    list(APPEND ARG_USES io)
   endif()
   file(GLOB_RECURSE files CONFIGURE_DEPENDS
     "${PROJECT_SOURCE_DIR}/src/${name}/*.[ch]pp"
@@ -47,4 +58,5 @@ function(sojourn_module name)
   set_target_properties(sojourn_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(sojourn_${name} PRIVATE fmt::fmt ${ARG_LIBRARIES})
   sojourn_configure(sojourn_${name})
+  sojourn_precompile(sojourn_${name})
 endfunction()

@@ -9,9 +9,9 @@ is still alive after k steps, as a command-line program and a C++20 library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libgeotiff5) # loaded at run time, so not found by that
+set(CPACK_PROJECT_CONFIG_FILE "${PROJECT_SOURCE_DIR}/cmake/PackageDepends.cmake")
+set(CPACK_SOJOURN_PROGRAM "${PROJECT_BINARY_DIR}/sojourn")
 # The library is static, so programs that use it link these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libtbb-dev, libfmt-dev, libhwy-dev, libgmp-dev, libpng-dev, \
-zlib1g-dev, libicu-dev, libsuitesparse-dev, libtomlplusplus-dev, openmpi-bin")
+zlib1g-dev, libicu-dev, libyaml-dev, libsuitesparse-dev, libtomlplusplus-dev, openmpi-bin")
 include(CPack)

@@ -16,6 +16,7 @@ build_needs=(
   "libicu-dev|ICU|<unicode/ucsdet.h>"
   "libsuitesparse-dev|AMD, from SuiteSparse|<suitesparse/amd.h> <amd.h>"
   "zlib1g-dev|zlib|<zlib.h>"
+  "libyaml-dev|LibYAML|<yaml.h>"
   "libtomlplusplus-dev|toml++|<toml++/toml.h>"
   "libcli11-dev|CLI11|<CLI/CLI.hpp>"
   "nlohmann-json3-dev|nlohmann-json|<nlohmann/json.hpp>"

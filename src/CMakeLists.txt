@@ -4,13 +4,13 @@ sojourn_module(model USES core LIBRARIES GMP::gmpxx)
 sojourn_module(stats USES core LIBRARIES Boost::headers)
 sojourn_module(input PUBLIC_FOLDER io USES core model
   LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ICU::i18n ICU::uc
-    Boost::headers GeoTIFF::headers)
+    Boost::headers GeoTIFF::headers ZLIB::ZLIB YAML::yaml)
 sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
 sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy Boost::headers)
 sojourn_module(records USES core model stats input exact simulate)
 sojourn_module(study USES core model stats input exact simulate records)
 sojourn_module(output USES core model stats input exact simulate records study
-  LIBRARIES nlohmann_json::nlohmann_json)
+  LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json)
 sojourn_module(report USES core model stats records study)
 sojourn_module(runner PUBLIC_FOLDER workflow
   USES core model stats input exact simulate records study output report
@@ -43,6 +43,8 @@ endif()
 set_property(SOURCE simulate/columns/landscape_engine.cpp simulate/columns/lattice_engine.cpp
   simulate/columns/table_engine.cpp PROPERTY COMPILE_OPTIONS -fno-trapping-math
   -UHWY_DISABLED_TARGETS "-DHWY_DISABLED_TARGETS=(${left_out}|HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
+set_source_files_properties(simulate/columns/landscape_engine.cpp simulate/columns/lattice_engine.cpp
+  simulate/columns/table_engine.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 foreach(module core exact simulate)
   target_compile_definitions(sojourn_${module} PRIVATE
     HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(${left_out})")
@@ -59,7 +61,7 @@ target_include_directories(sojourn INTERFACE
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(sojourn PRIVATE
   Threads::Threads TBB::tbb fmt::fmt hwy::hwy tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB
-  ICU::i18n ICU::uc GMP::gmpxx AMD::amd ${CMAKE_DL_LIBS})
+  ICU::i18n ICU::uc GMP::gmpxx AMD::amd YAML::yaml ${CMAKE_DL_LIBS})
 
 add_executable(sojourn_program $<TARGET_OBJECTS:sojourn_cli>)
 target_link_libraries(sojourn_program PRIVATE sojourn ${CMAKE_DL_LIBS})

@@ -2,19 +2,25 @@ find_package(Catch2 REQUIRED)
 include(Catch)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(fuzz/|support/main\\.cpp$)")
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz/|preload/|support/main\\.cpp$)")
 add_executable(sojourn_tests ${sources})
 sojourn_configure(sojourn_tests)
-add_dependencies(sojourn_tests sojourn_program)
+add_library(failing_write MODULE preload/failing_write.cpp)
+target_link_libraries(failing_write PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(sojourn_tests sojourn_program failing_write)
 target_include_directories(sojourn_tests PRIVATE .)
 target_compile_definitions(sojourn_tests PRIVATE
   SOJOURN_PROGRAM="$<TARGET_FILE:sojourn_program>"
+  SOJOURN_FAILING_WRITE="$<TARGET_FILE:failing_write>"
   SOJOURN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(sojourn_tests PRIVATE
   sojourn fmt::fmt Boost::headers nlohmann_json::nlohmann_json PNG::PNG
   TIFF::TIFF GeoTIFF::headers "${GeoTIFF_LIBRARY}")
 # The time goes into the library, so optimising the tests would only slow the build.
 target_compile_options(sojourn_tests PRIVATE -O0)
+
+sojourn_precompile(sojourn_tests <nlohmann/json.hpp> <random> support/catch.hpp)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(sojourn_tests PRIVATE support/main.cpp)

@@ -7,10 +7,10 @@
 
 #include <iostream>
 
-#include "core/files.hpp"
 #include "core/limits.hpp"
 #include "core/resources.hpp"
 #include "core/text.hpp"
+#include "report/numbers.hpp"
 #include "runner/results.hpp"
 
 namespace sojourn::cli {
@@ -54,9 +54,17 @@ Context::Context(const Arguments& arguments) : arguments_(arguments) {
     execution_.kernel = input::Field(value, "").blame([&] { return Kernel(*typed); });
   }
   if (const auto typed = text("--memory-limit")) execution_.memory_limit = read_bytes(*typed);
-  if (!has("--quiet") && isatty(STDERR_FILENO) != 0) {
-    execution_.progress = [this](double share) { bar_.show(share); };
-  }
+  if (!has("--quiet"))
+    execution_.progress = [this, terminal = isatty(STDERR_FILENO) != 0](double share) {
+      show_progress(share, terminal);
+    };
+}
+
+void Context::show_progress(double share, bool on_terminal) {
+  if (const auto seconds = forecast_.update(share); seconds && !quicker_.empty())
+    warn(fmt::format("at this pace the work will take about {}. Quicker: {}.",
+                     report::format_rough_duration(*seconds), quicker_));
+  if (on_terminal) bar_.show(share);
 }
 
 std::optional<std::string> Context::text(std::string_view flag) const {
@@ -85,10 +93,28 @@ input::Config& Context::config_without_sweep() {
   return config();
 }
 
-std::optional<std::filesystem::path> Context::output_folder() const {
-  const auto folder = text("--out");
-  if (folder) prepare_folder(*folder);
+std::unique_ptr<output::Folder> Context::output_folder(const std::filesystem::path& other_input) {
+  const auto path = text("--out");
+  if (!path) return nullptr;
+  auto folder =
+      std::make_unique<output::Folder>(*path, output::Folder::Access::write_files, notify());
+  std::vector<std::filesystem::path> inputs = config().inputs();
+  inputs.push_back(other_input);
+  folder->set_inputs(std::move(inputs));
   return folder;
+}
+
+void Context::print_after(const std::function<void()>& finish, const std::function<void()>& print) {
+  std::exception_ptr failure;
+  try {
+    finish();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  bar_.clear();
+  print();
+  std::cout.flush();
+  if (failure) std::rethrow_exception(failure);
 }
 
 std::filesystem::path Context::results_folder() const {

@@ -6,8 +6,10 @@
 #include <string>
 
 #include "cli/command.hpp"
+#include "cli/forecast.hpp"
 #include "cli/progress_bar.hpp"
 #include "input/config.hpp"
+#include "output/folder.hpp"
 #include "records/run.hpp"
 #include "runner/link.hpp"
 
@@ -31,8 +33,15 @@ class Context {
   /// The same for a command that answers one question; it says that the sweep is left aside.
   input::Config& config_without_sweep();
 
-  /// The folder that --out names, made ready for writing.
-  [[nodiscard]] std::optional<std::filesystem::path> output_folder() const;
+  /// The folder that --out names, ready for writing, or null. The config must have been read.
+  [[nodiscard]] std::unique_ptr<output::Folder> output_folder(
+      const std::filesystem::path& other_input = {});
+
+  /// Calls `print` even if `finish` throws, so that a result is not lost with a table.
+  void print_after(const std::function<void()>& finish, const std::function<void()>& print);
+
+  /// From now on, work that will take more than a few minutes says so, and that this is quicker.
+  void expect_long_work(std::string quicker) { quicker_ = std::move(quicker); }
 
   /// For a command that needs a config file: --out, or results/<the config's name>.
   [[nodiscard]] std::filesystem::path results_folder() const;
@@ -40,7 +49,7 @@ class Context {
   /// To standard error, unless --quiet. Each remark is made once.
   void warn(const std::string& remark);
 
-  [[nodiscard]] input::Notify notify() {
+  [[nodiscard]] Notify notify() {
     return [this](const std::string& remark) { warn(remark); };
   }
 
@@ -51,9 +60,14 @@ class Context {
   records::MachineFacts finish();
 
  private:
+  void show_progress(double share, bool on_terminal);
+
   const Arguments& arguments_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   ProgressBar bar_;
+  Forecast forecast_;
+  std::string quicker_;
+
   Execution execution_;
   std::optional<input::Config> config_;
   std::set<std::string> said_;

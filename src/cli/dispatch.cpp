@@ -18,6 +18,18 @@ std::string examples_text(const std::vector<std::string>& examples) {
   return fmt::format("Examples:\n  sojourn {}", join(examples, "\n  sojourn "));
 }
 
+/// CLI11 takes a value in brackets apart, so each gets this before it.
+constexpr char shield = '\1';
+
+void shield_brackets(std::string& word) {
+  const std::size_t value = word.starts_with("--") ? word.find('=') + 1 : 0;
+  if (value < word.size() && word[value] == '[') word.insert(value, 1, shield);
+}
+
+std::string unshielded(const std::string& text) {
+  return text.substr(text.starts_with(shield) ? 1 : 0);
+}
+
 /// Every value is taken as text: CLI11 would read -1 as a huge count, 010 as 8, and refuse 1e9.
 void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   CLI::App* sub = app.add_subcommand(command.name, command.summary);
@@ -25,7 +37,7 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   sub->add_option(command.operand.flag, arguments.files, command.operand.help)->type_name("");
   const auto add = [&](const Option& option, const std::string& group) {
     const auto keep = [&arguments, flag = option.flag](const std::string& text) {
-      arguments.options[flag] = text;
+      arguments.options[flag] = unshielded(text);
     };
     CLI::Option* added = option.value.empty()
                              ? sub->add_flag_callback(
@@ -93,6 +105,7 @@ Status dispatch(const std::vector<Command>& commands, std::vector<std::string> w
 
   try {
     complete_switches(words);
+    std::ranges::for_each(words, shield_brackets);
     std::reverse(words.begin(), words.end());
     app.parse(words);
   } catch (const CLI::Success& done) {
@@ -105,6 +118,7 @@ Status dispatch(const std::vector<Command>& commands, std::vector<std::string> w
   for (const Command& command : commands) {
     if (!app.got_subcommand(command.name)) continue;
     refuse_leftovers(*app.get_subcommand(command.name), "argument", {});
+    for (std::string& file : arguments.files) file = unshielded(file);
     return command.run(arguments);
   }
   std::cerr << app.help();

@@ -1,11 +1,11 @@
-#include <fmt/format.h>
 
-#include <cmath>
+
 #include <iostream>
 
 #include "cli/context.hpp"
 #include "core/progress.hpp"
-#include "exact/method.hpp"
+
+#include "output/file_set.hpp"
 #include "output/json.hpp"
 #include "output/law_tables.hpp"
 #include "report/terminal.hpp"
@@ -29,29 +29,28 @@ Status run(const Arguments& arguments) {
   const auto pass = [&](double number) {
     return part_of(context.execution(), number / passes, (number + 1) / passes);
   };
-  if (const double work = exact::operations(walk, question.exit);
-      work > 1e13 && std::isfinite(work)) {
-    context.warn(fmt::format(
-        "this takes about {:.0e} additions, at some 1e10 a second; simulate may serve better.",
-        work));
-  }
+  context.expect_long_work(options.rational ? "no --rational, or fewer steps"
+                                            : "simulate, with --method auto for a rare chance");
   const ExactResult result = exact_survival(walk, options, pass(0));
   std::optional<LifetimeLaw> law;
-  constexpr std::uint64_t most_rows = 1'000'000;
-  if (passes > 1)
-    law = exact_law(
-        walk, walk.steps() <= most_rows ? CurveDetail::every_step : CurveDetail::thinned, pass(1));
-  if (folder)
-    output::write_exact_tables(*folder, walk, *law, context.notify(),
-                               part_of(context.execution(), 0.5, 1));
-  if (!context.has("--law")) law.reset();
-  const records::MachineFacts machine = context.finish();
-  if (context.wants_json()) {
-    output::write_json(std::cout, result, law, machine);
-  } else {
+  const auto find_tables = [&] {
+    constexpr std::uint64_t most_rows = 1'000'000;
+    if (passes > 1)
+      law = exact_law(walk,
+                      walk.steps() <= most_rows ? CurveDetail::every_step : CurveDetail::thinned,
+                      pass(1));
+    if (!folder) return;
+    output::write_file_set(*folder, "exact", [&](const std::filesystem::path& drafts) {
+      output::write_exact_tables(drafts, walk, *law, context.notify(),
+                                 part_of(context.execution(), 0.5, 1));
+    });
+  };
+  context.print_after(find_tables, [&] {
+    if (!context.has("--law")) law.reset();
+    if (context.wants_json()) return output::write_json(std::cout, result, law, context.finish());
     report::write_text(std::cout, result);
     if (law) report::write_text(std::cout, *law);
-  }
+  });
   return Status::done;
 }
 

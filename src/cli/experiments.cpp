@@ -39,9 +39,14 @@ records::Shard read_shard(const Context& context) {
                   quote(*typed), with_commas(limits::shards)));
 }
 
+runner::RunRequest read_request(runner::Mode mode, Context& context) {
+  return {mode, context.results_folder(), read_shard(context), context.has("--fresh"),
+          context.notify()};
+}
+
 /// A rank other than 0 says nothing and writes nothing: rank 0 hears of all that goes wrong.
 Status assist(runner::Mode mode, Arguments arguments, runner::Link& link) {
-  const std::unique_ptr<runner::Scheduler> scheduler = runner::remote_scheduler(link);
+  const auto scheduler = runner::remote_scheduler(link);
   try {
     if (arguments.files == std::vector<std::string>{"-"})
       throw InputError("only rank 0 has standard input, so the config must be a file");
@@ -49,10 +54,10 @@ Status assist(runner::Mode mode, Arguments arguments, runner::Link& link) {
     Context context(arguments);
     context.share_machine(link);
     const runner::Experiment experiment = runner::read_experiment(context.config());
+    const runner::Plan plan = runner::Procedure::of(mode).plan(experiment, {}, context.execution());
     arguments.interrupts.be_patient();  // the launcher would take its end for a failure
-    runner::work(*scheduler, experiment,
-                 runner::Procedure::of(mode).plan(experiment, {}, context.execution()),
-                 context.execution());
+    scheduler->introduce(runner::identity_of(plan, read_request(mode, context)));
+    runner::work(*scheduler, experiment, plan, context.execution());
   } catch (const Cancelled&) {
     scheduler->halt(nullptr);
   } catch (const std::exception&) {
@@ -70,13 +75,15 @@ void present_shard(const Context& context, const std::string& folder,
   if (!record.partial) std::cout << "Once all are done: sojourn merge FOLDER... --out FOLDER\n";
 }
 
+/// The folder is empty if the files could not be written.
 Status present(Context& context, const std::filesystem::path& folder,
                const runner::Results& results) {
   context.finish();
   const auto print = [&](const auto& record, runner::Mode mode) {
     if (context.wants_json()) return output::write_json(std::cout, record);
     report::write_text(std::cout, record);
-    std::cout << "\nReport: " << printable(runner::report_file(folder, mode).string()) << '\n';
+    if (!folder.empty())
+      std::cout << "\nReport: " << printable(runner::report_file(folder, mode).string()) << '\n';
   };
   if (const auto* validation = std::get_if<study::Validation>(&results)) {
     print(*validation, runner::Mode::validate);
@@ -95,24 +102,26 @@ Status present(Context& context, const std::filesystem::path& folder,
 std::vector<Option> experiment_options() {
   return {{"--out", "DIR", "Default: results/<the config's name>. Work that is there is reused"},
           {"--shard", "I/N", "Do only the Ith of N shares, for `merge` to join"},
-          {"--fresh", "", "Discard what the folder holds"}};
+          {"--fresh", "", "Discard what the folder holds"},
+          {"--no-mpi", "", "Work alone, even under an MPI launcher, as one task of many"}};
 }
 
 Status carry_out(runner::Mode mode, const Arguments& arguments) {
-  const std::unique_ptr<runner::Link> link = join_launcher();
+  const std::unique_ptr<runner::Link> link =
+      arguments.options.contains("--no-mpi") ? nullptr : join_launcher();
   if (link && link->rank() > 0) return assist(mode, arguments, *link);
   std::optional<runner::Server> server;
   if (link) server.emplace(*link);
 
   Context context(arguments);
   if (link) context.share_machine(*link);
-  const runner::RunRequest request{mode,
-                                   context.results_folder(),
-                                   read_shard(context),
-                                   context.has("--fresh"),
-                                   context.notify(),
-                                   {},
-                                   server ? &*server : nullptr};
+  context.expect_long_work(
+      "fewer walkers or points, a coarser precision, or --shard on several machines");
+  runner::RunRequest request = read_request(mode, context);
+  request.server = server ? &*server : nullptr;
+  request.rescue = [&](const runner::Results& found) {
+    if (!std::holds_alternative<runner::ShardRecord>(found)) present(context, {}, found);
+  };
   input::Config& config = context.config();
   arguments.interrupts.be_patient();
   const runner::Results results = runner::run_into(request, config, context.execution());

@@ -1,9 +1,14 @@
 #include "cli/launcher.hpp"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 #include "core/text.hpp"
 #include "sojourn/core/error.hpp"
@@ -18,13 +23,47 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// Open MPI's mpirun sets the first; MPICH, Intel MPI and `srun --mpi=pmi2` the second; and
-/// `srun --mpi=pmix` the last two.
-bool is_one_of_several() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (!variable(name).empty()) return variable(name) != "1";
+std::string read_about(pid_t process, std::string_view name) {
+  std::ifstream file(fmt::format("/proc/{}/{}", process, name), std::ios::binary);
+  std::string text;
+  for (std::string line; std::getline(file, line);) text.append(line) += '\n';
+  return text;
+}
+
+/// Whether the rank that this variable speaks of is an MPI program that has started this process.
+bool is_inherited(const char* name) {
+  for (pid_t process = getppid(); process > 1;) {
+    if (read_about(process, "environ").find(fmt::format("{}={}", name, variable(name))) ==
+        std::string::npos)
+      return false;
+    if (read_about(process, "maps").find("/libmpi") != std::string::npos) return true;
+    const std::string status = read_about(process, "status");
+    const std::size_t parent = status.find("PPid:");
+    process = parent == std::string::npos ? 0 : std::atoi(status.c_str() + parent + 5);
   }
-  return !variable("PMIX_RANK").empty() && variable("SLURM_STEP_NUM_TASKS") != "1";
+  return false;
+}
+
+enum class Company { none, several, unknown };
+
+/// Open MPI's mpirun sets the first variable; MPICH, Intel MPI and `srun --mpi=pmi2` the second;
+/// Hydra may give only a port; and `srun --mpi=pmix` gives a rank, with a server to ask.
+Company company() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (!variable(name).empty())
+      return variable(name) == "1" || is_inherited(name) ? Company::none : Company::several;
+  }
+  if (!variable("PMI_PORT").empty())
+    return is_inherited("PMI_PORT") ? Company::none : Company::several;
+  const auto is_set = [](const char* name) { return !variable(name).empty(); };
+  const bool has_server =
+      std::ranges::any_of(std::array{"PMIX_SERVER_URI", "PMIX_SERVER_URI2", "PMIX_SERVER_URI21",
+                                     "PMIX_SERVER_URI3", "PMIX_SERVER_URI4", "PMIX_SERVER_URI41"},
+                          is_set);
+  if (!is_set("PMIX_RANK") || !has_server || variable("SLURM_STEP_NUM_TASKS") == "1" ||
+      is_inherited("PMIX_RANK"))
+    return Company::none;
+  return is_set("SLURM_STEP_NUM_TASKS") ? Company::several : Company::unknown;
 }
 
 std::filesystem::path find_plugin() {
@@ -34,13 +73,14 @@ std::filesystem::path find_plugin() {
   }
   throw Error(
       "an MPI launcher started several ranks, but this Sojourn was built without MPI. Install "
-      "MPI's development files and build again, or use --shard.");
+      "MPI's development files and build again, or give each task a --shard and --no-mpi.");
 }
 
 }  // namespace
 
 std::unique_ptr<runner::Link> join_launcher() {
-  if (!is_one_of_several()) return nullptr;
+  const Company expected = company();
+  if (expected == Company::none) return nullptr;
   // On one machine, Open MPI need not spend a second on probing for fast networks.
   if (const std::string_view here = variable("OMPI_COMM_WORLD_LOCAL_SIZE");
       !here.empty() && here == variable("OMPI_COMM_WORLD_SIZE"))
@@ -51,10 +91,10 @@ std::unique_ptr<runner::Link> join_launcher() {
   if (maker == nullptr) throw Error("MPI cannot be loaded: " + printable(dlerror()));
   std::unique_ptr<runner::Link> link(reinterpret_cast<runner::LinkMaker>(maker)());
   if (!link) throw Error("this MPI does not allow calls from threads (MPI_THREAD_SERIALIZED)");
-  if (link->ranks() == 1) {
-    throw Error(
-        "the launcher started several ranks, but each is alone; use the launcher of the MPI "
-        "that Sojourn was built with");
+  if (link->ranks() == 1 && expected == Company::several) {
+    throw InputError(
+        "the environment speaks of an MPI launcher, but this process is alone. Use the launcher of "
+        "the MPI that Sojourn was built with, or, for separate tasks, give each --no-mpi");
   }
   return link;
 }

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/context.hpp"
+#include "output/file_set.hpp"
 #include "output/json.hpp"
 #include "output/law_tables.hpp"
 #include "report/terminal.hpp"
@@ -13,15 +14,21 @@ Status run(const Arguments& arguments) {
   const Walk walk = context.config_without_sweep().walk(input::Horizon::optional);
   const auto folder = context.output_folder();
   const LifetimeOptions options{context.has("--rational")};
+  context.expect_long_work(
+      options.rational ? "no --rational" : "a smaller board, or exact or simulate up to a horizon");
   const Lifetime lifetime = exact_lifetime(walk, options, context.execution());
   const records::MachineFacts machine = context.finish();
-  if (folder)
-    output::write_cell_table(*folder / "quasi_stationary.csv", lifetime.quasi_stationary, "chance");
-  if (context.wants_json()) {
-    output::write_json(std::cout, lifetime, options, machine);
-  } else {
-    report::write_text(std::cout, lifetime);
-  }
+  const auto write = [&](const std::filesystem::path& drafts) {
+    output::write_cell_table(drafts / "quasi_stationary.csv", lifetime.quasi_stationary, "chance");
+  };
+  context.print_after(
+      [&] {
+        if (folder) output::write_file_set(*folder, "lifetime", write);
+      },
+      [&] {
+        context.wants_json() ? output::write_json(std::cout, lifetime, options, machine)
+                             : report::write_text(std::cout, lifetime);
+      });
   return Status::done;
 }
 

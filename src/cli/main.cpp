@@ -1,5 +1,6 @@
 #include <iostream>
 #include <new>
+#include <system_error>
 
 #include "cli/command.hpp"
 #include "cli/interrupts.hpp"
@@ -8,6 +9,9 @@
 namespace {
 
 using sojourn::cli::Status;
+
+constexpr const char* out_of_memory =
+    "out of memory; with a lower --memory-limit, what does not fit is named beforehand";
 
 int fail(Status status, const char* message) {
   std::cerr << "sojourn: error: " << message << '\n';
@@ -38,7 +42,12 @@ int main(int argc, char** argv) {
   } catch (const sojourn::InputError& error) {
     return fail(Status::bad_input, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(Status::failure, "out of memory");
+    return fail(Status::bad_input, out_of_memory);
+  } catch (const std::system_error& error) {
+    const bool lacks_threads = error.code() == std::errc::resource_unavailable_try_again;
+    return lacks_threads ? fail(Status::bad_input,
+                                "a thread cannot be started within the limits of this process")
+                         : fail(Status::failure, error.what());
   } catch (const std::exception& error) {
     return fail(Status::failure, error.what());
   }

@@ -17,6 +17,9 @@ Status run(const Arguments& arguments) {
     context.warn("only the first method is used here; `sojourn run` compares them.");
   if (context.has("--curve")) job.options.curve = CurveDetail::every_step;
   job.options.law = context.has("--law");
+  context.expect_long_work(
+      "fewer walkers or a coarser precision, --method auto for a rare chance, or `sojourn run`, "
+      "which can resume");
   const Estimate estimate = simulate_survival(job.walk, job.options, context.execution());
   const records::MachineFacts machine = context.finish();
   if (estimate.exit && (job.options.law || context.has("--curve"))) {

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
 
@@ -54,14 +53,10 @@ void File::fail(std::string_view action) const {
   throw Error(fmt::format("{}: cannot be {}: {}", printable(path_.string()), action, cause));
 }
 
-void prepare_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
-  if (error) {
-    throw InputError(fmt::format("{}: cannot be used as the output folder: {}",
-                                 printable(folder.string()), error.message()));
-  }
+void check_written(const fs::path& path, std::error_code error) {
+  if (error)
+    throw Error(
+        fmt::format("{}: cannot be written: {}", printable(path.string()), error.message()));
 }
 
 void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write,
@@ -75,10 +70,7 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
     if (!file) error = {errno != 0 ? errno : EIO, std::generic_category()};
     if (!error && durable == Durable::yes) File(draft, O_WRONLY).sync();
     if (!error) fs::rename(draft, path, error);
-    if (error) {
-      throw Error(
-          fmt::format("{}: cannot be written: {}", printable(path.string()), error.message()));
-    }
+    check_written(path, error);
   } catch (...) {
     fs::remove(draft, error);
     throw;
@@ -86,12 +78,12 @@ void write_file(const fs::path& path, const std::function<void(std::ostream&)>& 
   if (durable == Durable::yes) File(path.parent_path(), O_RDONLY | O_DIRECTORY).sync();
 }
 
-bool is_draft(const fs::path& path) {
-  const std::string process = path.stem().extension();
-  const fs::path kind = path.stem().stem().extension();
-  return path.extension() == ".part" && process.size() > 1 &&
-         std::all_of(process.begin() + 1, process.end(), is_digit) &&
-         (kind == ".json" || kind == ".csv" || kind == ".html" || kind == ".journal");
+void remove_drafts(const fs::path& path) {
+  std::error_code error;
+  for (const fs::path& entry : fs::directory_iterator(path.parent_path(), error)) {
+    if (entry.extension() == ".part" && entry.stem().stem() == path.filename())
+      fs::remove(entry, error);
+  }
 }
 
 }  // namespace sojourn

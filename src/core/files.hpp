@@ -34,8 +34,8 @@ class File {
   int descriptor_;
 };
 
-/// Creates the folder if need be. Throws InputError if files cannot be made in it.
-void prepare_folder(const std::filesystem::path& folder);
+/// Throws Error, with the name, if there was one.
+void check_written(const std::filesystem::path& path, std::error_code error);
 
 /// Whether a write returns only once it is on the disk.
 enum class Durable : bool { no, yes };
@@ -44,7 +44,7 @@ enum class Durable : bool { no, yes };
 void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write,
                 Durable durable = Durable::no);
 
-/// Whether the name is that of a draft that write_file() did not finish.
-bool is_draft(const std::filesystem::path& path);
+/// Removes the drafts of this file that a killed process left behind.
+void remove_drafts(const std::filesystem::path& path);
 
 }  // namespace sojourn

@@ -31,6 +31,19 @@ void tighten(std::optional<double>& limit, std::optional<double> other) {
   if (other && (!limit || *other < *limit)) limit = other;
 }
 
+void read_group(const std::string& root, std::string_view group, CgroupLimits& found) {
+  for (;; group = group.substr(0, group.rfind('/'))) {
+    const auto number = [&](std::string_view name, int position = 0) {
+      return read_number(fmt::format("{}{}/{}", root, group, name), position);
+    };
+    for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"})
+      tighten(found.bytes, number(name));
+    tighten(found.cores, ratio(number("cpu.max"), number("cpu.max", 1)));
+    tighten(found.cores, ratio(number("cpu.cfs_quota_us"), number("cpu.cfs_period_us")));
+    if (group.find('/') == std::string_view::npos) return;
+  }
+}
+
 const CgroupLimits& own_cgroup_limits() {
   static const CgroupLimits found = [] {
     std::ifstream file("/proc/self/cgroup");
@@ -46,19 +59,16 @@ const CgroupLimits& own_cgroup_limits() {
 CgroupLimits read_cgroup_limits(std::string_view membership, const std::string& mount) {
   CgroupLimits found;
   for (const std::string_view line : split(membership, '\n')) {
-    const auto fields = split(line, ':');  // number:controllers:path
+    const auto fields = split(line, ':');  // number:controllers:path, and the path may have colons
     if (fields.size() < 3) continue;
-    const std::string root = fmt::format("{}/{}", mount, fields[1]);
-    for (std::string_view group = fields[2];; group = group.substr(0, group.rfind('/'))) {
-      const auto number = [&](std::string_view name, int position = 0) {
-        return read_number(fmt::format("{}{}/{}", root, group, name), position);
-      };
-      tighten(found.bytes, number("memory.max"));
-      tighten(found.bytes, number("memory.limit_in_bytes"));
-      tighten(found.cores, ratio(number("cpu.max"), number("cpu.max", 1)));
-      tighten(found.cores, ratio(number("cpu.cfs_quota_us"), number("cpu.cfs_period_us")));
-      if (group.find('/') == std::string_view::npos) break;
-    }
+    // Controllers that share a folder are not listed in the order of its name.
+    std::vector<std::string_view> folders = split(fields[1], ',');
+    folders.push_back(fields[1]);
+    if (fields[1] == "cpuacct,cpu" || fields[1] == "cpu,cpuacct")
+      folders.insert(folders.end(), {"cpu,cpuacct", "cpuacct,cpu"});
+    for (const std::string_view folder : folders)
+      read_group(fmt::format("{}/{}", mount, folder),
+                 line.substr(fields[0].size() + fields[1].size() + 2), found);
   }
   return found;
 }
@@ -85,6 +95,10 @@ std::uint64_t memory_limit(const Execution& execution) {
     if (getrlimit(resource, &limit) == 0) tighten(bytes, static_cast<double>(limit.rlim_cur));
   }
   return static_cast<std::uint64_t>(*bytes * 0.75);
+}
+
+double memory_per_thread(const Execution& execution) {
+  return static_cast<double>(memory_limit(execution)) / thread_count(execution);
 }
 
 void require_memory(double bytes, const Execution& execution, std::string_view what,

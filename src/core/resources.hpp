@@ -22,6 +22,7 @@ CgroupLimits read_cgroup_limits(std::string_view membership, const std::string& 
 /// The threads to use. Throws LimitError for an absurd number.
 unsigned thread_count(const Execution& execution);
 std::uint64_t memory_limit(const Execution& execution);
+double memory_per_thread(const Execution& execution);
 
 /// Throws LimitError, naming `what` and ending with `advice`, if `bytes` is past the limit.
 void require_memory(double bytes, const Execution& execution, std::string_view what,

@@ -20,7 +20,8 @@ class ThreadPool {
   [[nodiscard]] unsigned size() const { return size_; }
 
   /// Covers [0, count) with calls of `body`. How the range is cut varies from run to run, so
-  /// results must not depend on it. An exception from `body` is thrown again here.
+  /// results must not depend on it. An exception from `body` is thrown again here, and LimitError
+  /// if a thread cannot be started.
   void for_each(std::uint64_t count, const Body& body) const;
 
  private:

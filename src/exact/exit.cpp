@@ -1,5 +1,6 @@
 #include "exact/exit.hpp"
 
+#include "core/gmp.hpp"
 #include "core/rational_math.hpp"
 #include "core/resources.hpp"
 #include "exact/method.hpp"
@@ -21,8 +22,10 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
   for (model::State state = 0; state < states.starts(); ++state)
     now[state] = states.start_chance(state);
   Rational sum;
-  Progress progress(execution, static_cast<double>(model.steps()));
-  for (std::uint64_t step = 0; step < model.steps(); ++step, progress.advance(1)) {
+  const auto steps = static_cast<double>(model.steps());
+  Progress progress(execution, steps * steps / 2);
+  for (std::uint64_t step = 0; step < model.steps();
+       progress.advance(static_cast<double>(++step))) {
     std::vector<Rational> next(now.size());
     for (model::State state = 0; state < graph.size(); ++state) {
       if (now[state] == Rational()) continue;
@@ -33,6 +36,9 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
       }
     }
     now = std::move(next);
+    double bits = 0;
+    for (const Rational& chance : now) bits += bit_length(RationalAccess::get(chance).get_den());
+    require_memory(bits, execution, "the fraction", "leave out --rational");
   }
   return sum;
 }

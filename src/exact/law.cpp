@@ -22,6 +22,7 @@ class LawBuilder {
   LawBuilder(const CurveGrid& grid, const model::Model& model, double error_bound)
       : grid_(grid), names_(model.exit_names()), exits_(names_.size()) {
     law_.relative_error_bound = error_bound;
+    law_.points.reserve(grid.size());
     for (std::uint64_t i = 1; i < grid.size(); ++i) law_.points.push_back({grid.step(i)});
     for (const double level : levels) law_.quantiles.push_back({level});
   }

@@ -13,6 +13,8 @@ class ChainReader {
 
   Walk read(const Settings& settings, Horizon horizon);
 
+  void forget() { known_edges_.clear(); }
+
  private:
   Edges edges(const Settings& settings);
   Edges read_edges(const Settings& settings);

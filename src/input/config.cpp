@@ -62,6 +62,27 @@ Value parse_override(const Override& flag) {
   return value;
 }
 
+/// Parsed, and built into a model, each value takes far more than its text.
+void require_room_to_parse(std::string_view text, const FileContext& context) {
+  constexpr double bytes_per_value = 500;
+  const auto values =
+      std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '='; });
+  require_memory(bytes_per_value * static_cast<double>(values),
+                 {.memory_limit = context.memory_limit},
+                 fmt::format("the config, with about {} values,",
+                             with_commas(static_cast<std::uint64_t>(values))),
+                 "give cells as a map, edges as a file, or split the sweep");
+}
+
+CsvLayout read_layout(const Settings& settings) {
+  CsvLayout layout;
+  if (const auto field = settings.get("header")) layout.header = field->boolean();
+  if (const auto field = settings.get("row_names")) layout.row_names = field->boolean();
+  if (const auto field = settings.get("decimal"))
+    layout.decimal = field->choice({".", ","}) == 0 ? DecimalMark::point : DecimalMark::comma;
+  return layout;
+}
+
 }  // namespace
 
 ConfigText load_config(const std::filesystem::path& path) {
@@ -79,7 +100,9 @@ Config::Config(ConfigText text, const std::vector<Override>& flags, FileContext 
     source.folder = text.path.parent_path();
   }
   provenance_.config_name = text.path.filename().string();
-  provenance_.config_text = decode_text(std::move(text.bytes));
+  provenance_.config_text = decode_text(std::move(text.bytes), source.name);
+  require_room_to_parse(provenance_.config_text, files_.context());
+  path_ = text.path;
   provenance_.version = version();
   root_ = parse_toml(provenance_.config_text, std::make_shared<const Source>(std::move(source)));
   root_.line = 0;
@@ -185,6 +208,12 @@ void Config::expand_cases(const Field& cases) {
   swept_.push_back(&cases_);
 }
 
+std::vector<std::filesystem::path> Config::inputs() const {
+  std::vector<std::filesystem::path> paths{path_};
+  for (const auto& [typed, path] : files_.named()) paths.push_back(path);
+  return paths;
+}
+
 std::optional<std::uint64_t> Config::max_operations() const {
   const Field root(root_, "");
   if (!root.has("exact") || !root["exact"].has("max_operations")) return std::nullopt;
@@ -218,6 +247,10 @@ Walk Config::walk(const Settings& in_force, Horizon horizon) {
   const std::vector<const Value*> values = in_force.identity(key_names(table), true);
   if (const auto known = walks_.find(values); known != walks_.end()) return known->second;
   in_force.scope().check();
+  if (files_.set_layout(read_layout(in_force))) {
+    maps_.forget();
+    chains_.forget();
+  }
   const Walk walk = table == "chain"       ? chains_.read(in_force, horizon)
                     : table == "landscape" ? read_landscape(in_force, maps_, horizon)
                                            : read_walk(in_force, maps_, horizon);
@@ -310,6 +343,11 @@ Config::Points Config::for_each_point(const std::vector<std::string>& more_metho
   }
 
   const Sweep& sweep = result.sweep;
+  // A point has its model, and later its results in several forms.
+  constexpr double bytes_per_point = 16'000;
+  require_memory(bytes_per_point * static_cast<double>(sweep.points() - 1),
+                 {.memory_limit = files_.context().memory_limit},
+                 fmt::format("a sweep of {}", counted(sweep.points(), "point")), "split it");
   for (std::size_t point = 0; point < sweep.points(); ++point) {
     std::vector<Choice> choices;
     for (std::size_t axis = 0; axis < lists.size(); ++axis) {
@@ -333,8 +371,8 @@ Config::Points Config::for_each_point(const std::vector<std::string>& more_metho
 
 namespace sojourn {
 
-Walk read_walk(const std::filesystem::path& config) {
-  return input::Config(input::load_config(config), {}, {.memory_limit = memory_limit({})})
+Walk read_walk(const std::filesystem::path& config, const Notify& notify) {
+  return input::Config(input::load_config(config), {}, input::FileContext::from({.notify = notify}))
       .walk(input::Horizon::optional);
 }
 

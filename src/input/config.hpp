@@ -47,6 +47,9 @@ class Config {
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
   /// Of the models that were built so far.
   [[nodiscard]] const NamedFiles& named_files() const { return files_.named(); }
+  /// Those files and the config's own.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
+  [[nodiscard]] const CsvLayout& csv_layout() const { return files_.context().csv; }
   [[nodiscard]] bool has_sweep() const { return !swept_.empty(); }
 
   /// The keys in force, apart from the sweep.
@@ -88,6 +91,7 @@ class Config {
   /// The lists to sweep over.
   std::vector<const Value*> sweep_lists(const std::vector<std::string>& more_methods);
 
+  std::filesystem::path path_;
   Value root_;
   std::vector<Value> flags_;
   std::vector<const Value*> swept_;

@@ -4,7 +4,9 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <utility>
 
+#include <fmt/format.h>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/tokenizer.hpp>
@@ -69,7 +71,90 @@ std::optional<double> parse_loosely(std::string_view field) {
   return parse_plain(text);
 }
 
+/// Whether the whole part is in groups of three digits, such as 12,500.
+bool is_grouped(std::string_view number, char mark) {
+  const std::string_view whole = number.substr(0, number.find(mark == ',' ? '.' : ','));
+  if (whole.size() < 5 || whole.size() % 4 == 0 || whole[0] == '0') return false;
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    if ((whole.size() - at) % 4 == 0 ? whole[at] != mark : !is_digit(whole[at])) return false;
+  }
+  return true;
+}
+
+/// Whether a quote is open after the line, given whether one was before it.
+bool ends_in_quotes(std::string_view line, bool open) {
+  char before = ',';
+  for (const char c : line) {
+    // Elsewhere than at the start of a field, or doubled, it is a character like any other.
+    if (c == '"')
+      open = !open && std::string_view(",;|\t \"").find(before) != std::string_view::npos;
+    before = c;
+  }
+  return open;
+}
+
 }  // namespace
+
+bool is_spreadsheet_error(std::string_view field) {
+  if (field.size() < 3 || field[0] != '#' || is_blank(field[1])) return false;
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  if (std::ranges::any_of(field, is_lower)) return false;
+  constexpr std::array bare{"#N/A", "#NV", "#N/D", "#N/B", "#Н/Д", "#GETTING_DATA"};
+  return field.ends_with('!') || field.ends_with('?') ||
+         std::ranges::find(bare, field) != bare.end();
+}
+
+bool RowJoiner::join(Line& line) {
+  if (open_.empty()) {
+    if (line.text.starts_with('#') || line.text.starts_with('%') ||
+        !ends_in_quotes(line.text, false))
+      return true;
+    open_ = line.text;
+    first_number_ = line.number;
+    return false;
+  }
+  open_.append(" ").append(line.text);
+  if (ends_in_quotes(line.text, true)) return false;
+  whole_ = std::exchange(open_, {});
+  line = {whole_, first_number_};
+  return true;
+}
+
+void RowJoiner::finish(const FileContext& context) const {
+  if (!open_.empty())
+    context.fail(first_number_, "a quote opens on this line, and is never closed");
+}
+
+std::string_view ThousandsMarks::read(std::string_view field, std::size_t line) {
+  if (const auto decimal = context_.csv.decimal) {
+    const char mark = *decimal == DecimalMark::point ? ',' : '.';
+    if (!is_grouped(field, mark)) return field;
+    std::erase(plain_ = field, mark);
+    return plain_;
+  }
+  const auto* mark = std::ranges::find_if(field, [](char c) { return c == ',' || c == '.'; });
+  if (mark == field.end()) return field;
+  Uses& uses = *mark == ',' ? commas_ : points_;
+  if (uses.is_decimal) return field;
+  if (!is_grouped(field, *mark)) {
+    uses.is_decimal = true;
+  } else if (uses.first_doubtful_line == 0) {
+    uses = {line, std::string(field)};
+  }
+  return field;
+}
+
+void ThousandsMarks::check() const {
+  for (const Uses* uses : {&commas_, &points_}) {
+    const bool may_group = uses == &commas_ || commas_.is_decimal || separator_ == ';';
+    if (uses->first_doubtful_line == 0 || uses->is_decimal || !may_group) continue;
+    context_.fail(
+        uses->first_doubtful_line,
+        fmt::format(
+            R"(the {} in {} may mark decimals or thousands; say which mark is the decimal one, with decimal = "." or ",")",
+            uses == &commas_ ? "comma" : "point", quote(uses->example)));
+  }
+}
 
 char detect_separator(std::string_view sample) {
   // The separator that splits the most lines into fields that are mostly numbers.

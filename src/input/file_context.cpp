@@ -11,6 +11,10 @@
 
 namespace sojourn::input {
 
+FileContext FileContext::from(const ReadOptions& options) {
+  return {.memory_limit = sojourn::memory_limit({}), .notify = options.notify, .csv = options.csv};
+}
+
 std::string FileContext::at(std::size_t line, std::string_view cause) const {
   return line == 0 ? fmt::format("{}: {}", name, cause)
                    : fmt::format("{}:{}: {}", name, line, cause);

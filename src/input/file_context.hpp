@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace sojourn::input {
+#include "sojourn/io/options.hpp"
 
-using Notify = std::function<void(const std::string&)>;
+namespace sojourn::input {
 
 struct FileContext {
   std::uint64_t memory_limit = 0;
@@ -19,6 +19,12 @@ struct FileContext {
   std::function<std::filesystem::path(const std::string&)> locate{};
   std::string name{};
   std::size_t first_line = 1;
+  CsvLayout csv{};
+  /// Where to find a file that this one names. By default it is beside it.
+  std::function<std::filesystem::path(const std::string&)> companion{};
+
+  /// For a caller of the library.
+  static FileContext from(const ReadOptions& options);
 
   /// "name:line: cause", or without the line if that is 0.
   [[nodiscard]] std::string at(std::size_t line, std::string_view cause) const;

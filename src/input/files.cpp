@@ -4,10 +4,12 @@
 #include <unicode/normalizer2.h>
 #include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
+#include <optional>
 
 #include <memory>
 #include <span>
@@ -42,7 +44,25 @@ std::string detect_encoding(std::string_view sample) {
   return "windows-1252";
 }
 
-std::string to_utf8(std::string bytes) {
+/// Read as Windows-1252, UTF-8 with a stray byte would have all its accents garbled.
+void refuse_mixed_text(std::string_view text, std::string_view name) {
+  std::optional<std::size_t> stray;
+  bool has_utf8 = false;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t length = utf8_length(text.substr(at));
+    if (length == 0 && !stray) stray = at;
+    has_utf8 = has_utf8 || length > 1;
+    at += std::max<std::size_t>(length, 1);
+  }
+  if (!stray || !has_utf8) return;
+  throw InputError(
+      fmt::format("{}:{}: the byte {} is not UTF-8, though other text here is; remove it, or save "
+                  "the whole file in one encoding",
+                  name, std::ranges::count(text.substr(0, *stray), '\n') + 1,
+                  printable(text.substr(*stray, 1))));
+}
+
+std::string to_utf8(std::string bytes, std::string_view name) {
   constexpr std::size_t part = 1U << 16U;
   for (std::size_t first = 0; first < bytes.size(); first += part) {
     std::uint8_t top = 0;  // of byte - 1, so that a zero counts as beyond ASCII
@@ -51,6 +71,7 @@ std::string to_utf8(std::string bytes) {
     if (top < 0x7F) continue;
     const std::string encoding = detect_encoding(std::string_view(bytes).substr(first, 2 * part));
     if (encoding == "UTF-8") break;
+    if (!encoding.starts_with("UTF-")) refuse_mixed_text(bytes, name);
     if (bytes.size() >= 1U << 29U)
       throw LimitError(
           fmt::format("text in {} is past the limit of 512 MiB; save it as UTF-8", encoding));
@@ -75,20 +96,23 @@ void unify_line_ends(std::string& text) {
   text.resize(out);
 }
 
-/// Passes a file's bytes to `take` in pieces.
+/// Passes a file's bytes to `take` in pieces, unpacked if they are gzipped.
 void read_pieces(const fs::path& path, const std::function<void(std::string_view)>& take) {
   const std::string name = printable(path.string());
   std::error_code error;
   if (fs::is_directory(path, error)) throw InputError(name + ": this is a folder, not a file");
-  const auto close = [](std::FILE* opened) { return opened == stdin ? 0 : std::fclose(opened); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(
-      path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close);
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(
+      path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose);
   if (!file) throw InputError(fmt::format("{}: cannot be opened: {}", name, last_error()));
   std::string buffer(std::size_t{1} << 20U, '\0');
-  while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get()))
+  while (const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), file.get()))
     take({buffer.data(), count});
-  if (std::ferror(file.get()) != 0)
-    throw InputError(fmt::format("{}: cannot be read: {}", name, last_error()));
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  if (status != Z_OK)
+    throw InputError(
+        fmt::format("{}: cannot be read: {}", name,
+                    status == Z_ERRNO ? last_error() : "its gzip data is damaged or cut short"));
 }
 
 }  // namespace
@@ -124,9 +148,9 @@ void stream_text(const fs::path& path, const std::function<void(std::string_view
     if (end == std::string_view::npos || pending.substr(0, 64).find('\0') != std::string::npos)
       return;
     pending.resize(pending.size() - piece.size() + end + 1);
-    take(decode_text(std::exchange(pending, std::string(piece.substr(end + 1)))));
+    take(decode_text(std::exchange(pending, std::string(piece.substr(end + 1))), name));
   });
-  take(decode_text(std::move(pending)));
+  take(decode_text(std::move(pending), name));
 }
 
 std::string fold_case(std::string_view text) {
@@ -137,8 +161,8 @@ std::string fold_case(std::string_view text) {
       .toUTF8String(folded);
 }
 
-std::string decode_text(std::string bytes) {
-  bytes = to_utf8(std::move(bytes));
+std::string decode_text(std::string bytes, std::string_view name) {
+  bytes = to_utf8(std::move(bytes), name);
   std::size_t marks = 0;
   while (bytes.compare(marks, 3, "\xEF\xBB\xBF") == 0) marks += 3;
   bytes.erase(0, marks);

@@ -19,16 +19,22 @@ using Form = FlagForm;
 constexpr std::array all_keys = std::to_array<KeyInfo>({
     {"walk", "size", Form::size, "8x8", "Cells on each axis"},
     {"walk", "bounds", Form::ranges, "0:inf,-5:5", "Lowest and highest coordinate on each axis"},
-    {"walk", "map", Form::path, "FILE", "Text, MovingAI, PGM, PNG, GeoTIFF, ESRI ASCII or CSV map"},
+    {"walk", "map", Form::path, "FILE", "Text, MovingAI, PGM, PNG, ROS, GeoTIFF, ESRI or CSV map"},
     {"walk", "kill_map", Form::path, "FILE",
      "GeoTIFF, ESRI ASCII or CSV grid of kill probabilities"},
     {"walk", "legend", Form::scalar, "TOML", "What the characters of a text map stand for"},
     {"walk", "threshold", Form::scalar, "0.5", "In an image, what is darker than this is wall"},
+    {"walk", "transparent", Form::scalar, "wall",
+     "What an image's transparent pixels are: wall or free"},
     {"walk", "moves", Form::lists, "knight", "nearest, king, knight, or a list: '1,0;-1,2'"},
     {"walk", "weights", Form::list, "1,1/3,0.7",
      "A number or a formula for each move (default: equal)"},
     {"model", "start", Form::list, "0,0", "A cell or center; a chain's state; or uniform"},
     {"model", "steps", Form::scalar, "K", "The horizon"},
+    {"model", "header", Form::scalar, "true", "Whether a CSV file's first row names its columns"},
+    {"model", "row_names", Form::scalar, "true", "Whether its first column names its rows"},
+    {"model", "decimal", Form::path, ".",
+     "Its decimal mark, . or ,; the other may separate thousands"},
     {"walk", "boundary", Form::list, "absorb",
      "absorb, block, wrap or clamp; or one for each axis"},
     {"walk", "blocked", Form::scalar, "stay", "What a blocked walker does: stay or redraw"},
@@ -110,7 +116,8 @@ class FlagReader {
   }
 
   [[nodiscard]] Value toml(std::string_view typed) const {
-    const Value table = parse_toml(decode_text("value = " + std::string(typed)), source_);
+    const Value table =
+        parse_toml(decode_text("value = " + std::string(typed), source_->name), source_);
     if (table.items.size() != 1) Field(table, "").fail("expected a single value");
     return table.items.front();
   }

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "sojourn/io/options.hpp"
+
 namespace sojourn::input {
 
 struct LifetimeFile {
@@ -14,6 +16,10 @@ struct LifetimeFile {
   /// A name from the header, or a number from 1.
   std::optional<std::string> column;
   std::uint64_t horizon = 0;
+  /// Likewise for how many walkers a row stands for, or "none".
+  std::optional<std::string> counts{};
+  std::optional<DecimalMark> decimal{};
+  Notify notify{};
 };
 
 /// Takes one row: a lifetime, above the horizon for a survivor, and its count if the rows are

@@ -89,19 +89,29 @@ Map MapReader::map(const Settings& settings) {
   const auto source = settings.get("map");
   const auto legend = settings.get("legend");
   const auto threshold = settings.get("threshold");
+  const auto transparent = settings.get("transparent");
   if (!source) {
-    if (legend || threshold) (legend ? legend : threshold)->fail("there is no map to apply it to");
+    for (const auto& key : {legend, threshold, transparent}) {
+      if (key) key->fail("there is no map to apply it to");
+    }
     return nullptr;
   }
-  return remember(settings.identity({"map", "legend", "threshold"}, legend || threshold), [&] {
-    const MapOptions options = read_options(legend, threshold);
-    check_options(options);
-    if (!source->is(Kind::text) || source->text().find('\n') != std::string::npos) {
-      return read_inline(*source, options, files_.context());
-    }
-    const std::filesystem::path path = files_.path_of(*source);
-    return source->blame([&] { return load_map(path, options, files_.context()); });
-  });
+  return remember(
+      settings.identity({"map", "legend", "threshold", "transparent"}, legend || threshold), [&] {
+        MapOptions options = read_options(legend, threshold);
+        if (transparent)
+          options.transparent = static_cast<Tile>(transparent->choice({"free", "wall"}));
+        check_options(options);
+        if (!source->is(Kind::text) || source->text().find('\n') != std::string::npos) {
+          return read_inline(*source, options, files_.context());
+        }
+        const std::filesystem::path path = files_.path_of(*source);
+        FileContext context = files_.context();
+        context.companion = [&](const std::string& name) {
+          return files_.path_beside(*source, name);
+        };
+        return source->blame([&] { return load_map(path, options, context); });
+      });
 }
 
 Map MapReader::kill_map(const Settings& settings) {

@@ -22,6 +22,11 @@ class MapReader {
   /// Whether the text names a file that is there.
   [[nodiscard]] bool has_file(const Field& source) const;
 
+  void forget() {
+    known_.clear();
+    known_rasters_.clear();
+  }
+
  private:
   Map remember(const std::vector<const Value*>& inputs, const std::function<Map()>& read);
   void require_room() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "core/text.hpp"
 #include "input/file_context.hpp"
@@ -19,13 +20,19 @@ class SourceFiles {
   [[nodiscard]] const FileContext& context() const { return context_; }
   [[nodiscard]] const NamedFiles& named() const { return named_; }
 
+  /// False if it was that already.
+  bool set_layout(const CsvLayout& layout) { return std::exchange(context_.csv, layout) != layout; }
+
   std::filesystem::path path_of(const Field& file) {
     if (!file.is(Value::Kind::text) || file.text().empty()) file.reject("the name of a file");
-    const std::filesystem::path path = find(file);
-    if (path.empty())
-      throw InputError("the store's copy of " + quote(file.text()) +
-                       " is gone; the command that made the folder puts it back");
-    return named_[file.text()] = path;
+    return enter(file.text(), find(file));
+  }
+
+  /// For a file that another names, relative to itself.
+  std::filesystem::path path_beside(const Field& other, const std::string& name) {
+    const std::string typed = std::filesystem::path(other.text()).parent_path() / name;
+    return enter(typed,
+                 context_.locate ? context_.locate(typed) : other.value().source->folder / typed);
   }
 
   /// Where it would be. Unlike path_of(), this does not count it among the files.
@@ -35,6 +42,13 @@ class SourceFiles {
   }
 
  private:
+  std::filesystem::path enter(const std::string& typed, const std::filesystem::path& path) {
+    if (path.empty())
+      throw InputError("the store's copy of " + quote(typed) +
+                       " is gone; the command that made the folder puts it back");
+    return named_[typed] = path;
+  }
+
   FileContext context_;
   NamedFiles named_;
 };

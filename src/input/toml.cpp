@@ -67,6 +67,23 @@ void refuse_deep_nesting(std::string_view text, const std::shared_ptr<const Sour
   }
 }
 
+/// toml++ refuses a number of over 128 characters. Its own reading is not used, so it gets a short
+/// one.
+std::string without_long_numbers(std::string_view original) {
+  std::string text(original);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '#') i = std::min(text.find('\n', i), text.size()) - 1;
+    if (c == '"' || c == '\'') i = skip_string(text, i);
+    if (!is_digit(c)) continue;
+    const std::size_t length =
+        std::min(text.find_first_not_of("0123456789._eE+-", i), text.size()) - i;
+    if (length > 100) text.replace(i, length, fmt::format("{:<{}}", "0.0", length));
+    i += length - 1;
+  }
+  return text;
+}
+
 class Converter {
  public:
   Converter(std::string_view text, std::shared_ptr<const Source> source)
@@ -144,7 +161,7 @@ std::string_view hint(std::string_view description, std::string_view line) {
 Value parse_toml(std::string_view text, const std::shared_ptr<const Source>& source) {
   refuse_deep_nesting(text, source);
   try {
-    return Converter(text, source).convert(toml::parse(text), 0);
+    return Converter(text, source).convert(toml::parse(without_long_numbers(text)), 0);
   } catch (const toml::parse_error& error) {
     const std::size_t number = error.source().begin.line;
     const auto lines = split(text, '\n');

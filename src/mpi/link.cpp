@@ -11,6 +11,8 @@
 namespace sojourn::runner {
 namespace {
 
+constexpr std::size_t part_bytes = std::size_t{1} << 16U;
+
 /// MPI's default handler ends the whole job on any error, so no result needs checking.
 class MpiLink final : public Link {
  public:
@@ -38,7 +40,11 @@ class MpiLink final : public Link {
   [[nodiscard]] int neighbours() const override { return neighbours_; }
 
   void send(int receiver, const std::string& text) override {
-    MPI_Send(text.data(), static_cast<int>(text.size()), MPI_BYTE, receiver, 0, MPI_COMM_WORLD);
+    // MPI counts bytes in an int, so a long message goes in parts, of which the last is not full.
+    for (std::size_t first = 0; first <= text.size(); first += part_bytes) {
+      MPI_Send(text.data() + first, static_cast<int>(std::min(part_bytes, text.size() - first)),
+               MPI_BYTE, receiver, 0, MPI_COMM_WORLD);
+    }
   }
 
   std::optional<Message> receive() override {
@@ -48,12 +54,15 @@ class MpiLink final : public Link {
     for (int probe = 0; probe < 2 && arrived == 0; ++probe)
       MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
     if (arrived == 0) return std::nullopt;
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    Message message{status.MPI_SOURCE, std::string(static_cast<std::size_t>(size), '\0')};
-    MPI_Recv(message.text.data(), size, MPI_BYTE, message.sender, 0, MPI_COMM_WORLD,
-             MPI_STATUS_IGNORE);
-    return message;
+    for (Message message{status.MPI_SOURCE, ""};;
+         MPI_Probe(message.sender, 0, MPI_COMM_WORLD, &status)) {
+      int size = 0;
+      MPI_Get_count(&status, MPI_BYTE, &size);
+      message.text.append(static_cast<std::size_t>(size), '\0');
+      MPI_Recv(message.text.data() + message.text.size() - size, size, MPI_BYTE, message.sender, 0,
+               MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      if (static_cast<std::size_t>(size) < part_bytes) return message;
+    }
   }
 
  private:

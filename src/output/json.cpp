@@ -53,7 +53,8 @@ class Document {
 
 void read_document(const std::filesystem::path& file, const std::function<void(Archive&)>& read) {
   const std::string text = input::decode_text(
-      input::read_file(file, memory_limit({}) / 16, "the most that fits in memory"));
+      input::read_file(file, memory_limit({}) / 16, "the most that fits in memory"),
+      printable(file.string()));
   decode_with(text, Archive::Layout::named, [&](Archive& ar) {
     ar.require(ar.json().at("format") == 1, "its format is not 1");
     read(ar);

@@ -22,7 +22,6 @@ void write_cell_table(const std::filesystem::path& file, const CellValues& cells
 /// Writes the law, and finds and writes the position and the survival by start. `notify` hears why
 /// the last is left out, if it is.
 void write_exact_tables(const std::filesystem::path& folder, const Walk& walk,
-                        const LifetimeLaw& law, const input::Notify& notify,
-                        const Execution& execution);
+                        const LifetimeLaw& law, const Notify& notify, const Execution& execution);
 
 }  // namespace sojourn::output

@@ -117,8 +117,6 @@ void write_run_tables(const std::filesystem::path& folder, const records::RunRec
   write_table(folder / "convergence.csv", [&](CsvWriter& csv) { write_convergence(csv, run); });
   write_table(folder / "curve.csv", [&](CsvWriter& csv) { write_curve(csv, run); });
 
-  for (const char* name : {"law.csv", "exits.csv", "quantiles.csv", "position.csv", "by_start.csv"})
-    std::filesystem::remove(folder / name);
   const records::Details& details = run.details;
   const std::optional<EstimatedLaw>& estimated = run.points[run.featured].estimate.law;
   if (details.law || estimated) {

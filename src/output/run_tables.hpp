@@ -7,7 +7,7 @@
 
 namespace sojourn::output {
 
-/// Writes all of a run's CSV files, and removes those of an earlier run that this one lacks.
+/// Writes all of a run's CSV files.
 void write_run_tables(const std::filesystem::path& folder, const records::RunRecord& run);
 
 /// A row for each replication of each point.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "input/keys.hpp"
 #include "stats/names.hpp"
 
@@ -329,7 +330,13 @@ void schema(Archive& ar, records::LayerSummary& x) {
 
 void schema(Archive& ar, records::CellCount& x) {
   ar("kind", x.kind);
-  ar("count", x.count);
+  if (!ar.named() || ar.reads()) ar("count", x.count);
+  std::string digits = x.count;
+  std::erase(digits, ',');
+  ar.derived("count", digits);
+  if (ar.named() && ar.reads() && !digits.empty() && digits.size() < 20 &&
+      std::ranges::all_of(digits, is_digit))
+    x.count = with_commas(std::stoull(digits));
 }
 
 void schema(Archive& ar, records::Picture& x) {

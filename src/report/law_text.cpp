@@ -28,25 +28,28 @@ double relative(ExtFloat error, Probability value) {
 
 void write_text(std::ostream& out, const LifetimeLaw& law) {
   const bool pooled = !law.points.empty() && law.points.back().step > law.points.size();
-  TextTable steps{{"step", pooled ? "died since the row before" : "P(T = step)", "survival"}};
-  for (const LawPoint& point : law.points) {
-    steps.rows.push_back({std::to_string(point.step),
-                          format_exact(point.death, law.relative_error_bound),
-                          format_exact(point.survival, law.relative_error_bound)});
-  }
+  write_long_table(
+      out << '\n', law.points.size() + 1, [&](std::size_t row) -> std::vector<std::string> {
+        if (row == 0)
+          return {"step", pooled ? "died since the row before" : "P(T = step)", "survival"};
+        const LawPoint& point = law.points[row - 1];
+        return {std::to_string(point.step), format_exact(point.death, law.relative_error_bound),
+                format_exact(point.survival, law.relative_error_bound)};
+      });
   out << '\n'
-      << steps.to_terminal() << '\n'
       << quantile_table(law).to_terminal() << '\n'
       << exit_table(&law, nullptr).to_terminal();
 }
 
 void write_text(std::ostream& out, const EstimatedLaw& law) {
-  TextTable steps{{"step", "deaths", "P(T = step)", "interval"}};
-  for (const StepShare& point : law.deaths) {
-    steps.rows.push_back({std::to_string(point.step)});
-    add_share(steps.rows.back(), point.share);
-  }
-  out << '\n' << steps.to_terminal() << '\n' << exit_table(nullptr, &law).to_terminal();
+  write_long_table(out << '\n', law.deaths.size() + 1,
+                   [&](std::size_t row) -> std::vector<std::string> {
+                     if (row == 0) return {"step", "deaths", "P(T = step)", "interval"};
+                     std::vector<std::string> cells{std::to_string(law.deaths[row - 1].step)};
+                     add_share(cells, law.deaths[row - 1].share);
+                     return cells;
+                   });
+  out << '\n' << exit_table(nullptr, &law).to_terminal();
 }
 
 void write_text(std::ostream& out, const Lifetime& lifetime) {
@@ -54,25 +57,27 @@ void write_text(std::ostream& out, const Lifetime& lifetime) {
   const auto add = [&](std::string name, std::string value, std::string remark = "") {
     table.rows.push_back({std::move(name), std::move(value), std::move(remark)});
   };
+  const auto add_with_bound = [&](std::string name, Probability value, ExtFloat error) {
+    const ExtFloat shown =
+        value.is_zero() ? error
+                        : ExtFloat(value) * ExtFloat(error_as_shown(value, relative(error, value)));
+    add(std::move(name), format_exact(value, relative(error, value)),
+        error.is_zero() ? "" : "error below " + ceiling(shown.probability()));
+  };
   if (const auto& moments = lifetime.moments) {
     add("mean lifetime", format_exact(moments->mean, moments->mean_error_bound),
-        "relative error below " + ceiling(Probability(moments->mean_error_bound)));
-    add("variance",
-        format_exact(moments->variance,
-                     relative(ExtFloat(moments->variance_error_bound), moments->variance)),
-        "error below " + ceiling(moments->variance_error_bound));
+        "relative error below " +
+            ceiling(Probability(error_as_shown(moments->mean, moments->mean_error_bound))));
+    add_with_bound("variance", moments->variance, ExtFloat(moments->variance_error_bound));
   } else {
     add("mean lifetime", "inf", "some walkers live for ever");
   }
   const DecayRate& rate = lifetime.decay_rate;
-  const ExtFloat width = gap(ExtFloat(rate.upper), ExtFloat(rate.lower));
-  add("decay rate", format_exact(rate.value, relative(width, rate.value)),
-      width.is_zero() ? "" : "error below " + ceiling(width.probability()));
+  add_with_bound("decay rate", rate.value, gap(ExtFloat(rate.upper), ExtFloat(rate.lower)));
   for (const ExitChance& exit : lifetime.exits) {
     add("exit " + abridge(exit.name), format_exact(exit.chance, lifetime.exit_error_bound),
-        &exit == lifetime.exits.data()
-            ? "relative error below " + ceiling(Probability(lifetime.exit_error_bound))
-            : "");
+        "relative error below " +
+            ceiling(Probability(error_as_shown(exit.chance, lifetime.exit_error_bound))));
   }
   if (const std::vector<Probability>& values = lifetime.quasi_stationary.values; !values.empty()) {
     const CellValues& cells = lifetime.quasi_stationary;

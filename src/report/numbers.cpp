@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/text.hpp"
@@ -54,6 +55,14 @@ std::string format_exact(Probability value, double relative_error, int most) {
   return text == "1" && value != Probability(1) ? fmt::format("{:.{}f}", 1.0, digits - 1) : text;
 }
 
+double error_as_shown(Probability value, double relative_error, int most) {
+  if (value.is_zero()) return relative_error;
+  const double sure = relative_error > 0 ? std::floor(-std::log10(relative_error)) : most;
+  // Half a unit of the last digit.
+  const double lead = std::pow(10, value.log10() - std::floor(value.log10() + 1e-9));
+  return relative_error + 5 * std::pow(10, -std::max(1.0, std::min<double>(sure, most))) / lead;
+}
+
 std::string format_level(Confidence confidence) {
   return fmt::format("{:.15g}%", 100 * confidence.level());
 }
@@ -61,6 +70,16 @@ std::string format_level(Confidence confidence) {
 std::string describe_interval(const Interval& interval) {
   return fmt::format("{} {} interval, {}", format_level(interval.confidence),
                      stats::title_of(interval.method), stats::name_of(interval.guarantee));
+}
+
+std::string format_rough_duration(double seconds) {
+  constexpr std::array units{std::pair{365.25 * 86400, "years"}, std::pair{86400.0, "days"},
+                             std::pair{3600.0, "hours"}, std::pair{60.0, "minutes"}};
+  const auto [length, name] = *std::find_if(
+      units.begin(), units.end() - 1, [&](const auto& unit) { return seconds >= 2 * unit.first; });
+  const double count = seconds / length;
+  const double step = std::pow(10, std::max(0.0, std::floor(std::log10(count)) - 1));
+  return fmt::format("{:.0f} {}", std::round(count / step) * step, name);
 }
 
 std::string format_duration(double seconds) {

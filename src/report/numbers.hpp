@@ -20,6 +20,8 @@ RoundedEstimate round_estimate(Probability value, Probability lower, Probability
 
 /// The digits that the error bound vouches for, up to `most`.
 std::string format_exact(Probability value, double relative_error, int most = 15);
+/// The relative error of that text.
+double error_as_shown(Probability value, double relative_error, int most = 15);
 
 /// "95%", "99.9999999%"
 std::string format_level(Confidence confidence);
@@ -29,6 +31,8 @@ std::string describe_interval(const Interval& interval);
 
 /// "0.31 s", "12 min 5 s"
 std::string format_duration(double seconds);
+/// For a forecast: "40 minutes", "3 days"
+std::string format_rough_duration(double seconds);
 
 /// "S(30)", "P(overflow by step 30)" or "P(overflow)"
 std::string symbol_of(std::uint64_t steps, const std::optional<ExitQuestion>& exit);

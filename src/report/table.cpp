@@ -3,33 +3,38 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "core/text.hpp"
 #include "report/html.hpp"
 
 namespace sojourn::report {
 
-std::string TextTable::to_terminal() const {
+void write_long_table(std::ostream& out, std::size_t rows,
+                      const std::function<std::vector<std::string>(std::size_t)>& row_at) {
   std::vector<std::size_t> widths;
-  const auto each_row = [&](auto visit) {
-    if (!header.empty()) visit(header);
-    for (const auto& row : rows) visit(row);
-  };
-  each_row([&](const std::vector<std::string>& row) {
+  for (std::size_t number = 0; number < rows; ++number) {
+    const std::vector<std::string> row = row_at(number);
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) {
+    for (std::size_t i = 0; i < row.size(); ++i)
       widths[i] = std::max(widths[i], printable(row[i]).size());
-    }
-  });
-  std::string text;
-  each_row([&](const std::vector<std::string>& row) {
+  }
+  for (std::size_t number = 0; number < rows; ++number) {
+    const std::vector<std::string> row = row_at(number);
     std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
+    for (std::size_t i = 0; i < row.size(); ++i)
       line += fmt::format("  {:<{}}", printable(row[i]), widths[i]);
-    }
-    text.append(trim_end(line)).push_back('\n');
+    out << trim_end(line) << '\n';
+  }
+}
+
+std::string TextTable::to_terminal() const {
+  std::ostringstream text;
+  const std::size_t first = header.empty() ? 0 : 1;
+  write_long_table(text, first + rows.size(), [&](std::size_t number) {
+    return number < first ? header : rows[number - first];
   });
-  return text;
+  return std::move(text).str();
 }
 
 std::string TextTable::to_html() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -15,5 +17,10 @@ struct TextTable {
   [[nodiscard]] std::string to_terminal() const;
   [[nodiscard]] std::string to_html() const;
 };
+
+/// Prints a table as TextTable::to_terminal() would, without holding it. It asks for each row
+/// twice.
+void write_long_table(std::ostream& out, std::size_t rows,
+                      const std::function<std::vector<std::string>(std::size_t)>& row_at);
 
 }  // namespace sojourn::report

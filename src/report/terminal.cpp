@@ -71,11 +71,12 @@ void write_text(std::ostream& out, const ExactResult& result) {
   } else if (result.relative_error_bound == 0) {
     out << "  no walker can die\n";
   } else if (!result.fraction) {
-    out << fmt::format("  by {}; relative rounding error below {:.1e}\n",
-                       std::array{"dynamic programming", "squaring the transition matrix",
-                                  "listing the paths", "elimination"}
-                           .at(static_cast<std::size_t>(result.method)),
-                       1.05 * result.relative_error_bound);
+    out << fmt::format(
+        "  by {}; relative rounding error below {:.1e}, before it is shortened here\n",
+        std::array{"dynamic programming", "squaring the transition matrix", "listing the paths",
+                   "elimination"}
+            .at(static_cast<std::size_t>(result.method)),
+        1.05 * result.relative_error_bound);
   }
   if (!result.curve.empty()) out << fmt::format("\n{:>10}  survival\n", "step");
   for (const ExactPoint& point : result.curve) {

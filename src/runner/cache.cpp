@@ -54,11 +54,16 @@ bool ResultCache::prune(const Plan& earlier, const Plan& later) {
   return std::erase_if(results_, is_unwanted) + std::erase_if(sums_, is_transient) > 0;
 }
 
+bool is_final(const Result& result) {
+  if (const auto* outcome = std::get_if<simulate::Outcome>(&result)) return outcome->complete;
+  if (const auto* solution = std::get_if<records::Solution>(&result)) return solution->final;
+  if (const auto* details = std::get_if<records::Details>(&result)) return details->final;
+  return true;
+}
+
 bool ResultCache::is_settled(Hash key) const {
-  if (const auto* outcome = find<simulate::Outcome>(key)) return outcome->complete;
-  if (const auto* solution = find<records::Solution>(key)) return solution->final;
-  if (const auto* details = find<records::Details>(key)) return details->final;
-  return results_.contains(key);
+  const auto found = results_.find(key);
+  return found != results_.end() && is_final(found->second);
 }
 
 bool ResultCache::has_sums(Hash streams) const {

@@ -16,6 +16,9 @@ namespace sojourn::runner {
 using Result =
     std::variant<records::Solution, simulate::Outcome, records::Details, study::ValidatedPoint>;
 
+/// Whether no more work or memory could improve it.
+bool is_final(const Result& result);
+
 struct KeyedResult {
   Hash key = 0;
   Result result{};
@@ -53,7 +56,7 @@ class ResultCache {
     const auto found = results_.find(key);
     return found == results_.end() ? nullptr : std::get_if<Kind>(&found->second);
   }
-  /// Whether there is a result that no more work could improve.
+  /// Whether there is a result that is final.
   [[nodiscard]] bool is_settled(Hash key) const;
   [[nodiscard]] bool has_sums(Hash streams) const;
   [[nodiscard]] bool has_sums() const;

@@ -99,6 +99,7 @@ Experiment read_experiment(input::Config& config, const Estimators& estimators,
   input::Config::Points points = config.for_each_point(names, [&](const input::Settings& settings) {
     check_stop(execution);
     experiment.jobs.push_back(read_job(config, settings, estimators));
+    simulate::check_room(experiment.jobs.back().options, execution);
   });
   experiment.sweep = std::move(points.sweep);
   experiment.featured = points.featured;

@@ -54,12 +54,7 @@ bool LocalScheduler::is_ours(Hash shard_key) const {
   return shard_key % plan_.shard.count + 1 == plan_.shard.index;
 }
 
-void LocalScheduler::join_run(Hash plan, unsigned threads) {
-  if (plan != plan_.digest()) {
-    throw InputError(
-        "the ranks read different experiments; each must see the same config and maps, and get the "
-        "same flags");
-  }
+void LocalScheduler::join_run(unsigned threads) {
   const std::lock_guard lock(mutex_);
   threads_ += threads;
 }

@@ -13,7 +13,7 @@ class LocalScheduler final : public Scheduler {
  public:
   LocalScheduler(const Plan& plan, ResultCache& cache);
 
-  void join_run(Hash plan, unsigned threads) override;
+  void join_run(unsigned threads) override;
   Offer next_task(bool small) override;
   void finish_task(const Task& task, std::optional<Result> result) override;
   std::optional<Ticket> open_request(const Task& task,

@@ -35,13 +35,7 @@ Task sampling_task(const Plan& plan, std::size_t point, bool may_be_small) {
 /// `run`: one estimate and one exact answer for each point.
 class Comparison final : public Procedure {
  public:
-  [[nodiscard]] Files files() const override {
-    return {"run",
-            "results.json",
-            "report.html",
-            {"results.csv", "convergence.csv", "curve.csv", "law.csv", "exits.csv", "quantiles.csv",
-             "position.csv", "by_start.csv"}};
-  }
+  [[nodiscard]] Files files() const override { return {"run", "results.json", "report.html"}; }
 
   [[nodiscard]] std::vector<Task> tasks(const Plan& plan) const override {
     std::vector<Task> all{exact_task(Kind::detail, plan, plan.featured)};
@@ -152,7 +146,7 @@ class Comparison final : public Procedure {
 class Validation final : public Procedure {
  public:
   [[nodiscard]] Files files() const override {
-    return {"validate", "validation.json", "validation.html", {"replications.csv"}};
+    return {"validate", "validation.json", "validation.html"};
   }
 
   [[nodiscard]] std::vector<Task> tasks(const Plan& plan) const override {

@@ -25,7 +25,6 @@ class Procedure {
     std::string_view command;
     std::string_view json;
     std::string_view report;
-    std::vector<std::string_view> tables;
   };
 
   static const Procedure& of(Mode mode);

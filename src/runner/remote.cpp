@@ -13,6 +13,7 @@ namespace {
 // A request is a Call's letter and its encoded arguments. A reply is `going` or `halted`, and the
 // encoded result.
 enum class Call : char {
+  introduce = 'n',
   join_run = 'e',
   next_task = 'a',
   finish_task = 'i',
@@ -30,17 +31,18 @@ constexpr char halted = '-';
 
 enum class Cause : std::uint8_t { interruption, bad_input, failure };
 
-class RemoteScheduler final : public Scheduler {
+class LinkedScheduler final : public RemoteScheduler {
  public:
-  explicit RemoteScheduler(Link& link)
+  explicit LinkedScheduler(Link& link)
       : link_(link), pinger_([this](const std::stop_token& stop) { keep_pinging(stop); }) {}
 
-  ~RemoteScheduler() override {
+  ~LinkedScheduler() override {
     pinger_ = {};
     exchange(Call::leave, "");
   }
 
-  void join_run(Hash plan, unsigned threads) override { call(Call::join_run, plan, threads); }
+  void introduce(Hash identity) override { call(Call::introduce, identity); }
+  void join_run(unsigned threads) override { call(Call::join_run, threads); }
   Offer next_task(bool small) override { return decode<Offer>(call(Call::next_task, small)); }
   void finish_task(const Task& task, std::optional<Result> result) override {
     call(Call::finish_task, task, std::move(result));
@@ -115,6 +117,15 @@ std::string forward(Scheduler& scheduler, Result (Scheduler::*function)(Argument
   }
 }
 
+/// For a halt: throws the rank's error, if it had one.
+void raise_cause(const Link::Message& request) {
+  const auto [cause, what] =
+      decode<std::tuple<Cause, std::string>>(std::string_view(request.text).substr(1));
+  const std::string message = fmt::format("on rank {}: {}", request.sender, what);
+  if (cause == Cause::bad_input) throw InputError(message);
+  if (cause == Cause::failure) throw Error(message);
+}
+
 std::string answer(Scheduler& scheduler, const Link::Message& request) {
   const std::string_view text = std::string_view(request.text).substr(1);
   switch (static_cast<Call>(request.text.front())) {
@@ -124,25 +135,49 @@ std::string answer(Scheduler& scheduler, const Link::Message& request) {
     case Call::open_request: return forward(scheduler, &Scheduler::open_request, text);
     case Call::exchange_sums: return forward(scheduler, &Scheduler::exchange_sums, text);
     case Call::collect: return forward(scheduler, &Scheduler::collect, text);
+    case Call::introduce:
     case Call::ping:
     case Call::leave: return {};
     case Call::halt: break;
   }
-  const auto [cause, what] = decode<std::tuple<Cause, std::string>>(text);
-  const std::string message = fmt::format("on rank {}: {}", request.sender, what);
-  if (cause == Cause::bad_input) throw InputError(message);
-  if (cause == Cause::failure) throw Error(message);
+  raise_cause(request);
   scheduler.halt(nullptr);
   return {};
 }
 
 }  // namespace
 
-std::unique_ptr<Scheduler> remote_scheduler(Link& link) {
-  return std::make_unique<RemoteScheduler>(link);
+std::unique_ptr<RemoteScheduler> remote_scheduler(Link& link) {
+  return std::make_unique<LinkedScheduler>(link);
 }
 
 Server::~Server() { answer_until(nullptr, {}); }
+
+void Server::require_agreement(Hash identity) {
+  for (Backoff backoff; std::ssize(waiting_) < present_;) {
+    const std::optional<Link::Message> request = link_.receive();
+    if (!request) {
+      backoff.pause();
+      continue;
+    }
+    const auto call = static_cast<Call>(request->text.front());
+    if (call == Call::introduce) {
+      waiting_.push_back(request->sender);
+      if (std::get<0>(decode<std::tuple<Hash>>(std::string_view(request->text).substr(1))) ==
+          identity)
+        continue;
+      throw InputError(fmt::format(
+          "the ranks read different experiments, or were given different folders or shards (rank "
+          "{} and rank 0). The ranks of one "
+          "run need the same config, files and flags; for separate tasks, give each --no-mpi",
+          request->sender));
+    }
+    link_.send(request->sender, std::string(1, call == Call::ping ? going : halted));
+    if (call == Call::ping) continue;
+    raise_cause(*request);
+    throw Cancelled();
+  }
+}
 
 std::jthread Server::serve(Scheduler& scheduler) {
   return std::jthread(
@@ -150,6 +185,8 @@ std::jthread Server::serve(Scheduler& scheduler) {
 }
 
 void Server::answer_until(Scheduler* scheduler, const std::stop_token& stop) {
+  for (const int rank : std::exchange(waiting_, {}))
+    link_.send(rank, std::string(1, scheduler != nullptr ? going : halted));
   for (Backoff backoff; present_ > 0 && !stop.stop_requested();) {
     const std::optional<Link::Message> request = link_.receive();
     if (!request) {

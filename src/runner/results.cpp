@@ -7,6 +7,7 @@
 #include "core/files.hpp"
 #include "core/resources.hpp"
 #include "core/thread_pool.hpp"
+#include "output/file_set.hpp"
 #include "output/json.hpp"
 #include "output/run_tables.hpp"
 #include "report/run_report.hpp"
@@ -43,7 +44,9 @@ fs::path report_file(const fs::path& folder, Mode mode) {
   return folder / Procedure::of(mode).files().report;
 }
 
-void write_results(const fs::path& folder, const Results& results, const Execution& execution) {
+namespace {
+
+void write_files(const fs::path& folder, const Results& results, const Execution& execution) {
   std::vector<std::function<void()>> writers;
   const auto add_file = [&](const fs::path& path, const std::function<void(std::ostream&)>& write) {
     writers.emplace_back([=] { write_file(path, write); });
@@ -66,6 +69,14 @@ void write_results(const fs::path& folder, const Results& results, const Executi
                                  [&](std::uint64_t begin, std::uint64_t end, unsigned) {
                                    for (; begin < end; ++begin) writers[begin]();
                                  });
+}
+
+}  // namespace
+
+void write_results(const output::Folder& folder, Mode mode, const Results& results,
+                   const Execution& execution) {
+  output::write_file_set(folder, Procedure::of(mode).files().command,
+                         [&](const fs::path& drafts) { write_files(drafts, results, execution); });
 }
 
 }  // namespace sojourn::runner

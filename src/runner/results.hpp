@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "output/folder.hpp"
 #include "runner/procedure.hpp"
 
 namespace sojourn::runner {
@@ -17,8 +18,8 @@ bool is_partial(const Results& results);
 std::filesystem::path json_file(const std::filesystem::path& folder, Mode mode);
 std::filesystem::path report_file(const std::filesystem::path& folder, Mode mode);
 
-/// Writes the report, the JSON and the tables; for a shard, nothing.
-void write_results(const std::filesystem::path& folder, const Results& results,
+/// Replaces the report, the JSON and the tables; a shard has none.
+void write_results(const output::Folder& folder, Mode mode, const Results& results,
                    const Execution& execution);
 
 }  // namespace sojourn::runner

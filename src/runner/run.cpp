@@ -9,9 +9,11 @@
 #include "core/text.hpp"
 #include "output/json.hpp"
 
+#include "output/file_set.hpp"
 #include "runner/procedure.hpp"
 #include "runner/store/checkpoint_writer.hpp"
 #include "runner/worker.hpp"
+#include "simulate/options.hpp"
 #include "sojourn/workflow/run.hpp"
 
 namespace sojourn::runner {
@@ -37,11 +39,52 @@ void require_same_results(const Folder& folder, const Plan& plan) {
       printable(results.string())));
 }
 
-/// A process that was killed while it wrote a file leaves the draft behind.
-void remove_drafts(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (is_draft(entry.path())) fs::remove(entry.path());
+InputFiles files_to_copy(const input::Config& config, const Plan& plan) {
+  InputFiles files;
+  for (const auto& [typed, file] : config.named_files()) {
+    if (is_regular_file(file)) {
+      files[name_of_copy(typed)] = file;
+    } else if (plan.shard.count > 1) {
+      throw InputError(printable(file.string()) +
+                       ": a shard's map or chain must be a file, since merge needs a copy");
+    }
   }
+  return files;
+}
+
+void copy_inputs(const Folder& folder, Mode mode, const InputFiles& inputs, bool fresh,
+                 FileChanges& changes) {
+  const fs::path copies = input_copies(folder.path(), mode);
+  const fs::path draft = copies / "draft";
+  std::error_code error;
+  for (const auto& [name, file] : inputs) {
+    if (output::checksum_of(copies / name) == output::checksum_of(fs::canonical(file))) continue;
+    changes.make_folder(copies);
+    fs::remove(draft, error);
+    changes.watch(draft);
+    fs::copy_file(file, draft, error);
+    check_written(copies / name, error);
+    changes.replace(draft, copies / name);
+  }
+  for (const fs::path& copy : std::vector<fs::path>(fs::directory_iterator(copies, error), {})) {
+    if (fresh && !inputs.contains(copy.filename()) && !folder.is_input(copy)) changes.remove(copy);
+  }
+}
+
+/// Does the work and stores it. It returns the walkers that it drew, and whether all is done.
+std::pair<std::uint64_t, bool> fill_store(Store& store, const RunRequest& request,
+                                          const Experiment& experiment, const Plan& plan,
+                                          const Execution& execution) {
+  LocalScheduler scheduler(plan, store.cache());
+  {
+    const CheckpointWriter writer(store, scheduler);
+    const std::jthread service =
+        request.server != nullptr ? request.server->serve(scheduler) : std::jthread();
+    work(scheduler, experiment, plan, execution);
+  }
+  explain_write_failure([&] { store.append(store.cache().take_changes()); });
+  if (scheduler.failure()) std::rethrow_exception(scheduler.failure());
+  return {scheduler.walkers_drawn(), scheduler.is_done()};
 }
 
 void describe_start(const Folder& folder, const Plan& plan, const ResultCache& cache) {
@@ -65,34 +108,21 @@ void describe_start(const Folder& folder, const Plan& plan, const ResultCache& c
 
 }  // namespace
 
-void discard(const Folder& folder, Mode mode) {
-  fs::remove(json_file(folder.path(), mode));
-  fs::remove(report_file(folder.path(), mode));
-  for (const std::string_view table : Procedure::of(mode).files().tables)
-    fs::remove(folder.path() / table);
-  fs::remove(Folder::journal(folder.path(), mode));
-  fs::remove_all(Folder::map_copies(folder.path(), mode));
-}
-
-void adopt_plan(const Folder& folder, Store& store, const Plan& plan,
-                const input::NamedFiles& maps) {
-  if (!store.plan()) require_same_results(folder, plan);
+void adopt_plan(const Folder& folder, Store& store, const Plan& plan, const InputFiles& inputs,
+                bool fresh, FileChanges& changes) {
+  if (!fresh && !store.plan()) require_same_results(folder, plan);
   store.require_extension(plan);
   explain_write_failure([&] {
-    remove_drafts(folder.path());
-    remove_drafts(folder.path() / "store");
-    for (const auto& [typed, file] : maps) {
-      if (!is_regular_file(file) && plan.shard.count > 1)
-        throw InputError(printable(file.string()) +
-                         ": a shard's map or chain must be a file, since merge needs a copy");
-      if (!is_regular_file(file)) continue;
-      const fs::path copy = Folder::map_copy(folder.path(), plan.mode, typed);
-      fs::create_directories(copy.parent_path());
-      fs::remove(copy);
-      fs::copy_file(file, copy);
-    }
+    remove_drafts(journal_file(folder.path(), plan.mode));
+    copy_inputs(folder, plan.mode, inputs, fresh, changes);
+    changes.watch(journal_file(folder.path(), plan.mode));
     store.begin(plan);
   });
+}
+
+Hash identity_of(const Plan& plan, const RunRequest& request) {
+  return key_of(plan.digest(), request.shard.index, request.shard.count,
+                (fs::weakly_canonical(fs::absolute(request.folder)) / "").string());
 }
 
 Results run_into(const RunRequest& request, input::Config& config, const Execution& execution) {
@@ -100,40 +130,47 @@ Results run_into(const RunRequest& request, input::Config& config, const Executi
   const Experiment experiment = read_experiment(config, request.estimators, execution);
   const Procedure& procedure = Procedure::of(request.mode);
   const Plan plan = procedure.plan(experiment, request.shard, execution);
-  const Folder folder(request.folder, Folder::Access::write, request.notify);
-  if (request.fresh) discard(folder, request.mode);
-  Store store(folder, request.mode);
-  adopt_plan(folder, store, plan, config.named_files());
-  ResultCache& cache = store.cache();
-  describe_start(folder, plan, cache);
+  if (request.server != nullptr) request.server->require_agreement(identity_of(plan, request));
+  const InputFiles inputs = files_to_copy(config, plan);
+  Folder folder(request.folder, Folder::Access::write_store, request.notify);
+  folder.set_inputs(config.inputs());
+  for (const std::string& note : simulate::note_unused_options(experiment.jobs)) folder.note(note);
+  Store store(folder, request.mode, request.fresh);
+  FileChanges changes(earlier_store(folder.path(), request.mode));
+  adopt_plan(folder, store, plan, inputs, request.fresh, changes);
+  describe_start(folder, plan, store.cache());
 
-  LocalScheduler scheduler(plan, cache);
-  {
-    const CheckpointWriter writer(store, scheduler);
-    const std::jthread service =
-        request.server != nullptr ? request.server->serve(scheduler) : std::jthread();
-    work(scheduler, experiment, plan, execution);
+  std::optional<Results> results;
+  const auto is_worth_keeping = [&, begun = Clock::now()] {
+    return Clock::now() - begun > std::chrono::seconds(10) || !folder.is_in_place();
+  };
+  try {
+    const auto [walkers, done] = fill_store(store, request, experiment, plan, execution);
+    const Execution unstoppable{execution.threads, execution.kernel, execution.memory_limit};
+    const bool whole = plan.shard.count == 1;
+    if (whole && !done)
+      procedure.estimate_from_sums(experiment, plan, store.cache(), unstoppable,
+                                   Clock::now() + std::chrono::milliseconds(200));
+    results = whole ? procedure.assemble(plan, store.cache()) : ShardRecord{plan.shard, !done, {}};
+
+    records::MachineFacts machine = machine_facts(execution, started);
+    machine.ranks = request.server != nullptr ? request.server->ranks() : 1;
+    machine.walkers_drawn = walkers;
+    set_machine(*results, machine);
+    explain_write_failure([&] {
+      store.end({machine, !is_partial(*results)});
+      write_results(folder, plan.mode, *results, unstoppable);
+    });
+  } catch (const std::exception& error) {
+    // After a mere failure the work stays, unless it has taken the place of other work.
+    const bool is_refusal = dynamic_cast<const InputError*>(&error) != nullptr ||
+                            dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    if (is_worth_keeping() || (!is_refusal && !request.fresh)) changes.keep();
+    if (results && request.rescue) request.rescue(*results);
+    throw;
   }
-  explain_write_failure([&] { store.append(cache.take_changes()); });
-  if (scheduler.failure()) std::rethrow_exception(scheduler.failure());
-
-  const Execution unstoppable{execution.threads, execution.kernel, execution.memory_limit};
-  const bool whole = plan.shard.count == 1;
-  if (whole && !scheduler.is_done())
-    procedure.estimate_from_sums(experiment, plan, cache, unstoppable,
-                                 Clock::now() + std::chrono::milliseconds(200));
-  Results results =
-      whole ? procedure.assemble(plan, cache) : ShardRecord{plan.shard, !scheduler.is_done(), {}};
-
-  records::MachineFacts machine = machine_facts(execution, started);
-  machine.ranks = request.server != nullptr ? request.server->ranks() : 1;
-  machine.walkers_drawn = scheduler.walkers_drawn();
-  set_machine(results, machine);
-  explain_write_failure([&] {
-    store.end({machine, !is_partial(results)});
-    write_results(folder.path(), results, unstoppable);
-  });
-  return results;
+  changes.keep();
+  return std::move(*results);
 }
 
 }  // namespace sojourn::runner
@@ -145,10 +182,11 @@ using namespace runner;
 
 Results carry_out(Mode mode, const RunOptions& options, const Execution& execution) {
   input::Config config(input::load_config(options.config), {},
-                       {.memory_limit = memory_limit(execution)});
+                       {.memory_limit = memory_limit(execution), .notify = options.notify});
   Results results = run_into({.mode = mode,
                               .folder = options.folder,
                               .fresh = options.fresh,
+                              .notify = options.notify,
                               .estimators = options.estimators},
                              config, execution);
   if (is_partial(results)) throw Cancelled();

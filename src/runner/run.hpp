@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/file_changes.hpp"
 #include "input/config.hpp"
 #include "runner/remote.hpp"
 #include "runner/results.hpp"
@@ -17,19 +18,24 @@ struct RunRequest {
   Estimators estimators{};
   /// For rank 0 of several.
   Server* server = nullptr;
+  /// Gets results that were found but could not be written, before that error is thrown.
+  std::function<void(const Results&)> rescue{};
 };
 
-/// Does what the folder lacks of an experiment, storing it as it goes, and writes the files. Bad
-/// input, or a folder that cannot be used, is found before any long work. After a stop request the
-/// results are partial.
+/// Does what the folder lacks of an experiment, storing it as it goes, and writes the files. A
+/// refusal leaves the folder as it was, unless it comes after ten seconds of work. After a stop
+/// request the results are partial.
 Results run_into(const RunRequest& request, input::Config& config, const Execution& execution);
 
-/// Makes the store ready for a plan, with copies of its maps. Throws InputError, and changes
-/// nothing, if the folder holds anything that the plan does not extend.
-void adopt_plan(const Folder& folder, Store& store, const Plan& plan,
-                const input::NamedFiles& maps);
+/// By their names in the store, the files of which it keeps copies.
+using InputFiles = std::map<std::filesystem::path, std::filesystem::path>;
 
-/// Removes an experiment's stored work and its results.
-void discard(const Folder& folder, Mode mode);
+/// Makes the store ready for a plan, through `changes`. Throws InputError if the folder holds
+/// anything that the plan does not extend, unless that is to be discarded.
+void adopt_plan(const Folder& folder, Store& store, const Plan& plan, const InputFiles& inputs,
+                bool fresh, FileChanges& changes);
+
+/// What all the ranks of one run must agree on.
+Hash identity_of(const Plan& plan, const RunRequest& request);
 
 }  // namespace sojourn::runner

@@ -54,8 +54,7 @@ class Scheduler {
  public:
   virtual ~Scheduler() = default;
 
-  /// Throws InputError if the worker has another plan.
-  virtual void join_run(Hash plan, unsigned threads) = 0;
+  virtual void join_run(unsigned threads) = 0;
   /// The next small task, or else the next large one or a request to help with.
   virtual Offer next_task(bool small) = 0;
   /// There is no result from a validation's sampling, or from one shard of a point.

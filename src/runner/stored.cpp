@@ -8,6 +8,7 @@
 #include "core/files.hpp"
 #include "core/resources.hpp"
 #include "core/text.hpp"
+#include "output/file_set.hpp"
 #include "output/json.hpp"
 #include "report/run_report.hpp"
 #include "runner/procedure.hpp"
@@ -23,7 +24,7 @@ using Access = Folder::Access;
 std::vector<Mode> modes_in(const fs::path& folder) {
   std::vector<Mode> found;
   for (const Mode mode : {Mode::run, Mode::validate}) {
-    if (std::error_code error; exists(Folder::journal(folder, mode), error)) found.push_back(mode);
+    if (std::error_code error; exists(journal_file(folder, mode), error)) found.push_back(mode);
   }
   return found;
 }
@@ -48,7 +49,8 @@ void complete(const std::vector<fs::path>& folders, const Plan& plan, ResultCach
               const Execution& execution) {
   const auto locate = [&](const std::string& typed) {
     for (const fs::path& folder : folders) {
-      if (fs::path copy = Folder::map_copy(folder, plan.mode, typed); exists(copy)) return copy;
+      if (fs::path copy = input_copies(folder, plan.mode) / name_of_copy(typed); exists(copy))
+        return copy;
     }
     return fs::path();
   };
@@ -86,7 +88,7 @@ Results redraw_stored(const Folder& folder, Mode mode, const Execution& executio
     }
   }
   set_machine(results, ending ? ending->machine : records::MachineFacts{});
-  write_results(folder.path(), results, execution);
+  write_results(folder, mode, results, execution);
   return results;
 }
 
@@ -109,7 +111,7 @@ class ShardSet {
   void add(const fs::path& path) {
     if (modes_in(path).empty()) refuse_empty(path);
     const Folder folder(path, Access::read, notify_);
-    if (!exists(Folder::journal(path, mode_))) refuse_mismatch(path, "is of the other command");
+    if (!exists(journal_file(path, mode_))) refuse_mismatch(path, "is of the other command");
     Store store(folder, mode_);
     const Plan& found = plan_of(folder, store);
     if (!folders_.empty() && found.digest() != plan_.digest())
@@ -172,13 +174,17 @@ std::vector<Results> redraw(const fs::path& path, const Notify& notify,
   if (std::error_code error;
       std::ranges::count(modes, Mode::run) == 0 && exists(json_file(path, Mode::run), error)) {
     records::RunRecord run = output::read_results(json_file(path, Mode::run));
-    write_file(report_file(path, Mode::run),
-               [&](std::ostream& out) { out << report::run_report(run); });
+    const auto write = [&](const fs::path& drafts) {
+      write_file(report_file(drafts, Mode::run),
+                 [&](std::ostream& out) { out << report::run_report(run); });
+    };
+    output::write_file_set(Folder(path, Access::write_files, notify), "run", write,
+                           output::Earlier::keep);
     products.emplace_back(std::move(run));
   }
   if (modes.empty() && products.empty()) refuse_empty(path);
   for (const Mode mode : modes)
-    products.push_back(redraw_stored(Folder(path, Access::write, notify), mode, execution));
+    products.push_back(redraw_stored(Folder(path, Access::write_store, notify), mode, execution));
   return products;
 }
 
@@ -208,25 +214,27 @@ Results merge(const MergeRequest& request, const Execution& execution) {
         "shard's command again, which redoes only what is missing, then merge again.");
   }
 
-  const Folder folder(request.folder, Access::write, request.notify);
-  if (request.fresh) discard(folder, mode);
-  Store store(folder, mode);
-  adopt_plan(folder, store, plan, {});
+  InputFiles inputs;
+  for (const fs::path& shard : request.shards) {
+    std::error_code error;
+    for (const fs::path& copy : fs::directory_iterator(input_copies(shard, mode), error))
+      inputs.emplace(copy.filename(), copy);
+  }
+  const Folder folder(request.folder, Access::write_store, request.notify);
+  Store store(folder, mode, request.fresh);
+  FileChanges changes(earlier_store(folder.path(), mode));
+  adopt_plan(folder, store, plan, inputs, request.fresh, changes);
   records::MachineFacts machine = machine_facts(execution, std::chrono::steady_clock::now());
   machine.seconds = shards.seconds();
   machine.walkers_drawn = 0;
   set_machine(results, machine);
   explain_write_failure([&] {
-    const auto copies = [&](const fs::path& in) { return Folder::map_copies(in, mode); };
-    for (const fs::path& shard : request.shards) {
-      if (exists(copies(shard)))
-        fs::copy(copies(shard), copies(folder.path()), fs::copy_options::skip_existing);
-    }
     store.cache().absorb(shards.cache());
     store.rewrite();
     store.end({machine, true});
-    write_results(folder.path(), results, execution);
+    write_results(folder, mode, results, execution);
   });
+  changes.keep();
   return results;
 }
 

@@ -1,8 +1,9 @@
 // Results from stored work alone. Nothing here draws a walker.
 #pragma once
 
+#include "output/folder.hpp"
 #include "runner/results.hpp"
-#include "runner/store/folder.hpp"
+#include "runner/store/paths.hpp"
 
 namespace sojourn::runner {
 

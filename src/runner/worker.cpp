@@ -1,8 +1,10 @@
 #include "runner/worker.hpp"
 
 #include <atomic>
+#include <shared_mutex>
 
 #include "core/limits.hpp"
+#include "core/resources.hpp"
 #include "core/waiting.hpp"
 #include "runner/procedure.hpp"
 #include "sojourn/core/error.hpp"
@@ -24,18 +26,20 @@ class Worker {
         pool_(execution) {}
 
   void run() {
-    scheduler_.join_run(plan_.digest(), pool_.size());
+    scheduler_.join_run(pool_.size());
     const ThreadPool lanes(
         {std::min<unsigned>(limits::threads, pool_.size() * (scheduler_.is_remote() ? 2 : 1))});
     lanes.for_each(lanes.size(), [&](std::uint64_t, std::uint64_t, unsigned) {
-      guarded([&] { run_small_tasks(); });
+      guarded([&] { run_small_tasks(lanes.size()); });
     });
     for (Backoff backoff;;) {
       check_stop(execution_);
       const Offer offer = scheduler_.next_task(false);
       if (offer.done) return;
       if (offer.task)
-        perform(*offer.task, pool_, part_of(execution_, offer.task->from, offer.task->to));
+        scheduler_.finish_task(
+            *offer.task,
+            perform(*offer.task, pool_, part_of(execution_, offer.task->from, offer.task->to)));
       if (offer.help) help(*offer.help);
       if (offer.task || offer.help) {
         backoff = {};
@@ -56,16 +60,35 @@ class Worker {
   }
 
  private:
-  void run_small_tasks() {
-    const Execution alone{1, execution_.kernel, execution_.memory_limit, nullptr, execution_.stop};
+  void run_small_tasks(unsigned lanes) {
+    const Execution alone{1, execution_.kernel, memory_limit(execution_), nullptr, execution_.stop};
+    Execution sharing = alone;
+    sharing.memory_limit = std::max<std::uint64_t>(1, alone.memory_limit / lanes);
     const ThreadPool one(alone);
     while (const std::optional<Task> task = scheduler_.next_task(true).task) {
-      perform(*task, one, alone);
+      // One that does not fit in its share of the memory waits to have all of it.
+      if (lanes == 1 || !perform_in_share(*task, one, sharing)) {
+        const std::unique_lock all(memory_);
+        scheduler_.finish_task(*task, perform(*task, one, alone));
+      }
       small_progress_.advance(task->to - task->from);
     }
   }
 
-  void perform(const Task& task, const ThreadPool& pool, const Execution& execution) {
+  bool perform_in_share(const Task& task, const ThreadPool& pool, const Execution& execution) {
+    const std::shared_lock share(memory_);
+    try {
+      std::optional<Result> result = perform(task, pool, execution);
+      if (result && !is_final(*result)) return false;
+      scheduler_.finish_task(task, std::move(result));
+      return true;
+    } catch (const LimitError&) {
+      return false;
+    }
+  }
+
+  std::optional<Result> perform(const Task& task, const ThreadPool& pool,
+                                const Execution& execution) {
     const auto fill = [&](const BatchRequest& request, const Sampler& sampler, Progress& progress) {
       const std::optional<Ticket> ticket = scheduler_.open_request(task, request);
       if (!ticket) return simulate::BatchResult{{}, false};
@@ -75,8 +98,7 @@ class Worker {
         check_stop(execution);
       }
     };
-    scheduler_.finish_task(
-        task, procedure_.perform(task, experiment_, plan_, {execution, fill, task.threads}));
+    return procedure_.perform(task, experiment_, plan_, {execution, fill, task.threads});
   }
 
   void help(const OpenRequest& open) {
@@ -106,6 +128,7 @@ class Worker {
   const Plan& plan_;
   const Execution& execution_;
   ThreadPool pool_;
+  std::shared_mutex memory_;
   Progress small_progress_{execution_, 1};
   const Procedure& procedure_ = Procedure::of(plan_.mode);
   /// The point and series last helped with. Its sampler is kept, since building one may take long.

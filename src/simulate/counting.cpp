@@ -175,10 +175,11 @@ Sampler block_sampler(const model::Model& model, const SimulationOptions& option
   const std::size_t per_point =
       sizeof(BandPoint) + (series.law ? 2 * sizeof(StepShare) : 0) +
       sizeof(std::uint64_t) * (sums_waiting + 4 * thread_count(execution));
-  require_memory(static_cast<double>(empty.grid.size() * per_point), execution, "the curve",
-                 "ask for fewer steps or no curve");
+  require_memory(static_cast<double>(empty.grid.size() * per_point), execution,
+                 series.law ? "the law" : "the curve",
+                 series.law ? "ask for fewer steps or no law" : "ask for fewer steps or no curve");
 
-  const auto draw = [engine = series.use == Use::reference ? reference_engine(model)
+  const auto draw = [engine = series.use == Use::reference ? reference_engine(model, execution)
                                                            : make_engine(model, execution),
                      empty, series, goal,
                      key = StreamKey{options.seed, model.fingerprint(), series.use}](

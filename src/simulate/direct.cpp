@@ -1,6 +1,7 @@
 #include "simulate/direct.hpp"
 
 #include "core/rational_math.hpp"
+#include "core/resources.hpp"
 #include "simulate/weighted/particles.hpp"
 
 namespace sojourn::simulate {
@@ -29,10 +30,11 @@ class RowCache {
 
 class DirectStepper final : public ScalarStepper {
  public:
-  explicit DirectStepper(const model::BoardModel& model) : model_(model) {
+  explicit DirectStepper(const model::BoardModel& model, double most_bytes = HUGE_VAL)
+      : model_(model) {
     if (!model.has_memory()) return;
     memory_ = &model::with_memory(model);
-    packing_.emplace(*memory_);
+    packing_.emplace(*memory_, most_bytes);
     density_ = to_ext_float(memory_->trap_density()).to_double();
     spare_ = to_ext_float(Rational(1) - memory_->trap_density());
   }
@@ -167,20 +169,21 @@ const model::Transition<ExtFloat>& draw_transition(const Row& row, std::uint64_t
   return *std::ranges::max_element(row, std::less<>(), &model::Transition<ExtFloat>::chance);
 }
 
-Engine direct_engine(const model::BoardModel& model) {
-  return
-      [&model, stepper = std::make_shared<const DirectStepper>(model)](Block& block, Tally& tally) {
-        Xoshiro random = block.random().stream(Stream::moves);
-        RowCache rows(model);
-        ScalarStepper::State walker;
-        return walk_in_turn(
-            block, tally, model.steps(), [&] { stepper->begin(walker, random); },
-            [&] { return stepper->step_by(rows[walker.position.cell], walker, random); });
-      };
+Engine direct_engine(const model::BoardModel& model, const Execution& execution) {
+  return [&model, stepper = std::make_shared<const DirectStepper>(
+                      model, memory_per_thread(execution))](Block& block, Tally& tally) {
+    Xoshiro random = block.random().stream(Stream::moves);
+    RowCache rows(model);
+    ScalarStepper::State walker;
+    return walk_in_turn(
+        block, tally, model.steps(), [&] { stepper->begin(walker, random); },
+        [&] { return stepper->step_by(rows[walker.position.cell], walker, random); });
+  };
 }
 
-std::unique_ptr<ScalarStepper> direct_stepper(const model::BoardModel& model) {
-  return std::make_unique<DirectStepper>(model);
+std::unique_ptr<ScalarStepper> direct_stepper(const model::BoardModel& model,
+                                              const Execution& execution) {
+  return std::make_unique<DirectStepper>(model, memory_per_thread(execution));
 }
 
 std::shared_ptr<WeightedWalk> direct_weighted_walk(const model::BoardModel& model) {

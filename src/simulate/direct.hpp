@@ -13,8 +13,9 @@ namespace sojourn::simulate {
 const model::Transition<ExtFloat>& draw_transition(const model::Transitions<ExtFloat>& row,
                                                    std::uint64_t word);
 
-Engine direct_engine(const model::BoardModel& model);
-std::unique_ptr<ScalarStepper> direct_stepper(const model::BoardModel& model);
+Engine direct_engine(const model::BoardModel& model, const Execution& execution);
+std::unique_ptr<ScalarStepper> direct_stepper(const model::BoardModel& model,
+                                              const Execution& execution);
 /// It has no guide: walkers only avoid the next death.
 std::shared_ptr<WeightedWalk> direct_weighted_walk(const model::BoardModel& model);
 

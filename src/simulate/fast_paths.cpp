@@ -11,7 +11,7 @@ namespace sojourn::simulate {
 namespace {
 
 Engine homogeneous_engine(const model::Lattice& lattice, const Execution& execution) {
-  if (lattice.has_memory()) return memory_engine(lattice);
+  if (lattice.has_memory()) return memory_engine(lattice, execution);
   const auto tables = std::make_shared<const StepTables>(lattice);
   Engine engine =
       is_scalar(execution.kernel) ? scalar_engine(*tables) : byte_engine(*tables, execution.kernel);
@@ -34,7 +34,7 @@ Engine make_engine(const model::Model& model, const Execution& execution) {
 }
 
 Engine tableless_engine(const model::BoardModel& model, const Execution& execution) {
-  if (model.has_memory()) return direct_engine(model);
+  if (model.has_memory()) return direct_engine(model, execution);
   if (const auto* lattice = dynamic_cast<const model::Lattice*>(&model))
     return column_engine(*lattice, execution);
   return column_engine(dynamic_cast<const model::LandscapeChain&>(model), execution);
@@ -43,8 +43,8 @@ Engine tableless_engine(const model::BoardModel& model, const Execution& executi
 std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
                                                    const Execution& execution,
                                                    bool within_horizon) {
-  if (model.lattice() != nullptr) return lattice_stepper(*model.lattice());
-  if (model.on_board() != nullptr) return direct_stepper(*model.on_board());
+  if (model.lattice() != nullptr) return lattice_stepper(*model.lattice(), execution);
+  if (model.on_board() != nullptr) return direct_stepper(*model.on_board(), execution);
   return sparse_stepper(states_for_tables(model, execution, within_horizon), execution);
 }
 

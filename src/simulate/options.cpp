@@ -4,6 +4,7 @@
 
 #include "core/field_error.hpp"
 #include "core/limits.hpp"
+#include "core/resources.hpp"
 #include "core/text.hpp"
 #include "model/goal.hpp"
 
@@ -41,6 +42,12 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
   if (options.exit && options.exit->ever && model_of(walk).has_memory())
     throw FieldError("exit", "a walk with memory needs a horizon; give steps");
   const bool splits = options.method == Method::splitting || options.method == Method::automatic;
+  if (splits && !options.estimator && !options.precision && !options.replicates &&
+      options.population > options.walkers)
+    throw FieldError(
+        "population",
+        fmt::format("{} is more than the {} in all; give more walkers, or replicates",
+                    with_commas(*options.population), counted(options.walkers, "walker")));
   const std::uint64_t walkers = splits ? options.population.value_or(1) : 1;
   if (options.max_steps &&
       *options.max_steps < std::max<std::uint64_t>(1, walkers * walk.steps())) {
@@ -48,6 +55,38 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                      fmt::format("{} is too few for {} to take {}", with_commas(*options.max_steps),
                                  counted(walkers, "walker"), counted(walk.steps(), "step")));
   }
+}
+
+void check_room(const SimulationOptions& options, const Execution& execution) {
+  if (options.method != Method::splitting || options.estimator || !options.population) return;
+  constexpr double least_bytes_per_walker = 48;
+  require_memory(least_bytes_per_walker * static_cast<double>(*options.population), execution,
+                 fmt::format("a population of {}", with_commas(*options.population)),
+                 "use a smaller one");
+}
+
+std::vector<std::string> note_unused_options(std::span<const Job> jobs) {
+  std::vector<std::string> notes;
+  using enum Method;
+  const auto check = [&](auto is_given, std::initializer_list<Method> users, const char* remark) {
+    const auto gives = [&](const Job& job) { return is_given(job.options); };
+    const auto uses = [&](const Job& job) {
+      return gives(job) &&
+             (job.options.estimator || std::ranges::count(users, job.options.method) > 0);
+    };
+    if (std::ranges::any_of(jobs, gives) && std::ranges::none_of(jobs, uses))
+      notes.emplace_back(remark);
+  };
+  check([](const SimulationOptions& one) { return one.interval != SimulationOptions().interval; },
+        {plain, reference, automatic},
+        "interval is ignored: it is for counts of survivors, and weighted methods use Student's.");
+  check([](const SimulationOptions& one) { return one.population.has_value(); },
+        {splitting, automatic}, "population is ignored: it is for splitting.");
+  check([](const SimulationOptions& one) { return one.replicates.has_value(); },
+        {splitting, automatic}, "replicates is ignored: it is for splitting.");
+  check([](const SimulationOptions& one) { return !one.guide; }, {importance, splitting, automatic},
+        "guide is ignored: it is for the weighted methods.");
+  return notes;
 }
 
 }  // namespace sojourn::simulate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include "sojourn/simulate/survival.hpp"
@@ -28,5 +29,11 @@ constexpr bool counts_survivors(Method method) {
 
 /// Throws an error that names the field at fault.
 void check_options(const Walk& walk, const SimulationOptions& options);
+
+/// Throws LimitError for what surely cannot fit in memory. It takes no time.
+void check_room(const SimulationOptions& options, const Execution& execution);
+
+/// A sentence for each option that is given, but that none of these jobs has a use for.
+std::vector<std::string> note_unused_options(std::span<const Job> jobs);
 
 }  // namespace sojourn::simulate

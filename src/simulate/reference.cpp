@@ -9,7 +9,9 @@
 #include <set>
 
 #include "core/rational_math.hpp"
+#include "core/resources.hpp"
 #include "model/lattice/lattice.hpp"
+#include "model/lattice/visited_set.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -38,7 +40,8 @@ model::Point draw_start(const model::BoardModel& rules, Random& random) {
 /// Follows the rules of a lattice one by one, so it needs no table and knows walks with memory.
 class LatticeWalker {
  public:
-  explicit LatticeWalker(const model::Lattice& rules) : rules_(rules) {}
+  LatticeWalker(const model::Lattice& rules, double most_bytes)
+      : rules_(rules), most_visited_(most_bytes / (sizeof(model::Point) + 48)) {}
 
   void begin(Random& random) {
     const model::Point cell = draw_start(rules_, random);
@@ -54,6 +57,8 @@ class LatticeWalker {
     }
     if (rules_.has_memory()) {
       const bool is_new = visited_.insert(position_.cell).second;
+      if (static_cast<double>(visited_.size()) > most_visited_)
+        model::refuse_long_path(visited_.size());
       if (is_new && happens(trap_density_, random)) return exits.random_trap();
       if (!is_new && rules_.self_avoiding()) return exits.revisit();
     }
@@ -94,6 +99,7 @@ class LatticeWalker {
   }
 
   const model::Lattice& rules_;
+  double most_visited_;
   /// For a cell on which all moves are open, if the weights do not vary.
   std::optional<Picker> usual_;
   ExtFloat kill_ = to_ext_float(rules_.kill());
@@ -169,11 +175,12 @@ std::uint64_t walk_block(AnyWalker walker, std::uint64_t horizon, Block& block, 
 
 }  // namespace
 
-Engine reference_engine(const model::Model& model) {
-  return [&model, starts = std::make_shared<const Starts>(model)](Block& block, Tally& tally) {
+Engine reference_engine(const model::Model& model, const Execution& execution) {
+  return [&model, bytes = memory_per_thread(execution),
+          starts = std::make_shared<const Starts>(model)](Block& block, Tally& tally) {
     const auto* lattice = dynamic_cast<const model::Lattice*>(&model);
     return lattice != nullptr
-               ? walk_block(LatticeWalker(*lattice), model.steps(), block, tally)
+               ? walk_block(LatticeWalker(*lattice, bytes), model.steps(), block, tally)
                : walk_block(ModelWalker(model, *starts), model.steps(), block, tally);
   };
 }

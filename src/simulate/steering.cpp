@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/resources.hpp"
 #include "model/lattice/lattice.hpp"
 #include "simulate/fast_paths.hpp"
 #include "simulate/learned/walk.hpp"
@@ -35,8 +36,15 @@ Learning learn(const model::Model& model, const model::Goal& goal, Kind kind, st
   if (kind == Kind::states && goal.has_horizon() && model.on_board() != nullptr &&
       model.on_board()->extent().cells > 16 * most)
     return {};
+  const double wanted = goal.has_horizon() ? most : std::min(most, 0x1p20);
+  const double bytes_per_region = 250 + 50 * model.most_moves(all) / all;
+  const double fitting = static_cast<double>(memory_limit(execution)) / bytes_per_region;
   std::optional<Regions> regions =
-      Regions::of(model, goal, kind, goal.has_horizon() ? most : std::min(most, 0x1p20), execution);
+      Regions::of(model, goal, kind, std::min(wanted, fitting), execution);
+  // To go on without a guide would make the result depend on the memory.
+  if (!regions && (kind == Kind::states || Regions::has_features(model, goal, kind)))
+    require_memory(wanted * bytes_per_region, execution, "looking for a guide",
+                   "use guide = false, or plain sampling");
   if (!regions) return {};
   Learning attempt{.cost = regions->graph.size()};
   if (auto guide = LearnedGuide::learn(std::move(*regions), goal, allowed, attempt.cost, execution))

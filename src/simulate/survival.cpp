@@ -63,8 +63,9 @@ Result sample_weighted(const Walk& walk, const SimulationOptions& options, const
     const std::uint64_t population = size_population(walk, options, choice);
     estimator =
         particle_estimator(*choice.steering, Series::Kind::splitting, options.curve, population);
-    effort.values = options.replicates.value_or(options.precision ? usual_replicates
-                                                                  : options.walkers / population);
+    effort.values = options.replicates.value_or(
+        options.precision ? usual_replicates
+                          : std::max<std::uint64_t>(1, options.walkers / population));
   }
   std::optional<Outcome> outcome = average(estimator, options.seed, effort, executor);
   if (!outcome) return {};
@@ -164,7 +165,11 @@ std::optional<double> Estimate::variance_times_cost() const {
 
 Estimate simulate_survival(const Walk& walk, const SimulationOptions& options,
                            const Execution& execution) {
-  return simulate::run_method(walk, options, simulate::local_executor(execution), false)->estimate;
+  Estimate estimate =
+      simulate::run_method(walk, options, simulate::local_executor(execution), false)->estimate;
+  for (std::string& note : simulate::note_unused_options(std::array{simulate::Job{walk, options}}))
+    estimate.warnings.push_back(std::move(note));
+  return estimate;
 }
 
 }  // namespace sojourn

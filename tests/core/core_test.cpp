@@ -86,6 +86,11 @@ TEST_CASE("cgroup limits are the tightest on the way to the root") {
   const CgroupLimits old = read_cgroup_limits("4:memory:/gone\n2:cpu,cpuacct:/\n", mount.path());
   CHECK_FALSE(old.cores);
   CHECK(old.bytes == 5000);
+
+  mount.write("pod:cri:7/memory.high", "700\n");
+  CHECK(read_cgroup_limits("0::/pod:cri:7\n", mount.path()).bytes == 700);
+  mount.write("cpu,cpuacct/cpu.cfs_quota_us", "300000\n");
+  CHECK(read_cgroup_limits("2:cpuacct,cpu:/\n", mount.path()).cores == 3);
 }
 
 TEST_CASE("a team covers its range once and passes errors on") {

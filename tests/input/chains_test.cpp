@@ -126,7 +126,7 @@ TEST_CASE("a bad file is refused with its line and cause") {
                   {"a,b,x\nb,a,1\n", "f:1: this line looks like a heading"},
                   {"a,b\nb,a\nc\n", "f:3: expected from, to"},
                   {"1 2 3 4\n", "f:1: expected from, to"},
-                  {"a;b;1,000\nb;a;2\n", "f:1: the comma in this weight may mark"},
+                  {"a;b;1,000\nb;a;2\n", "f:1: the comma in \"1,000\" may mark"},
                   {"from,to,weight\na,b,1\nb,a,\n", "f:3: this edge has no weight"},
                   {"from,to\n", "f: there are no edges"},
                   {"\n", "f: the file is empty"},

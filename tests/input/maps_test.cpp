@@ -33,6 +33,14 @@ std::string draw(const std::string& bytes, const MapOptions& options = {}) {
   return draw(input::parse_map(bytes, options, context));
 }
 
+std::string notes_on(const std::string& bytes) {
+  std::string notes;
+  input::parse_map(bytes, {}, {.memory_limit = 1U << 20U, .notify = [&](const std::string& note) {
+                                 notes += note;
+                               }});
+  return notes;
+}
+
 struct PngForm {
   int colour;
   int depth;
@@ -222,6 +230,13 @@ TEST_CASE("the public readers give maps that a walk can use") {
   CHECK(contains(error_of([&] { read_map(image, {.threshold = 2}); }), "threshold"));
   CHECK(contains(error_of([&] { read_map(folder.path() / "none"); }), "cannot be opened"));
   CHECK(survival(nullptr, read_kill_map(folder.write("k.csv", "0.5,0,1\n0,0.1,0\n"))) == "7/20");
+}
+
+TEST_CASE("transparent pixels are free with a note, unless a key says otherwise") {
+  const std::string image = encode_png({".#"}, {PNG_COLOR_TYPE_GRAY_ALPHA, 8});
+  CHECK(contains(notes_on(image), "transparent = \"wall\""));
+  CHECK(draw(image, {.transparent = Tile::wall}) == "##");
+  CHECK(notes_on(encode_png({".#"}, {PNG_COLOR_TYPE_GRAY, 8})).empty());
 }
 
 }  // namespace sojourn::test

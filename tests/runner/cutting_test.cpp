@@ -181,6 +181,9 @@ TEST_CASE("under MPI an error is told once, and ends every rank", "[mpi]") {
   const auto [flags, message] = GENERATE(table<std::string, std::string>({
       {"--size 0 --out a", "size"},
       {"--out a : -n 1 sojourn run a.toml --seed 1", "ranks read different experiments"},
+      {"--out a : -n 1 sojourn run a.toml --out b", "--no-mpi"},
+      {"--out a --shard 1/2 : -n 1 sojourn run a.toml --out a --shard 2/2",
+       "different folders or shards"},
       {"--out a : -n 1 sojourn run none.toml", "on rank 2: none.toml"},
   }));
   const Finished done = shell(folder, "timeout 60 " + mpirun(2) + " run a.toml " + flags);
@@ -188,6 +191,15 @@ TEST_CASE("under MPI an error is told once, and ends every rank", "[mpi]") {
   CHECK(done.status == 2);
   CHECK(occurrences(done.err, "sojourn: error: ") == 1);
   CHECK(contains(done.err, message));
+  CHECK_FALSE(exists(folder.path() / "a"));
+}
+
+TEST_CASE("tasks under a launcher can each do a shard", "[mpi]") {
+  const Folder folder;
+  folder.write("a.toml", knight_config("walkers = 1e7"));
+  succeed(folder, mpirun(1) +
+                      " run a.toml --shard 1/2 --out 1 --no-mpi : -n 1 sojourn run a.toml --shard "
+                      "2/2 --out 2 --no-mpi && sojourn merge 1 2 --out all");
 }
 
 }  // namespace sojourn::test

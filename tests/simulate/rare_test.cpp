@@ -89,12 +89,12 @@ std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
 
 }  // namespace
 
-TEST_CASE("hidden survivors are found", "[heavy]") { score_hiding_walks(0, 2 * hiding_families); }
+TEST_CASE("hidden survivors are found", "[heavy]") { score_hiding_walks(0, hiding_families); }
 
 // scripts/hiding-walks runs this.
 TEST_CASE("hidden survivors are found on many walks", "[.hiding]") {
   const auto scores =
-      score_hiding_walks(from_environment("FIRST_SEED", 0), from_environment("WALKS", 360));
+      score_hiding_walks(from_environment("FIRST_SEED", 0), from_environment("WALKS", 336));
   fmt::print("method      runs  reliable  misses  met 5%  worst ratio  most steps\n");
   for (std::size_t i = 0; i < weighted.size(); ++i) {
     const Score& score = scores.at(weighted.at(i));

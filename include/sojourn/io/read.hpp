@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 
+#include "sojourn/io/options.hpp"
 #include "sojourn/model/chain.hpp"
 #include "sojourn/model/walk.hpp"
 
@@ -12,7 +13,7 @@ namespace sojourn {
 
 /// The walk in a config file's [walk], [chain] or [landscape] table; without `steps`, its horizon
 /// is 0. Throws InputError with the file, line and cause.
-Walk read_walk(const std::filesystem::path& config);
+Walk read_walk(const std::filesystem::path& config, const Notify& notify = {});
 
 /// What a character of a text map stands for, other than a trap.
 enum class Tile { free, wall, start };
@@ -28,26 +29,30 @@ struct MapOptions {
   std::map<std::string, std::variant<Tile, TrapTile>> legend{};
   /// For images: a pixel darker than this share of white is a wall.
   double threshold = 0.5;
+  /// For images: what a transparent pixel is, free or wall. Otherwise it is laid over white.
+  std::optional<Tile> transparent{};
 };
 
-/// Reads plain text, MovingAI, PGM, PNG, GeoTIFF, ESRI ASCII or CSV, telling the format from the
-/// content.
-Map read_map(const std::filesystem::path& file, const MapOptions& options = {});
+/// Reads plain text, MovingAI, PGM, PNG, ROS, GeoTIFF, ESRI ASCII or CSV, telling the format from
+/// the content. Any file here may be gzipped.
+Map read_map(const std::filesystem::path& file, const MapOptions& options = {},
+             const ReadOptions& reading = {});
 
 /// Reads a GeoTIFF, or an ESRI ASCII or CSV grid.
-Raster read_raster(const std::filesystem::path& file);
+Raster read_raster(const std::filesystem::path& file, const ReadOptions& reading = {});
 
 /// Reads one of those as kill probabilities. Cells without data are walls.
-Map read_kill_map(const std::filesystem::path& file);
+Map read_kill_map(const std::filesystem::path& file, const ReadOptions& reading = {});
 
 /// Reads lines of from, to and perhaps a weight, or any file that read_matrix() does other than
 /// CSV.
-Edges read_edges(const std::filesystem::path& file,
-                 Orientation orientation = Orientation::directed);
+Edges read_edges(const std::filesystem::path& file, Orientation orientation = Orientation::directed,
+                 const ReadOptions& reading = {});
 
 /// Reads CSV, Matrix Market, or PRISM's or Storm's transitions, by the rules of
 /// edges_from_matrix().
 Edges read_matrix(const std::filesystem::path& file,
-                  const std::optional<std::string>& remainder = {});
+                  const std::optional<std::string>& remainder = {},
+                  const ReadOptions& reading = {});
 
 }  // namespace sojourn

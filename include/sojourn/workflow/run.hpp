@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sojourn/core/execution.hpp"
+#include "sojourn/io/options.hpp"
 #include "sojourn/simulate/estimator.hpp"
 
 namespace sojourn {
@@ -17,6 +18,8 @@ struct RunOptions {
   /// Whether to discard what the folder holds. Otherwise its work is reused, except that of
   /// `estimators`, and a folder with a different experiment is refused with InputError.
   bool fresh = false;
+  /// Hears of guesses at the input, and of files that are set aside.
+  Notify notify{};
 };
 
 /// What `sojourn run` does: runs a config's experiment and writes its report and data files.

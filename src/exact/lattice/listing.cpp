@@ -5,8 +5,11 @@
 #include <limits>
 #include <utility>
 
+#include "core/gmp.hpp"
 #include "core/progress.hpp"
 #include "core/rational_math.hpp"
+#include "core/resources.hpp"
+#include "core/text.hpp"
 #include "exact/fractions.hpp"
 #include "exact/rounding.hpp"
 #include "model/lattice/visited_set.hpp"
@@ -20,6 +23,21 @@ using model::Point;
 constexpr double most_paths = 2e8;
 constexpr double most_rational_paths = 1e7;
 constexpr std::uint64_t longest_path = 100'000;
+
+/// What paths_to_list() gives for paths that are too long.
+constexpr double too_long = std::numeric_limits<double>::max();
+
+[[noreturn]] void refuse_long_paths() {
+  throw LimitError(
+      fmt::format("this walk has memory, so its exact answer takes listing its paths, and they are "
+                  "longer than the limit of {} steps; use simulate",
+                  with_commas(longest_path)));
+}
+
+double bytes_of(const ExtFloat& /*number*/) { return 0; }
+double bytes_of(const Rational& number) {
+  return 64 + bit_length(RationalAccess::get(number).get_den()) / 4;
+}
 
 template <typename Number>
 struct Branch {
@@ -88,7 +106,7 @@ struct Listed {
 
 template <typename Number>
 Listed<Number> list_paths(const model::Lattice& rules, const Number& one, const Number& spare,
-                          double expected, const Execution& execution) {
+                          double expected, bool with_curve, const Execution& execution) {
   Brancher<Number> brancher(rules, spare);
   Listed<Number> listed;
   std::vector<Total<Number>> totals;
@@ -110,12 +128,18 @@ Listed<Number> list_paths(const model::Lattice& rules, const Number& one, const 
     for (waiting.push_back({start, weight, 0}); !waiting.empty();) {
       const Branch<Number> branch = std::move(waiting.back());
       waiting.pop_back();
-      totals.resize(std::max(totals.size(), branch.step + 1));
-      totals[branch.step].add(branch.chance);
-      if (++seen % 65'536 == 0) progress.advance(65'536);
-      if (static_cast<double>(seen) > 4 * most_paths || branch.step > longest_path) {
-        throw LimitError("this walk has memory, and too many paths to list; use simulate");
+      if (branch.step == totals.size()) {
+        totals.emplace_back();
+        // Sums and branches that wait have numbers up to this size, and half of it on average.
+        const std::size_t numbers = (with_curve ? 3 * totals.size() : 8) + waiting.size();
+        require_memory(bytes_of(branch.chance) * static_cast<double>(numbers), execution,
+                       "listing the paths", "leave out --rational, or use fewer steps");
       }
+      if (with_curve || branch.step == rules.steps()) totals[branch.step].add(branch.chance);
+      if (++seen % 65'536 == 0) progress.advance(65'536);
+      if (branch.step > longest_path) refuse_long_paths();
+      if (static_cast<double>(seen) > 4 * most_paths)
+        throw LimitError("this walk has memory, and too many paths to list; use simulate");
       if (branch.step == rules.steps()) continue;
       for (; path.size() > branch.step; path.pop_back()) {
         if (path.back().second) brancher.visited.undo(path.back().first);
@@ -147,8 +171,8 @@ double paths_to_list(const model::Lattice& rules) {
     Branch<ExtFloat> at{rules.start().draw(rules.board(), next_word), ExtFloat(1), 0};
     for (double width = rules.start().most_cells(); width > 0; ++effort) {
       sum += width;
-      if (sum > 100 * probes * most_paths || at.step > longest_path)
-        return std::numeric_limits<double>::infinity();
+      if (sum > 100 * probes * most_paths) return std::numeric_limits<double>::infinity();
+      if (at.step > longest_path) return too_long;
       if (at.step == rules.steps()) break;
       brancher.visited.insert(at.cell);
       branches.clear();
@@ -164,6 +188,7 @@ void solve_by_listing(const model::Lattice& rules, const ExactOptions& options,
                       const Execution& execution, ExactResult& result) {
   const double expected = paths_to_list(rules);
   const double most = options.rational ? most_rational_paths : most_paths;
+  if (expected == too_long) refuse_long_paths();
   if (expected > most) {
     throw LimitError(fmt::format(
         "this walk has memory, so its exact answer takes listing its paths, and they are "
@@ -177,8 +202,8 @@ void solve_by_listing(const model::Lattice& rules, const ExactOptions& options,
     set(result, result.steps);
   };
   if (!options.rational) {
-    const Listed<ExtFloat> listed =
-        list_paths(rules, ExtFloat(1), to_ext_float(spare), expected, execution);
+    const Listed<ExtFloat> listed = list_paths(rules, ExtFloat(1), to_ext_float(spare), expected,
+                                               !result.curve.empty(), execution);
     const ExtFloat start_cells(static_cast<double>(listed.start_cells));
     fill([&](auto& into, std::uint64_t step) {
       const ExtFloat sum = step < listed.survival.size() ? listed.survival[step] : ExtFloat();
@@ -190,7 +215,8 @@ void solve_by_listing(const model::Lattice& rules, const ExactOptions& options,
                        4 * most_paths / Total<ExtFloat>::stage + 2);
     return;
   }
-  const Listed<Rational> listed = list_paths(rules, Rational(1), spare, expected, execution);
+  const Listed<Rational> listed =
+      list_paths(rules, Rational(1), spare, expected, !result.curve.empty(), execution);
   fill([&](auto& into, std::uint64_t step) {
     into.fraction = step < listed.survival.size()
                         ? listed.survival[step] / Rational(listed.start_cells)

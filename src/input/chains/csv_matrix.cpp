@@ -134,9 +134,19 @@ class CsvMatrix final : public EdgeReader {
     const Names top_rest(top.begin() + 1, top.end());
     const Names side_rest(side.begin() + 1, side.end());
     const bool corner = !is_number(top[0]);
-    if (height == width_ && height > 1 && corner &&
-        (std::ranges::is_permutation(top_rest, side_rest) || look_like_names(top_rest) ||
-         is_word(top[0]))) {
+    if (const CsvLayout& given = context().csv; given.header || given.row_names) {
+      const bool above = given.header.value_or(height + (given.row_names == true ? 1 : 0) > width_);
+      const bool beside = given.row_names.value_or(width_ + (above ? 1 : 0) > height);
+      if (height + (beside ? 1 : 0) != width_ + (above ? 1 : 0) || height == (above ? 1 : 0))
+        context().fail(
+            rows_.front().line,
+            fmt::format("with header = {} and row_names = {}, its {} of {} make no square", above,
+                        beside, counted(height, "line"), counted(width_, "value")));
+      if (above) column_names_ = beside ? top_rest : top;
+      if (beside) row_names_ = above ? side_rest : side;
+    } else if (height == width_ && height > 1 && corner &&
+               (std::ranges::is_permutation(top_rest, side_rest) || look_like_names(top_rest) ||
+                is_word(top[0]))) {
       column_names_ = top_rest;
       row_names_ = side_rest;
     } else if (height == width_ + 1 && look_like_names(top)) {

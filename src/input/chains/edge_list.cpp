@@ -27,14 +27,6 @@ std::size_t column_named(const Fields& header, std::string_view words) {
   return none;
 }
 
-/// As "1,000", which may be 1 or a thousand.
-bool may_be_grouped(std::string_view number, char mark) {
-  if (number.size() < 5 || number.size() > 7) return false;
-  const std::size_t at = number.find(mark);
-  return at >= 1 && at <= 3 && number.size() == at + 4 && number[0] != '0' &&
-         std::ranges::count_if(number, is_digit) + 1 == std::ssize(number);
-}
-
 struct Pending {
   model::StateNames::Key from;
   model::StateNames::Key to;
@@ -47,6 +39,7 @@ class EdgeList final : public EdgeReader {
  public:
   EdgeList(std::span<const Line> sample, const FileContext& context)
       : EdgeReader(context), separator_(find_separator(sample)), split_(separator_) {
+    if (context.csv.row_names == true) skip_row_names();
     // The last lines of the sample are surely edges.
     std::size_t rows = 0;
     for (auto line = sample.rbegin();
@@ -63,7 +56,12 @@ class EdgeList final : public EdgeReader {
 
   void read(Line line) override {
     if (edges_ > 0 && read_plain(line)) return;
-    if (is_comment(trim(line.text))) return read_comment(line);
+    if (is_comment(trim(line.text))) {
+      if (split_line(line) && fields_.size() > 1 && is_spreadsheet_error(fields_[0]))
+        context().fail(line.number,
+                       fmt::format("{} is a spreadsheet's error, not a state", quote(fields_[0])));
+      return read_comment(line);
+    }
     if (!split_line(line) || (edges_ == 0 && is_heading(line))) return;
     if (fields_.size() <= std::max(from_, to_) || fields_.size() > columns_ ||
         fields_[from_].empty() || fields_[to_].empty()) {
@@ -106,23 +104,17 @@ class EdgeList final : public EdgeReader {
     for (const auto& [line, from, to] : headings_) {
       if (names.find(from) && names.find(to)) {
         context().fail(
-            line, fmt::format(
-                      "this line looks like a heading, but {} and {} are states too; if it is an "
-                      "edge, give it a weight that is a number, and otherwise change or delete it",
-                      quote(from), quote(to)));
+            line,
+            fmt::format("this line looks like a heading, but {} and {} are states too; if it is an "
+                        "edge, say header = false, and otherwise header = true",
+                        quote(from), quote(to)));
       }
     }
-    if (header_line_ == 0 && edges_ > 1 && !first_recurs_ && !is_number(names[0]))
+    if (!context().csv.header && header_line_ == 0 && edges_ > 1 && !first_recurs_ &&
+        !is_number(names[0]))
       context().note(first_line_,
-                     "this line is taken as an edge; if it is a header, write it as from, to");
-    if (grouped_line_ > 0 && !has_decimal_comma_)
-      context().fail(grouped_line_,
-                     "the comma in this weight may mark decimals or thousands; write the number "
-                     "with a point, or without the comma");
-    if (pointed_line_ > 0 && has_decimal_comma_)
-      context().fail(pointed_line_,
-                     "other weights have decimal commas, so the point in this one may mark "
-                     "thousands; leave it out");
+                     "this line is taken as an edge; if it is a header, say header = true");
+    marks_.check();
     for (std::uint32_t state = 0; state < std::min(names.size(), 100U); ++state) {
       if (!names[state].starts_with("0.") || !is_number(names[state])) continue;
       return context().note(
@@ -273,6 +265,12 @@ class EdgeList final : public EdgeReader {
 
   /// Whether fields_, above the first edge, are a title or a header. If so they are taken in.
   bool is_heading(Line line) {
+    if (const std::optional<bool> header = context().csv.header) {
+      if (!*header || header_line_ > 0) return false;
+      adopt_header(line.number);
+      header_line_ = line.number;
+      return true;
+    }
     if (adopt_header(line.number)) {
       if (weight_ == none)
         headings_.push_back({line.number, std::string(fields_[from_]), std::string(fields_[to_])});
@@ -289,11 +287,11 @@ class EdgeList final : public EdgeReader {
         (fields_.size() > 2 && !is_number(fields_.back()) && !is_number(fields_[0]));
     if (numbered && !heading && separator_ == ',' && fields_.size() == 3)
       context().note(line.number,
-                     "this line is taken as an edge; if it numbers the columns, delete it");
+                     "this line is taken as an edge; if it numbers the columns, say header = true");
     if (!heading) return false;
     context().note(line.number, fmt::format("{} is taken as a heading", quote(trim(line.text))));
     if (indexed) {
-      std::tie(from_, to_, weight_, columns_) = std::tuple(1U, 2U, 3U, 4U);
+      if (context().csv.row_names != false) skip_row_names();
       header_line_ = line.number;
     } else if (fields_.size() == 2 || fields_.size() == 3) {
       headings_.push_back({line.number, std::string(fields_[0]), std::string(fields_[1])});
@@ -301,14 +299,10 @@ class EdgeList final : public EdgeReader {
     return true;
   }
 
+  void skip_row_names() { std::tie(from_, to_, weight_, columns_) = std::tuple(1U, 2U, 3U, 4U); }
+
   model::Weight read_weight(std::string_view field, std::size_t line) {
-    if (std::ranges::count(field, ',') > 0) {
-      has_decimal_comma_ = has_decimal_comma_ || !may_be_grouped(field, ',');
-      if (grouped_line_ == 0) grouped_line_ = line;
-    } else if (pointed_line_ == 0 && may_be_grouped(field, '.')) {
-      pointed_line_ = line;
-    }
-    return weight(field, line);
+    return weight(marks_.read(field, line), line);
   }
 
   char separator_;
@@ -337,9 +331,7 @@ class EdgeList final : public EdgeReader {
   bool first_recurs_ = false;
   bool noted_mixed_ = false;
   bool noted_comment_ = false;
-  bool has_decimal_comma_ = false;
-  std::size_t grouped_line_ = 0;
-  std::size_t pointed_line_ = 0;
+  ThousandsMarks marks_{context(), separator_};
 };
 
 }  // namespace

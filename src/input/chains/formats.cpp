@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/resources.hpp"
 #include "core/text.hpp"
 #include "input/chains/reader.hpp"
+#include "input/csv_reader.hpp"
 #include "input/files.hpp"
 #include "sojourn/core/error.hpp"
 #include "sojourn/io/read.hpp"
@@ -27,6 +27,7 @@ std::unique_ptr<EdgeReader> read_lines(const TextSource& text, const Choose& cho
                                        const FileContext& context) {
   std::unique_ptr<EdgeReader> reader;
   std::size_t number = 1;
+  RowJoiner rows;
   // The builder's limits know nothing of the file.
   const auto locating = [&](const std::function<void()>& action) {
     try {
@@ -39,19 +40,18 @@ std::unique_ptr<EdgeReader> read_lines(const TextSource& text, const Choose& cho
   text([&](std::string_view piece) {
     if (!reader) {
       if (piece.find('\0') != std::string_view::npos)
-        context.fail(0, "this is not text; unpack it if it is compressed, or save it as CSV");
+        context.fail(0, "this is not text; save it as CSV, which may be gzipped");
       if (const std::vector<Line> sample = first_lines(piece, number); !sample.empty())
         reader = choose(sample);
     }
     locating([&] {
-      for (Lines lines(piece, number); !lines.done();) {
-        const Line line = lines.next();
-        ++number;
+      rows.take(piece, number, [&](Line line) {
         if (!trim(line.text).empty()) reader->read(line);
-      }
+      });
     });
   });
   if (!reader) context.fail(0, "the file is empty");
+  rows.finish(context);
   locating([&] { reader->finish(); });
   return reader;
 }
@@ -94,13 +94,15 @@ TextSource open_text(const std::filesystem::path& file, FileContext& context) {
 
 namespace sojourn {
 
-Edges read_edges(const std::filesystem::path& file, Orientation orientation) {
-  input::FileContext context{.memory_limit = memory_limit({})};
+Edges read_edges(const std::filesystem::path& file, Orientation orientation,
+                 const ReadOptions& reading) {
+  auto context = input::FileContext::from(reading);
   return input::parse_edges(input::open_text(file, context), orientation, context);
 }
 
-Edges read_matrix(const std::filesystem::path& file, const std::optional<std::string>& remainder) {
-  input::FileContext context{.memory_limit = memory_limit({})};
+Edges read_matrix(const std::filesystem::path& file, const std::optional<std::string>& remainder,
+                  const ReadOptions& reading) {
+  auto context = input::FileContext::from(reading);
   return input::parse_matrix(input::open_text(file, context), remainder, context);
 }
 

@@ -26,15 +26,26 @@ bool is_number(std::string_view field) {
   const auto value = parse_entry(field);
   return value && !std::isnan(*value);
 }
+bool is_label(std::string_view field) { return is_word(field) && !field.starts_with('#'); }
 bool is_empty(std::string_view field) { return field.empty(); }
 
-/// Whether the fields are 0, 1, 2, ... or 1, 2, 3, ...
-bool counts_up(std::span<const std::string_view> fields) {
-  const std::size_t first = !fields.empty() && fields.front() == "1" ? 1 : 0;
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i] != std::to_string(first + i)) return false;
+/// The step between them, if they are numbers that go up or down evenly; otherwise 0.
+double even_step(std::span<const std::string_view> fields) {
+  const auto at = [&](std::size_t i) { return parse_entry(fields[i]).value_or(NAN); };
+  if (fields.size() < 2 || !std::isfinite(at(1) - at(0))) return 0;
+  for (std::size_t i = 2; i < fields.size(); ++i) {
+    if (!(std::abs((at(i) - at(i - 1)) / (at(1) - at(0)) - 1) < 1e-3)) return 0;
   }
-  return !fields.empty();
+  return at(1) - at(0);
+}
+
+/// Whether the fields are whole numbers that count up by 1, as an index does.
+bool counts_up(std::span<const std::string_view> fields) {
+  const auto is_whole = [](std::string_view field) {
+    return !field.empty() && std::ranges::all_of(field, is_digit);
+  };
+  return std::ranges::all_of(fields, is_whole) &&
+         (fields.size() == 1 ? fields[0] == "0" || fields[0] == "1" : even_step(fields) == 1);
 }
 
 class CsvGrid {
@@ -54,13 +65,17 @@ class CsvGrid {
   void read() {
     skip_headings();
     survey();
-    skip_numbered_header();
+    find_labels();
+    if (!context_.csv.header) skip_numbered_header();
     check_for_points();
     std::uint64_t rows = 0;
     const std::size_t first = has_row_names_ ? 1 : 0;
     context_.check_size(0, rows_, width_ - first);
     grid_.begin({static_cast<std::int64_t>(rows_), static_cast<std::int64_t>(width_ - first)});
+    ThousandsMarks marks(context_, separator_);
+    const bool sizes_matter = grid_.use() != GridUse::walls && !grid_.holds_chances();
     for (Lines lines = body_; rows < rows_; ++rows) {
+      skip_comments(lines);
       const std::size_t expected = lines.peek().number;
       const Line line = next_row(lines);
       if (rows > 0 && line.number != expected) {
@@ -75,8 +90,10 @@ class CsvGrid {
                                   counted(fields_.size(), "value"), width_));
       }
 
-      for (std::size_t i = first; i < width_; ++i) grid_.add(fields_[i], line.number);
+      for (std::size_t i = first; i < width_; ++i)
+        grid_.add(sizes_matter ? marks.read(fields_[i], line.number) : fields_[i], line.number);
     }
+    marks.check();
   }
 
  private:
@@ -94,10 +111,24 @@ class CsvGrid {
     return text;
   }
 
-  /// Splits the next line that is not blank into fields_, which is left empty at the end.
+  /// A spreadsheet shows a number that is too wide as ####, which is no comment among other values.
+  [[nodiscard]] bool is_comment(std::string_view line) const {
+    line = trim(line);
+    const std::string_view first = line.substr(0, line.find(separator_));
+    const bool too_wide = first.size() > 1 && first.size() < line.size() && separator_ != ' ' &&
+                          first.find_first_not_of('#') == std::string_view::npos;
+    return begins_comment(first) && !too_wide;
+  }
+  void skip_comments(Lines& lines) const {
+    while (!lines.done() && is_comment(lines.peek().text)) lines.next();
+  }
+
+  /// Splits the next line that is no comment and not blank into fields_, which is left empty at the
+  /// end.
   Line next_row(Lines& lines) {
     while (!lines.done()) {
       const Line line = lines.next();
+      if (is_comment(line.text)) continue;
       const bool tabs_only = separator_ == '\t' && line.text.find('\t') != std::string_view::npos;
       if (trim(line.text).empty() && !tabs_only) continue;
       split_(line.text, fields_);
@@ -107,35 +138,34 @@ class CsvGrid {
     return {};
   }
 
-  /// Passes over comments, titles and a header of words. A row that mixes words and numbers is
+  /// Passes over titles and a header of words. A row that mixes words and numbers is
   /// left to be reported, unless its only word is a row name or it numbers the columns.
   void skip_headings() {
-    bool under_title = false;
-    for (Lines lines = body_;;) {
+    bool under_title = is_comment(body_.peek().text);
+    for (Lines lines = body_; context_.csv.header != false;) {
       const Line line = next_row(lines);
       if (fields_.empty()) return;
       if (std::ranges::all_of(fields_, is_empty)) {  // a spacer, or else a row of walls
         if (under_title) body_ = lines;
         continue;
       }
-      // A spreadsheet's error, such as #DIV/0! or #NAME?, is no comment.
-      const bool error = fields_[0].find_first_of(" !?") + 1 == fields_[0].size() &&
-                         fields_.size() > 1 && is_number(fields_.back());
-      const bool comment = fields_[0].starts_with('#') && is_word(fields_[0]) && !error;
       const auto words = std::ranges::count_if(fields_, is_word);
       const auto numbers = std::ranges::count_if(fields_, is_number);
       const bool title = separator_ == ' ' && words > numbers && is_word(fields_[0]);
-      if (!comment && !title && (words == 0 || numbers > 0)) return;
-      if (!comment) {
+      const bool is_text = title || (words > 0 && numbers == 0 &&
+                                     !std::ranges::any_of(fields_, is_spreadsheet_error));
+      if (!is_text && (context_.csv.header != true || !header_.empty())) return;
+      if (is_text && !context_.csv.header)
         context_.note(line.number, fmt::format("{} is taken as a heading", quote(trim(line.text))));
-      }
-      under_title = comment || (words == 1 && !fields_[0].empty());
+      under_title = is_text && words == 1 && !fields_[0].empty() &&
+                    (fields_.size() > 1 || !context_.csv.header);
+
       header_ = under_title ? Fields{} : fields_;
       body_ = lines;
     }
   }
 
-  /// Finds the rows, their width, and whether the first column names them.
+  /// Finds the rows and their width.
   void survey() {
     Lines lines = body_;
     const Line first = next_row(lines);
@@ -145,22 +175,22 @@ class CsvGrid {
     refuse_bare_digits();
 
     // Looking only at the two ends of each line keeps this pass cheap.
-    const bool numbered =
-        header_.empty() && !is_number(first_row_[0]) && counts_up(std::span(first_row_).subspan(1));
-    Fields names;
+
     padded_ = separator_ != ' ' && first_row_.size() > 1;
     std::uint64_t seen = 0;
     const std::string filler{separator_, ' ', '\t', '"'};
     for (lines = body_; !lines.done();) {
       const std::string_view text = lines.next().text;
       const std::string_view end = separator_ == '\t' ? text : trim_end(text);
-      if (trim(text).empty() && end.find('\t') == std::string_view::npos) continue;
+      if ((trim(text).empty() && end.find('\t') == std::string_view::npos) || is_comment(text))
+        continue;
       ++seen;
       if (text.find_first_not_of(filler) == std::string_view::npos) continue;
       rows_ = seen;
       padded_ = padded_ && end.ends_with(separator_);
       split_(text.substr(0, 200), fields_);
-      if (names.size() < 1000 && (seen > 1 || !numbered)) names.push_back(fields_[0]);
+      if (first_column_.size() < 1000) first_column_.push_back(fields_[0]);
+      names_are_quoted_ = names_are_quoted_ && trim(text).starts_with('"') && !end.ends_with('"');
     }
     if (rows_ < seen) note_left_out("the empty rows at the end are");
 
@@ -171,13 +201,71 @@ class CsvGrid {
     } else {
       padded_ = false;
     }
-    if (names.empty()) return;
-    const bool labelled = counts_up(names) || std::ranges::all_of(names, is_word);
-    const bool unnamed = !header_.empty() && (header_[0].empty() || header_.size() + 1 == width_);
-    const bool named = !header_.empty() && labelled && (names.size() > 2 || is_word(names[0]));
-    has_row_names_ = width_ > 1 && (unnamed || named || (numbered && labelled));
-    if (has_row_names_) context_.note(first_line_, "the first column is taken as row names");
-    if (has_row_names_ && numbered) drop_first_row();
+  }
+
+  /// Decides whether the first column names the rows, and whether numbers beside an empty corner
+  /// name the columns.
+  void find_labels() {
+    const CsvLayout& given = context_.csv;
+    const std::span<const std::string_view> top = std::span(first_row_).first(width_).subspan(1);
+    const std::span<const std::string_view> side =
+        std::span(first_column_).subspan(std::min<std::size_t>(1, first_column_.size()));
+    const auto are_labels = [](std::span<const std::string_view> fields) {
+      return !fields.empty() &&
+             (counts_up(fields) || (fields.size() > 2 && even_step(fields) != 0) ||
+              std::ranges::all_of(fields, is_label));
+    };
+    const bool has_corner = header_.empty() && !given.header && width_ > 1 &&
+                            !is_number(first_row_[0]) && given.row_names != false &&
+                            !is_spreadsheet_error(first_row_[0]);
+    if (has_corner && are_labels(top) && (given.row_names || are_labels(side))) {
+      if (!given.row_names && grid_.use() != GridUse::walls && side.size() > 1 && top.size() > 1 &&
+          second_row_is_even())
+        context_.fail(first_line_,
+                      "the first row and column may be labels or cells; say which, with header and "
+                      "row_names = true or false");
+      has_row_names_ = true;
+      drop_first_row();
+    } else if (given.row_names) {
+      has_row_names_ = *given.row_names;
+    } else if (width_ > 1 && !header_.empty()) {
+      has_row_names_ =
+          header_[0].empty() || header_.size() + 1 == width_ ||
+          (are_labels(first_column_) &&
+           (counts_up(first_column_) ? first_column_.size() > 2 : is_word(first_column_[0])));
+    } else if (width_ > 1) {
+      const bool counts = first_column_.size() > 2 && counts_up(first_column_);
+      has_row_names_ = (names_are_quoted_ && are_labels(first_column_)) ||
+                       (counts && grid_.use() != GridUse::resistances && largest_after(0, 1) <= 1);
+      if (counts && !has_row_names_ && first_column_.size() > 3)
+        context_.note(first_line_,
+                      "the first column counts up, but is taken as cells; if it names the rows, "
+                      "say row_names = true");
+    }
+    if (has_row_names_ && !given.row_names)
+      context_.note(
+          first_line_,
+          "the first column is taken as row names; if it is cells, say row_names = false");
+  }
+
+  /// Whether the second row goes up or down evenly from its first field on, as on a slope.
+  bool second_row_is_even() {
+    Lines lines = body_;
+    next_row(lines);
+    next_row(lines);
+    return even_step(fields_) != 0;
+  }
+
+  /// The greatest value outside the first so many rows and columns, or the first that is above 1.
+  double largest_after(std::size_t rows, std::size_t columns) {
+    Lines lines = body_;
+    for (std::size_t row = 0; row < rows; ++row) next_row(lines);
+    double largest = 0;
+    for (next_row(lines); !fields_.empty() && largest <= 1; next_row(lines)) {
+      for (std::size_t i = columns; i < fields_.size(); ++i)
+        largest = std::max(largest, parse_entry(fields_[i]).value_or(0));
+    }
+    return largest;
   }
 
   /// "0110" may be a row of four cells or the number 110.
@@ -196,31 +284,26 @@ class CsvGrid {
     if (!header_.empty() || has_row_names_ || rows_ < 2) return;
     if (!counts_up(std::span(first_row_).first(width_))) return;
     const double top = parse_entry(first_row_[width_ - 1]).value_or(0);
-    Lines lines = body_;
-    next_row(lines);
-    double largest = 0;
-    for (next_row(lines); !fields_.empty() && largest <= 1; next_row(lines)) {
-      for (const auto field : fields_) largest = std::max(largest, parse_entry(field).value_or(0));
-    }
+    const double largest = largest_after(1, 0);
     const bool from_zero = first_row_[0] == "0";
     if (grid_.use() == GridUse::resistances) {  // which may well be 1, 2, 3, but never 0
-      if (from_zero && width_ > 1) drop_first_row();
-      return;
+      if (from_zero && width_ > 1) return drop_first_row();
+      return note_counting_row();
     }
     const bool any_size = !grid_.holds_chances();
     if (top < 2 || (any_size && width_ < 4 && (largest > 1 || !from_zero))) return;
     if (any_size && (largest > 1 || !from_zero)) {
-      if (largest > 1 && !from_zero) return;
+      if (largest > 1 && !from_zero) return note_counting_row();
       context_.fail(first_line_,
-                    "this row counts up, so it may be column numbers or cells; delete it if it is "
-                    "a header, or put a header of words above it");
+                    "this row counts up, so it may be column numbers or cells; say which, with "
+                    "header = true or false");
     }
     drop_first_row();
   }
 
   /// A GIS can export a raster as rows of x, y and the value.
   void check_for_points() {
-    if (width_ != (has_row_names_ ? 4 : 3)) return;
+    if (width_ != (has_row_names_ ? 4 : 3) || context_.csv.header) return;
     const auto names_axis = [](std::string_view name) {
       return std::ranges::count(
                  split("x y lon long longitude lat latitude easting northing row col column", ' '),
@@ -248,8 +331,16 @@ class CsvGrid {
               advice));
   }
 
+  void note_counting_row() const {
+    if (width_ > 3)
+      context_.note(
+          first_line_,
+          "this row counts up, but is taken as cells; if it names the columns, say header = true");
+  }
+
   void drop_first_row() {
-    context_.note(next_row(body_).number, "this row is taken as column numbers");
+    context_.note(next_row(body_).number,
+                  "this row is taken as column numbers; if it is cells, say header = false");
     --rows_;
   }
 
@@ -260,7 +351,11 @@ class CsvGrid {
   FieldSplitter split_;
   Fields fields_;
   Fields header_;
+
   Fields first_row_;
+  /// Its first 1,000 fields.
+  Fields first_column_;
+  bool names_are_quoted_ = true;
   std::size_t first_line_ = 0;
   std::uint64_t rows_ = 0;
   std::size_t width_ = 0;  // row names included

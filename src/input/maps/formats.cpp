@@ -12,6 +12,7 @@
 #include "core/text.hpp"
 #include "input/files.hpp"
 #include "input/maps/number_grid.hpp"
+#include "input/maps/ros.hpp"
 #include "model/checks.hpp"
 
 namespace sojourn::input {
@@ -30,7 +31,7 @@ void refuse_other_formats(std::string_view bytes, const FileContext& context) {
       {"GIF8", "a GIF image; save it as PNG"},
 
       {"PK\3\4", "a spreadsheet or a ZIP archive; save the grid as CSV"},
-      {"\x1F\x8B", "compressed with gzip; unpack it first"},
+      {"\x1F\x8B", "compressed with gzip twice; unpack it first"},
       {"CDF\1", "netCDF, which is not read; gdal_translate makes a GeoTIFF of it"},
       {"CDF\2", "netCDF, which is not read; gdal_translate makes a GeoTIFF of it"},
       {"\x89HDF", "HDF or netCDF, which is not read; gdal_translate makes a GeoTIFF of it"},
@@ -66,7 +67,7 @@ NumberGrid parse_numbers(std::string bytes, GridUse use, const FileContext& cont
         0, fmt::format("this is an image, but {} is a GeoTIFF, ESRI ASCII or CSV grid of numbers",
                        use == GridUse::kills ? "a kill map" : "a raster"));
   refuse_other_formats(bytes, context);
-  bytes = decode_text(std::move(bytes));
+  bytes = decode_text(std::move(bytes), context.name);
   (is_esri(bytes) ? parse_esri : parse_csv_grid)(bytes, grid, context);
   return grid;
 }
@@ -95,6 +96,22 @@ std::string read_bytes(const std::filesystem::path& file, FileContext& context) 
   return read_file(file, most, "the most that a map may take of the memory (--memory-limit)");
 }
 
+/// Null if it is no PNG or PGM.
+Map parse_image(const std::string& bytes, PixelRule rule, const FileContext& context) {
+  if (!is_png(bytes) && !is_netpbm(trim(bytes), "25")) return nullptr;
+  Map map = (is_png(bytes) ? parse_png : parse_pgm)(bytes, rule, context);
+  rule.note_losses(context);
+  return map;
+}
+
+Map load_ros_image(std::string_view yaml, const MapOptions& options, FileContext context) {
+  if (!context.companion) context.fail(0, "a ROS map must be a file, with its image beside it");
+  const RosMap ros = parse_ros_map(yaml, context);
+  const std::string bytes = read_bytes(context.companion(ros.image), context);
+  if (Map map = parse_image(bytes, PixelRule(options, ros.occupancy), context)) return map;
+  context.fail(0, "the image of a ROS map must be a PGM or a PNG");
+}
+
 }  // namespace
 
 std::uint64_t parse_extent(std::string_view word, std::string_view what, std::size_t line,
@@ -119,6 +136,7 @@ void check_options(const MapOptions& options) {
   if (!(options.threshold >= 0 && options.threshold <= 1)) {
     throw FieldError("threshold", fmt::format("{} is not from 0 to 1", options.threshold));
   }
+  if (options.transparent == Tile::start) throw FieldError("transparent", "it is free or wall");
   for (const auto& [character, meaning] : options.legend) {
     if (character.empty() || utf8_length(character) != character.size()) {
       throw FieldError("legend", fmt::format("the key {} is not one character", quote(character)));
@@ -136,19 +154,24 @@ Map parse_map(std::string bytes, const MapOptions& options, const FileContext& c
     if (options.legend.empty()) return;
     context.fail(0, fmt::format("this is {}, but legend is for maps of characters", format));
   };
-  const auto image = [&](auto parse) {
-    refuse_legend("an image");
-    return parse(bytes, options.threshold, context);
-  };
-  if (is_png(bytes)) return image(parse_png);
-  if (is_netpbm(bytes, "5")) return image(parse_pgm);
-  refuse_other_formats(bytes, context);
   const bool tiff = is_tiff(bytes);
-  if (!tiff) bytes = decode_text(std::move(bytes));
-  if (is_netpbm(trim(bytes), "2")) return image(parse_pgm);
-  if (options.threshold != MapOptions{}.threshold) {
-    context.fail(0, "threshold is for PGM and PNG images, and this is neither");
+  if (!tiff && !is_png(bytes) && !is_netpbm(bytes, "5")) {
+    refuse_other_formats(bytes, context);
+    bytes = decode_text(std::move(bytes), context.name);
   }
+  if (Map map = parse_image(bytes, PixelRule(options), context)) {
+    refuse_legend("an image");
+    return map;
+  }
+  const bool ros = !tiff && is_ros_map(bytes);
+  if (options.threshold != MapOptions{}.threshold)
+    context.fail(0, ros ? "threshold is not for a ROS map, which has its own"
+                        : "threshold is for PGM and PNG images, and this is neither");
+  if (ros) {
+    refuse_legend("a ROS map");
+    return load_ros_image(bytes, options, context);
+  }
+  if (options.transparent) context.fail(0, "transparent is for PNG images, and this is none");
   if (!tiff && is_moving_ai(bytes)) return parse_moving_ai(bytes, options, context);
   if (tiff || is_esri(bytes)) {
     refuse_legend(tiff ? "a TIFF" : "an ESRI grid");
@@ -173,6 +196,8 @@ Raster load_raster(const std::filesystem::path& file, GridUse use, FileContext c
 
 Map load_map(const std::filesystem::path& file, const MapOptions& options, FileContext context) {
   std::string bytes = read_bytes(file, context);
+  if (!context.companion)
+    context.companion = [&](const std::string& name) { return file.parent_path() / name; };
   return parse_map(std::move(bytes), options, context);
 }
 
@@ -185,17 +210,18 @@ Map load_kill_map(const std::filesystem::path& file, FileContext context) {
 
 namespace sojourn {
 
-Map read_map(const std::filesystem::path& file, const MapOptions& options) {
+Map read_map(const std::filesystem::path& file, const MapOptions& options,
+             const ReadOptions& reading) {
   input::check_options(options);
-  return input::load_map(file, options, {.memory_limit = memory_limit({})});
+  return input::load_map(file, options, input::FileContext::from(reading));
 }
 
-Raster read_raster(const std::filesystem::path& file) {
-  return input::load_raster(file, input::GridUse::weights, {.memory_limit = memory_limit({})});
+Raster read_raster(const std::filesystem::path& file, const ReadOptions& reading) {
+  return input::load_raster(file, input::GridUse::weights, input::FileContext::from(reading));
 }
 
-Map read_kill_map(const std::filesystem::path& file) {
-  return input::load_kill_map(file, {.memory_limit = memory_limit({})});
+Map read_kill_map(const std::filesystem::path& file, const ReadOptions& reading) {
+  return input::load_kill_map(file, input::FileContext::from(reading));
 }
 
 }  // namespace sojourn

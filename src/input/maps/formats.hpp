@@ -22,6 +22,7 @@ std::uint64_t parse_extent(std::string_view word, std::string_view what, std::si
 enum class GridUse : std::uint8_t { walls, kills, resistances, chances, weights };
 
 class NumberGrid;
+class PixelRule;
 
 /// Throws an error that names the field at fault.
 void check_options(const MapOptions& options);
@@ -30,8 +31,8 @@ Map parse_text_rows(std::span<const Line> rows, const MapOptions& options,
                     const FileContext& context);
 Map parse_text_map(std::string_view text, const MapOptions& options, const FileContext& context);
 Map parse_moving_ai(std::string_view text, const MapOptions& options, const FileContext& context);
-Map parse_pgm(std::string_view bytes, double threshold, const FileContext& context);
-Map parse_png(std::string_view bytes, double threshold, const FileContext& context);
+Map parse_pgm(std::string_view bytes, PixelRule& rule, const FileContext& context);
+Map parse_png(std::string_view bytes, PixelRule& rule, const FileContext& context);
 void parse_esri(std::string_view text, NumberGrid& grid, const FileContext& context);
 void parse_csv_grid(std::string_view text, NumberGrid& grid, const FileContext& context);
 model::RasterData parse_geotiff(std::string_view bytes, const FileContext& context);

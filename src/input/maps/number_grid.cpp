@@ -52,6 +52,11 @@ bool NumberGrid::add(double value) {
     raster_.values.push_back(blank ? std::numeric_limits<double>::quiet_NaN() : value);
   } else if (blank || use_ == GridUse::walls) {
     grid_.cells.push_back(blank || value == 0 ? model::wall_cell : model::free_cell);
+    if (!blank && value != 0) {
+      least_ = std::min(least_, value);
+      most_ = std::max(most_, value);
+      all_whole_ = all_whole_ && value == std::floor(value);
+    }
   } else if (value >= 0 && value <= 1) {
     grid_.cells.push_back(value == 0 ? model::free_cell : type_for_kill(value));
   } else {
@@ -99,7 +104,22 @@ model::CellType NumberGrid::type_for_kill(double kill) {
   return type;
 }
 
-Map NumberGrid::map() { return std::make_shared<const model::Grid>(std::move(grid_)); }
+Map NumberGrid::map() {
+  if (least_ < most_ || (!all_whole_ && least_ == most_)) {
+    const bool may_be_edges =
+        all_whole_ ? grid_.columns == 2 || grid_.columns == 3 : grid_.columns == 3;
+    context_.note(
+        0,
+        fmt::format("its values, from {} to {}, are dropped: in a map, 0 and no data are walls and "
+                    "all else is free. {}",
+                    least_, most_,
+                    may_be_edges && !grid_.georeference
+                        ? "If its rows are edges (from, to and a weight), give it as `edges` under "
+                          "[chain]; resistances go under [landscape]"
+                        : "Resistances go under [landscape], and chances of dying under kill_map"));
+  }
+  return std::make_shared<const model::Grid>(std::move(grid_));
+}
 
 Raster NumberGrid::raster() {
   raster_.name = context_.name;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -50,6 +51,10 @@ class NumberGrid {
   GridUse use_;
   const FileContext& context_;
   double no_data_ = usual_no_data;
+  /// Of the values that a map takes as free.
+  double least_ = HUGE_VAL;
+  double most_ = -HUGE_VAL;
+  bool all_whole_ = true;
   model::Grid grid_;
   model::RasterData raster_;
   std::vector<model::CellType> seen_;  // a hash table of the first kills met; 0 is an empty slot

@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "core/text.hpp"
-#include "input/maps/formats.hpp"
+#include "input/maps/pixel_rule.hpp"
 
 namespace sojourn::input {
 namespace {
@@ -53,7 +53,7 @@ class Words {
 
 }  // namespace
 
-Map parse_pgm(std::string_view bytes, double threshold, const FileContext& context) {
+Map parse_pgm(std::string_view bytes, PixelRule& rule, const FileContext& context) {
   Words words(bytes);
   const bool raw = words.next() == "P5";
   const auto header_number = [&](std::string_view what) {
@@ -100,8 +100,7 @@ Map parse_pgm(std::string_view bytes, double threshold, const FileContext& conte
                    fmt::format("the pixel at [{}, {}] is {}, above the maximum grey of {}",
                                i / columns, i % columns, grey, white));
     }
-    const bool dark = static_cast<double>(grey) / static_cast<double>(white) < threshold;
-    grid.cells.push_back(dark ? model::wall_cell : model::free_cell);
+    grid.cells.push_back(rule({static_cast<double>(grey) / static_cast<double>(white)}));
   }
   // A raw file may hold further images; a plain one may not.
   const std::string_view more = raw ? trim(raster.substr(cells * width)) : words.next();

@@ -11,7 +11,7 @@
 
 #include "core/resources.hpp"
 #include "core/text.hpp"
-#include "input/maps/formats.hpp"
+#include "input/maps/pixel_rule.hpp"
 
 namespace sojourn::input {
 namespace {
@@ -70,19 +70,17 @@ class Pixels {
 
   png_bytep data() { return bytes_.data(); }
 
-  /// The luma of the stored values (Rec. 601) over a white background, from 0 to 1.
-  [[nodiscard]] double brightness(std::size_t pixel) const {
+  /// The luma is that of the stored values (Rec. 601).
+  Pixel operator[](std::size_t pixel) const {
     constexpr double full = 65535;
     const auto sample = [&](std::size_t channel) {
       const std::size_t at = 2 * (pixel * channels_ + channel);
       return bytes_[at] * 256 + bytes_[at + 1];
     };
-    const double grey = channels_ < 3
-                            ? sample(0) / full
-                            : (299 * sample(0) + 587 * sample(1) + 114 * sample(2)) / (1000 * full);
-    if (channels_ % 2 == 1) return grey;
-    const double opacity = sample(channels_ - 1) / full;
-    return grey * opacity + (1 - opacity);
+    const double opacity = channels_ % 2 == 1 ? 1 : sample(channels_ - 1) / full;
+    if (channels_ < 3) return {.luma = sample(0) / full, .opacity = opacity};
+    return {(299 * sample(0) + 587 * sample(1) + 114 * sample(2)) / (1000 * full),
+            (sample(0) + sample(1) + sample(2)) / (3 * full), opacity};
   }
 
  private:
@@ -103,7 +101,7 @@ std::vector<Pass> passes(bool interlaced) {
 
 }  // namespace
 
-Map parse_png(std::string_view bytes, double threshold, const FileContext& context) {
+Map parse_png(std::string_view bytes, PixelRule& rule, const FileContext& context) {
   Decoder decoder(bytes, context);
   std::size_t rows = 0;
   std::size_t columns = 0;
@@ -140,8 +138,7 @@ Map parse_png(std::string_view bytes, double threshold, const FileContext& conte
     for (std::size_t row = pass.top; row < rows && pass.left < columns; row += pass.down) {
       decoder.guard([&](png_structp png, png_infop) { png_read_row(png, pixels.data(), nullptr); });
       for (std::size_t column = pass.left, i = 0; column < columns; column += pass.across, ++i) {
-        const bool dark = pixels.brightness(i) < threshold;
-        grid.cells.set(row * columns + column, dark ? model::wall_cell : model::free_cell);
+        grid.cells.set(row * columns + column, rule(pixels[i]));
       }
     }
   }

@@ -78,7 +78,7 @@ void Board::set_axes(const WalkSpec& spec) {
     sides_[2 * axis] = given[axis].low ? given[axis].low_side : Side::absorb;
     sides_[2 * axis + 1] = given[axis].high ? given[axis].high_side : Side::absorb;
   }
-  Overlay overlay;
+
   for (const auto& [grid, field] : {std::pair{spec.map, "map"}, {spec.kill_map, "kill_map"}}) {
     if (grid && (axes_ != 2 || bounds_[0] != Range{0, grid->rows - 1} ||
                  bounds_[1] != Range{0, grid->columns - 1})) {
@@ -86,8 +86,9 @@ void Board::set_axes(const WalkSpec& spec) {
                                           "bounds or the other map gives; a map needs no size",
                                           grid->rows, grid->columns));
     }
-    if (grid) overlay.add(*grid, field);
   }
+  Overlay overlay;
+  if (any_map) overlay.add(*any_map, spec.map ? "map" : "kill_map");
   if (any_map && spec.weighted_start && spec.weighted_start->map)
     overlay.add(*spec.weighted_start->map, "start.map");
 }

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
+#include "core/digest.hpp"
 #include "core/id_array.hpp"
 #include "model/geometry.hpp"
 #include "model/raster.hpp"
@@ -37,6 +40,19 @@ struct Grid : Footprint {
   [[nodiscard]] CellType at(const Point& cell) const {
     return cells[static_cast<std::size_t>(cell[0] * columns + cell[1])];
   }
+
+  // A sweep asks these of one grid for each point, so their answers are kept. It must not change
+  // afterwards.
+  [[nodiscard]] bool has_walls() const;
+  void add_to(Digest& digest) const;
+
+  struct Findings {
+    std::mutex mutex;
+    std::optional<bool> has_walls;
+    /// The last digest that it was added to, before and after.
+    std::optional<std::pair<Digest, Digest>> digests;
+  };
+  std::unique_ptr<Findings> findings = std::make_unique<Findings>();
 };
 
 }  // namespace sojourn::model

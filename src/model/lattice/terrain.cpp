@@ -4,9 +4,6 @@
 
 #include <algorithm>
 
-#include <bit>
-
-#include <cstring>
 #include <utility>
 
 #include "core/field_error.hpp"
@@ -14,23 +11,6 @@
 #include "model/checks.hpp"
 
 namespace sojourn::model {
-namespace {
-
-void add_grid(Digest& digest, const Grid& grid) {
-  grid.cells.visit([&]<typename Id>(const std::vector<Id>& ids) {
-    constexpr std::size_t per_word = sizeof(std::uint64_t) / sizeof(Id);
-    for (std::size_t first = 0; first < ids.size(); first += per_word) {
-      std::uint64_t word = 0;
-      for (std::size_t i = first; i < std::min(first + per_word, ids.size()); ++i) {
-        word = word << (8 * sizeof(Id)) | ids[i];
-      }
-      digest.add(word);
-    }
-  });
-  for (const double kill : grid.kills) digest.add(std::bit_cast<std::uint64_t>(kill));
-}
-
-}  // namespace
 
 Terrain::Terrain(const WalkSpec& spec, std::size_t axes, const Box& board)
     : map_(spec.map),
@@ -118,8 +98,16 @@ void Terrain::mark(const Point& cell, CellType type) {
   marks_[cell] = type;
 }
 
-void Terrain::check_maps_agree() const {
-  if (!map_ || !kill_map_ || map_->traps.empty()) return;
+void Terrain::check_maps_agree() {
+  if (!map_ || !kill_map_) return;
+  try {
+    Overlay overlay;
+    overlay.add(*map_, "map");
+    overlay.add(*kill_map_, "kill_map");
+  } catch (const FieldError& error) {
+    notes_.push_back({error.field, error.cause + ". They are laid over each other all the same"});
+  }
+  if (map_->traps.empty()) return;
   for (std::size_t i = 0; i < map_->cells.size(); ++i) {
     if (map_->cells[i] >= first_trap && kill_map_->cells[i] >= first_trap) {
       const auto columns = static_cast<std::size_t>(map_->columns);
@@ -166,20 +154,13 @@ ExtFloat Terrain::spare(CellType type) const {
 }
 
 bool Terrain::has_walls() const {
-  const auto walled = [](const Map& grid) {
-    return grid && grid->cells.visit([]<typename Id>(const std::vector<Id>& ids) {
-      if constexpr (sizeof(Id) == 1)
-        return std::memchr(ids.data(), wall_cell, ids.size()) != nullptr;
-      return std::ranges::find(ids, wall_cell) != ids.end();
-    });
-  };
-  return listed_walls_ || walled(map_) || walled(kill_map_);
+  return listed_walls_ || (map_ && map_->has_walls()) || (kill_map_ && kill_map_->has_walls());
 }
 
 void Terrain::add_to(Digest& digest) const {
   for (const Kind& kind : traps_) digest.add(kind.trap.kill.to_string());
-  if (map_) add_grid(digest, *map_);
-  if (kill_map_) add_grid(digest, *kill_map_);
+  if (map_) map_->add_to(digest);
+  if (kill_map_) kill_map_->add_to(digest);
   std::uint64_t marked = 0;  // a sum, since the table has no order
   for (const auto& [cell, type] : marks_) {
     Digest one;

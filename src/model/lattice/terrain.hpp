@@ -133,7 +133,7 @@ class Terrain {
   void add_kind(const TrapKind& trap);
   void add_trap(const Trap& trap, std::size_t axes, const Box& board);
   void mark(const Point& cell, CellType type);
-  void check_maps_agree() const;
+  void check_maps_agree();
 
   [[nodiscard]] double graded(CellType type) const;
 

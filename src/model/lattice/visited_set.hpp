@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
 #include "model/lattice/lattice.hpp"
+#include "sojourn/core/error.hpp"
 
 namespace sojourn::model {
+
+[[noreturn]] inline void refuse_long_path(std::size_t cells) {
+  throw LimitError("a walker must remember its path, and after " + std::to_string(cells) +
+                   " cells that is past its share of the memory limit (--memory-limit); use fewer "
+                   "steps or threads");
+}
 
 /// The cells on which one walker has stood: a hash set whose memory is proportional to their
 /// number.
@@ -16,8 +24,9 @@ class VisitedSet {
   /// Packs a cell of the walk into as few words as tell all reachable cells apart.
   class Packing {
    public:
-    explicit Packing(const Lattice& rules)
-        : box_(rules.reach(rules.steps() + 1)), axes_(rules.axes()) {
+    /// A set that would grow past `limit` bytes throws LimitError.
+    explicit Packing(const Lattice& rules, double limit = HUGE_VAL)
+        : most_bytes(limit), box_(rules.reach(rules.steps() + 1)), axes_(rules.axes()) {
       double filled = 1;
       for (std::size_t axis = 0; axis < axes_; ++axis) {
         filled *= static_cast<double>(box_[axis].size());
@@ -40,6 +49,8 @@ class VisitedSet {
       ++key[0];
       return key;
     }
+
+    double most_bytes;
 
    private:
     Box box_;
@@ -106,6 +117,8 @@ class VisitedSet {
   }
 
   void grow() {
+    if (static_cast<double>(3 * slots_.size() * sizeof(std::int64_t)) > packing_->most_bytes)
+      refuse_long_path(size_);
     std::vector<std::int64_t> old(2 * slots_.size());
     old.swap(slots_);
     capacity_ *= 2;

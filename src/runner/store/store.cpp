@@ -27,9 +27,9 @@ Plan decode_plan(std::string_view json) {
 
 }  // namespace
 
-Store::Store(const Folder& folder, Mode mode)
-    : folder_(folder), path_(Folder::journal(folder.path(), mode)) {
-  if (std::error_code error; !exists(path_, error)) return;
+Store::Store(const Folder& folder, Mode mode, bool fresh)
+    : folder_(folder), path_(journal_file(folder.path(), mode)) {
+  if (std::error_code error; fresh || !exists(path_, error)) return;
   damage_ = read_journal(path_, [&](std::string_view kind, std::string_view json) {
     if (kind == "agenda") {
       plan_ = decode_plan(json);
@@ -67,7 +67,16 @@ void Store::require_extension(const Plan& plan) const {
                                  folder_.name(), describe(plan_->shard), describe(plan.shard),
                                  advice));
   }
-  const auto is_begun = [&](const PlannedPoint& item) { return cache_.has_sums(item.streams); };
+  // Points that differ only in their method share their streams, so the sums may be another's.
+  std::map<Hash, bool> is_used;
+  std::set<Hash> questions;
+  for (const PlannedPoint& item : plan.points) questions.insert(item.question);
+  for (const PlannedPoint& item : plan_->points)
+    is_used[item.streams] |= questions.contains(item.question);
+  const auto is_begun = [&](const PlannedPoint& item) {
+    return cache_.has_sums(item.streams) &&
+           (cache_.is_settled(item.estimate) || !is_used.at(item.streams));
+  };
   if (const auto lost = finished ? plan_->lost_in(plan) : plan_->dropped_in(plan, is_begun))
     throw InputError(
         fmt::format("{}: holds a different experiment: {}. {}", folder_.name(), *lost, advice));

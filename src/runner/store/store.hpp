@@ -1,10 +1,13 @@
 #pragma once
 
+#include "output/folder.hpp"
 #include "runner/cache.hpp"
-#include "runner/store/folder.hpp"
 #include "runner/store/journal.hpp"
+#include "runner/store/paths.hpp"
 
 namespace sojourn::runner {
+
+using output::Folder;
 
 /// How the last process in a folder ended, if it was not killed.
 struct Ending {
@@ -16,8 +19,9 @@ struct Ending {
 /// An experiment's plan and cache, and the journal that keeps them.
 class Store {
  public:
-  /// Reads whatever is whole, says what is not, and writes nothing.
-  Store(const Folder& folder, Mode mode);
+  /// Reads whatever is whole, says what is not, and writes nothing. A fresh one reads nothing
+  /// either.
+  Store(const Folder& folder, Mode mode, bool fresh = false);
 
   [[nodiscard]] const std::optional<Plan>& plan() const { return plan_; }
   [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }

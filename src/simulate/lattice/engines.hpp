@@ -7,14 +7,15 @@
 
 namespace sojourn::simulate {
 
-std::unique_ptr<ScalarStepper> lattice_stepper(const model::Lattice& rules);
+std::unique_ptr<ScalarStepper> lattice_stepper(const model::Lattice& rules,
+                                               const Execution& execution);
 
 /// One walker at a time, by Lattice::attempt(). It defines the results that the others must match.
 Engine scalar_engine(const StepTables& tables);
 
 /// For walks with memory, on every kernel: one walker after another, each with the cells that it
 /// has visited. It does not go by batches.
-Engine memory_engine(const model::Lattice& rules);
+Engine memory_engine(const model::Lattice& rules, const Execution& execution);
 
 /// One byte for each walker and edge, where nothing blocks, only edges kill and moves are short.
 /// Empty if the walk is not of that kind. The kernel must not be the scalar one.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/resources.hpp"
 #include "simulate/lattice/engines.hpp"
 
 namespace sojourn::simulate {
@@ -10,8 +11,8 @@ namespace {
 
 class LatticeStepper final : public ScalarStepper {
  public:
-  explicit LatticeStepper(const model::Lattice& rules)
-      : rules_(rules), tables_(rules), packing_(rules) {}
+  LatticeStepper(const model::Lattice& rules, const Execution& execution)
+      : rules_(rules), tables_(rules), packing_(rules, memory_per_thread(execution)) {}
 
   void begin(State& walker, Xoshiro& random) const override {
     walker.position = rules_.position(rules_.start().draw(rules_.board(), random));
@@ -45,13 +46,14 @@ class LatticeStepper final : public ScalarStepper {
 
 }  // namespace
 
-std::unique_ptr<ScalarStepper> lattice_stepper(const model::Lattice& rules) {
-  return std::make_unique<LatticeStepper>(rules);
+std::unique_ptr<ScalarStepper> lattice_stepper(const model::Lattice& rules,
+                                               const Execution& execution) {
+  return std::make_unique<LatticeStepper>(rules, execution);
 }
 
-Engine memory_engine(const model::Lattice& rules) {
-  return [stepper = std::make_shared<const LatticeStepper>(rules), horizon = rules.steps()](
-             Block& block, Tally& tally) {
+Engine memory_engine(const model::Lattice& rules, const Execution& execution) {
+  return [stepper = std::make_shared<const LatticeStepper>(rules, execution),
+          horizon = rules.steps()](Block& block, Tally& tally) {
     Xoshiro random = block.random().stream(Stream::moves);
     ScalarStepper::State walker;
     return walk_in_turn(

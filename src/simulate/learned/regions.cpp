@@ -126,6 +126,11 @@ class FeatureSearch {
 
 }  // namespace
 
+bool Regions::has_features(const model::Model& model, const model::Goal& event, Kind kind) {
+  const auto* rules = dynamic_cast<const model::Lattice*>(&model);
+  return rules != nullptr && find_features(*rules, event, kind == Kind::features);
+}
+
 std::optional<Regions> Regions::of(const model::Model& model, const model::Goal& event, Kind kind,
                                    double most, const Execution& execution) {
   if (kind == Kind::states) return of_states(model, event, most, execution);

@@ -32,6 +32,8 @@ struct Regions {
   static std::optional<Regions> of(const model::Model& model, const model::Goal& event, Kind kind,
                                    double most, const Execution& execution);
 
+  static bool has_features(const model::Model& model, const model::Goal& event, Kind kind);
+
   /// For features: the region of a cell, or `unknown`.
   [[nodiscard]] State find(const model::Point& cell) const {
     const auto found = numbers.find(features_of(cell));
