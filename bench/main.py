@@ -9,12 +9,13 @@ from pathlib import Path
 
 from chains import chains
 from costs import maps, rare, scaling, truth
+from lifetimes import lifetimes
 from long_runs import long_runs
 from measure import KNIGHT, Bench, time_once
 from speed import speed
 from varying import varying
 
-SECTIONS = {section.__name__: section for section in [speed, chains, varying, scaling, long_runs, maps, truth, rare]}
+SECTIONS = {section.__name__: section for section in [speed, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare]}
 
 
 def processor():

@@ -5,8 +5,10 @@
     peers.py stencil|sparse MAP    a knight from a uniform start on a text map of . and X, 200 steps
     peers.py chain EDGES STEPS     a chain from a uniform start; its last state is the exit
     peers.py landscape DIR STEPS   the rasters of varying.py, from a uniform start
+    peers.py lu-board SIDE         the mean lifetime from the middle of a board, with nearest moves
+    peers.py lu-landscape DIR SIDE the mean lifetime on those rasters
 
-Each prints JSON: the survival, and the seconds after start-up and compiling.
+Each prints JSON: the survival or the mean, and the seconds after start-up and compiling.
 """
 
 import json
@@ -95,10 +97,9 @@ def chain(file: str, steps: int) -> dict[str, float]:
     return time_products(matrix, steps)
 
 
-def landscape(folder: str, steps: int) -> dict[str, float]:
+def landscape_matrix(folder: str, side: int) -> Any:
     import scipy.sparse as sparse
 
-    side = 2000
     resistance, mortality, fidelity = (
         np.fromfile(f"{folder}/{name}.tif", "<f4", side * side, offset=8).astype(float).reshape(side, side)
         for name in ["resistance", "mortality", "fidelity"])
@@ -110,7 +111,33 @@ def landscape(folder: str, steps: int) -> dict[str, float]:
     offsets = [down * side + right for down, right in moves]
     diagonals = [(weight * scale).ravel()[max(0, -offset):side * side - max(0, offset)]
                  for weight, offset in zip(weights, offsets, strict=True)]
-    return time_products(sparse.diags_array([*diagonals, fidelity.ravel()], offsets=[*offsets, 0], format="csr"), steps)
+    return sparse.diags_array([*diagonals, fidelity.ravel()], offsets=[*offsets, 0], format="csr")
+
+
+def landscape(folder: str, steps: int) -> dict[str, float]:
+    return time_products(landscape_matrix(folder, 2000), steps)
+
+
+def time_lu(matrix: Any, starts: Any) -> dict[str, float]:
+    import scipy.sparse as sparse
+    from scipy.sparse.linalg import splu
+
+    matrix = sparse.csc_array(sparse.eye_array(matrix.shape[0]) - matrix)
+    began = time.perf_counter()
+    means = splu(matrix, permc_spec="MMD_AT_PLUS_A").solve(np.ones(matrix.shape[0]))
+    return {"mean": means[starts].mean(), "seconds": time.perf_counter() - began}
+
+
+def lu_board(side: str, _: int) -> dict[str, float]:
+    import scipy.sparse as sparse
+
+    size = int(side)
+    line = sparse.diags_array([0.25, 0.25], offsets=[-1, 1], shape=(size, size))
+    return time_lu(sparse.kronsum(line, line, format="csr"), size // 2 * (size + 1))
+
+
+def lu_landscape(folder: str, side: int) -> dict[str, float]:
+    return time_lu(landscape_matrix(folder, side), slice(None))
 
 
 def time_products(matrix: Any, steps: int) -> dict[str, float]:
@@ -122,7 +149,7 @@ def time_products(matrix: Any, steps: int) -> dict[str, float]:
 
 
 def main(kind: str, argument: str, steps: str = "0") -> None:
-    if timed := {"chain": chain, "landscape": landscape}.get(kind):
+    if timed := {"chain": chain, "landscape": landscape, "lu-board": lu_board, "lu-landscape": lu_landscape}.get(kind):
         print(json.dumps(timed(argument, int(steps))))
         return
     began = time.perf_counter()

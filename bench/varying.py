@@ -17,23 +17,26 @@ SWIRL = ("""--bounds=-inf:inf,-inf:inf,-inf:inf --moves nearest --start 0,0,0 ""
          """--weights '1,1 + x0 % 3,1,1,1 + abs(x2) / 50,1' --traps '[{where = "x0^2 + x2^2 > 400"}]'""")
 
 
-def write_raster(file: Path, value: Callable[[], float]) -> Path:
+def write_raster(file: Path, side: int, value: Callable[[], float]) -> Path:
     """A TIFF of 32-bit floats in one strip. Its values begin at byte 8."""
-    data = array.array("f", (value() for _ in range(SIDE * SIDE))).tobytes()
-    tags = {256: SIDE, 257: SIDE, 258: 32, 259: 1, 262: 1, 273: 8, 278: SIDE, 279: len(data), 339: 3}
+    data = array.array("f", (value() for _ in range(side * side))).tobytes()
+    tags = {256: side, 257: side, 258: 32, 259: 1, 262: 1, 273: 8, 278: side, 279: len(data), 339: 3}
     entries = b"".join(struct.pack("<HHII", tag, 4, 1, number) for tag, number in tags.items())
     file.write_bytes(struct.pack("<2sHI", b"II", 42, 8 + len(data)) + data + struct.pack("<H", len(tags)) + entries + bytes(4))
     return file
 
 
-def landscape(bench: Bench) -> None:
-    """SciPy's time is that of its products alone. Ours is the whole process."""
-    generator = random.Random(1)
+def write_layers(folder: Path, side: int, generator: random.Random) -> str:
+    """Returns the flags that name them."""
     layers = {"resistance": lambda: 1 + 99 * generator.random() ** 4,
               "mortality": lambda: 0.01 * generator.random(),
               "fidelity": lambda: 0.9 * generator.random()}
-    files = {name: write_raster(bench.folder / f"{name}.tif", value) for name, value in layers.items()}
-    keys = " ".join(f"--{name} {file}" for name, file in files.items()) + " --start uniform --steps 200"
+    return " ".join(f"--{name} {write_raster(folder / f'{name}.tif', side, value)}" for name, value in layers.items())
+
+
+def landscape(bench: Bench) -> None:
+    """SciPy's time is that of its products alone. Ours is the whole process."""
+    keys = write_layers(bench.folder, SIDE, random.Random(1)) + " --start uniform --steps 200"
     name = f"exact, {SIDE}x{SIDE} landscape, 8 directions, 200 steps"
     commands = [bench.sojourn(f"exact {keys}"), bench.sojourn(f"exact {keys}", 2)]
     if bench.python:

@@ -10,8 +10,8 @@ sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy Boost::headers)
 sojourn_module(records USES core model stats input exact simulate)
 sojourn_module(study USES core model stats input exact simulate records)
 sojourn_module(output USES core model stats input exact simulate records study
-  LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json)
-sojourn_module(report USES core model stats records study)
+  LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json GeoTIFF::headers)
+sojourn_module(report USES core model stats records study LIBRARIES PNG::PNG Boost::headers)
 sojourn_module(runner PUBLIC_FOLDER workflow
   USES core model stats input exact simulate records study output report
   LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json)

@@ -42,8 +42,7 @@ Status run(const Arguments& arguments) {
   audit.machine = context.finish();
   const auto write = [&](const std::filesystem::path& drafts) {
     write_file(drafts / "audit.json", [&](std::ostream& out) { output::write_json(out, audit); });
-    write_file(drafts / "audit.html",
-               [&](std::ostream& out) { out << report::audit_report(audit); });
+    report::audit_report(audit).write(drafts / "audit.html");
   };
   context.print_after(
       [&] {

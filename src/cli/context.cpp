@@ -10,6 +10,7 @@
 #include "core/limits.hpp"
 #include "core/resources.hpp"
 #include "core/text.hpp"
+#include "output/rasters.hpp"
 #include "report/numbers.hpp"
 #include "runner/results.hpp"
 
@@ -102,6 +103,13 @@ std::unique_ptr<output::Folder> Context::output_folder(const std::filesystem::pa
   inputs.push_back(other_input);
   folder->set_inputs(std::move(inputs));
   return folder;
+}
+
+bool Context::wants_rasters(const Walk& walk) const {
+  if (!has("--rasters")) return false;
+  if (!has("--out")) throw InputError("--rasters needs a folder to write to: --out DIR");
+  output::require_plane(walk);
+  return true;
 }
 
 void Context::print_after(const std::function<void()>& finish, const std::function<void()>& print) {

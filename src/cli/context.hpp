@@ -37,6 +37,9 @@ class Context {
   [[nodiscard]] std::unique_ptr<output::Folder> output_folder(
       const std::filesystem::path& other_input = {});
 
+  /// Whether --rasters is given. Throws InputError if it cannot be followed.
+  [[nodiscard]] bool wants_rasters(const Walk& walk) const;
+
   /// Calls `print` even if `finish` throws, so that a result is not lost with a table.
   void print_after(const std::function<void()>& finish, const std::function<void()>& print);
 

@@ -22,6 +22,7 @@ Status run(const Arguments& arguments) {
     throw InputError("--law and --out need a horizon; give steps");
   if (question.exit && context.has("--curve"))
     context.warn("--curve is for survival; --law gives the deaths by step.");
+  const bool rasters = context.wants_rasters(walk);
   const auto folder = context.output_folder();
   const ExactOptions options{context.has("--curve") ? CurveDetail::every_step : CurveDetail::none,
                              context.has("--rational"), question.exit};
@@ -41,7 +42,7 @@ Status run(const Arguments& arguments) {
                       pass(1));
     if (!folder) return;
     output::write_file_set(*folder, "exact", [&](const std::filesystem::path& drafts) {
-      output::write_exact_tables(drafts, walk, *law, context.notify(),
+      output::write_exact_tables({drafts, walk, rasters, context.notify()}, *law,
                                  part_of(context.execution(), 0.5, 1));
     });
   };
@@ -57,17 +58,19 @@ Status run(const Arguments& arguments) {
 }  // namespace
 
 Command exact_command() {
-  return {"exact",
-          "Survival by dynamic programming",
-          {"exact --size 8x8 --moves knight --start 0,0 --steps 30",
-           "exact experiments/knight.toml --curve --json",
-           "exact --edges edges.csv --start a --steps 10"},
-          {"model", "question"},
-          {{"--curve", "", "Also give the survival at every step"},
-           {"--rational", "", "Also give the fraction, and the number of surviving paths"},
-           {"--law", "", "Also give P(T = k), its quantiles and the exit split"},
-           {"--out", "DIR", "Write those, the position and the survival by start as CSV"}},
-          run};
+  return {
+      "exact",
+      "Survival by dynamic programming",
+      {"exact --size 8x8 --moves knight --start 0,0 --steps 30",
+       "exact experiments/knight.toml --curve --json",
+       "exact --edges edges.csv --start a --steps 10"},
+      {"model", "question"},
+      {{"--curve", "", "Also give the survival at every step"},
+       {"--rational", "", "Also give the fraction, and the number of surviving paths"},
+       {"--law", "", "Also give P(T = k), its quantiles and the exit split"},
+       {"--out", "DIR", "Write those, the position, the visits and the survival by start as CSV"},
+       {"--rasters", "", "Also write the maps of a board with two axes as GeoTIFF"}},
+      run};
 }
 
 }  // namespace sojourn::cli

@@ -68,8 +68,7 @@ void ThreadPool::for_each(std::uint64_t count, const Body& body) const {
   try {
     const std::lock_guard lock(arena_->starting);
     arena_->arena.initialize();
-    while (arena_->helpers.size() + 1 < std::min<std::uint64_t>(size_, count))
-      arena_->helpers.emplace_back(arena_->arena);
+    while (arena_->helpers.size() + 1 < size_) arena_->helpers.emplace_back(arena_->arena);
   } catch (const std::system_error& error) {
     throw LimitError(
         fmt::format("only {} of {} threads could be started ({}); use fewer (--threads)",

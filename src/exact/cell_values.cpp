@@ -1,62 +1,84 @@
-// The two questions whose answer is a value for each cell.
-
 #include "exact/cell_values.hpp"
 
-#include "exact/method.hpp"
+#include <algorithm>
+#include <numeric>
 
-#include "exact/powers.hpp"
+#include "exact/rounding.hpp"
 
-namespace sojourn {
-namespace {
+namespace sojourn::exact {
 
-using namespace exact;
-
-/// Forward, the cells that are occupied. Backward, all that a walker can stand on.
-CellValues solve(const model::Model& model, Direction direction, const Execution& execution) {
-  const bool backward = direction == Direction::backward;
-  require_no_memory(model, "a value for each cell");
-  CellCollector cells;
-  const auto add = [&](const model::Point& cell, ExtFloat value) {
-    if (backward || !value.is_zero()) cells.add(cell, value);
+CellTable CellList::sort() {
+  const auto before = [&](std::uint32_t a, std::uint32_t b) {
+    return std::ranges::lexicographical_compare(at(a), at(b));
   };
-
-  if (const auto states = states_for_squaring(model, direction, 0)) {
-    const Powers powers(*states, execution);
-    const Powers::Vector values =
-        backward ? powers.survival_by_state() : powers.advanced(powers.start(), model.steps());
-    for (State state = 0; state < states->size(); ++state)
-      add(states->point(state), values[state].rounded());
-    return cells.finish(model);
+  const auto sorted = static_cast<std::uint32_t>(order_.size());
+  order_.resize(size());
+  std::iota(order_.begin() + sorted, order_.end(), sorted);
+  std::stable_sort(order_.begin() + sorted, order_.end(), before);
+  std::inplace_merge(order_.begin(), order_.begin() + sorted, order_.end(), before);
+  CellTable table{axes_};
+  table.coordinates.reserve(coordinates_.size());
+  for (const std::uint32_t index : order_) {
+    table.coordinates.insert(table.coordinates.end(), at(index).begin(), at(index).end());
+    if (!model_.has_coordinates()) table.names.push_back(model_.name_of((*this)[index]));
   }
+  return table;
+}
 
-  const auto stepper =
-      make_stepper(model, direction, execution,
-                   stepping_cost(model, direction).states * CellCollector::bytes_per_cell);
-  stepper->solve([&](auto& vector) {
-    Progress progress(execution, stepper->updates());
-    constexpr std::uint64_t steps_between_checks = 64;
-    for (std::uint64_t step = 0; step < model.steps(); step += steps_between_checks) {
-      vector.advance(std::min(steps_between_checks, model.steps() - step), progress);
-      if (!vector.can_trust(ExtFloat())) return false;  // here even the faintest cell is an answer
-    }
-    stepper->for_each_state(
-        Stepper::States::all, [&](const model::Point& state, std::size_t index) {
-          add(state, backward && model.steps() == 0 ? ExtFloat(1) : vector.chance_at(index));
-        });
-    return true;
+CellTable::Column CellList::column(std::string name, const std::vector<ExtFloat>& values,
+                                   double bound, std::optional<ExtFloat> most) const {
+  CellTable::Column column{.name = std::move(name), .relative_error_bound = bound};
+  column.values.reserve(order_.size());
+  for (const std::uint32_t index : order_)
+    column.values.push_back(std::min(values[index], most.value_or(values[index])).probability());
+  return column;
+}
+
+std::optional<std::size_t> CellList::find(const model::Point& cell) const {
+  const std::span<const std::int64_t> wanted = std::span(cell).first(axes_);
+  const auto found = std::ranges::partition_point(order_, [&](std::uint32_t index) {
+    return std::ranges::lexicographical_compare(at(index), wanted);
   });
-  return cells.finish(model);
+  return found != order_.end() && std::ranges::equal(at(*found), wanted)
+             ? std::optional<std::size_t>(*found)
+             : std::nullopt;
 }
 
-}  // namespace
-
-CellValues exact_position(const Walk& walk, const Execution& execution) {
-  return solve(model_of(walk), Direction::forward, execution);
+CellValues CellCollector::finish() {
+  CellTable table = cells_.sort();
+  return {table.axes, std::move(table.coordinates),
+          cells_.column("", values_, 0, ExtFloat(1)).values, std::move(table.names)};
 }
 
-CellValues exact_survival_by_start(const Walk& walk, const Execution& execution) {
-  require_bounded(model_of(walk), "survival from every start");
-  return solve(model_of(walk), Direction::backward, execution);
+CellTable tabulate_visits(const model::Model& model, CellList& cells, std::vector<ExtFloat> visits,
+                          const std::vector<ExtFloat>& departures, double bound) {
+  cells.sort();
+  std::vector<ExtFloat> deaths(cells.size());
+  // No walker is ever alive on a certain trap, so it is not among the cells yet.
+  std::map<model::Point, ExtFloat> elsewhere;
+  double terms = 0;
+  model::Transitions<ExtFloat> ends;
+  for (std::size_t index = 0; index < deaths.size(); ++index) {
+    if (departures[index].is_zero()) continue;
+    const model::Point cell = cells[index];
+    model.deaths(cell, ends);
+    terms += static_cast<double>(ends.size());
+    for (const model::Transition<ExtFloat>& end : ends) {
+      const std::optional<std::size_t> place = end.target == cell ? index : cells.find(end.target);
+      (place ? deaths[*place] : elsewhere[end.target]) += departures[index] * end.chance;
+    }
+  }
+  for (const auto& [cell, chance] : elsewhere) {
+    cells.add(cell);
+    deaths.push_back(chance);
+  }
+  visits.resize(cells.size());
+  CellTable table = cells.sort();
+
+  table.columns.push_back(cells.column("visits", visits, bound));
+  table.columns.push_back(cells.column(
+      "deaths", deaths, bound + rounding_bound(terms + model.roundings() + 1), ExtFloat(1)));
+  return table;
 }
 
-}  // namespace sojourn
+}  // namespace sojourn::exact

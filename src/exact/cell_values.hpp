@@ -1,7 +1,7 @@
+// Values by state, put into the order and the form in which users get them.
 #pragma once
 
-#include <algorithm>
-#include <utility>
+#include <map>
 #include <vector>
 
 #include "core/ext_float.hpp"
@@ -10,29 +10,63 @@
 
 namespace sojourn::exact {
 
+/// Cells that come in any order.
+class CellList {
+ public:
+  explicit CellList(const model::Model& model) : model_(model), axes_(model.axes()) {}
+
+  /// What a cell with one value costs at the most, up to its table.
+  static double bytes_per_cell(const model::Model& model) {
+    return 24.0 * static_cast<double>(model.axes()) + 56 + (model.has_coordinates() ? 0 : 64);
+  }
+
+  void add(const model::Point& cell) {
+    coordinates_.insert(coordinates_.end(), cell.data(), cell.data() + axes_);
+  }
+  [[nodiscard]] std::size_t size() const { return coordinates_.size() / axes_; }
+  [[nodiscard]] model::Point operator[](std::size_t index) const {
+    return model::to_point(at(index));
+  }
+
+  /// A table of them without columns. Afterwards, column() and find() serve.
+  CellTable sort();
+  /// For values in the order in which their cells were added. Those above `most` are cut to it.
+  [[nodiscard]] CellTable::Column column(std::string name, const std::vector<ExtFloat>& values,
+                                         double bound, std::optional<ExtFloat> most = {}) const;
+  /// The number of the cell in each row of the table.
+  [[nodiscard]] const std::vector<std::uint32_t>& order() const { return order_; }
+  [[nodiscard]] std::optional<std::size_t> find(const model::Point& cell) const;
+
+ private:
+  [[nodiscard]] std::span<const std::int64_t> at(std::size_t index) const {
+    return std::span(coordinates_).subspan(index * axes_, axes_);
+  }
+
+  const model::Model& model_;
+  std::size_t axes_;
+  std::vector<std::int64_t> coordinates_;
+  std::vector<std::uint32_t> order_;
+};
+
 /// Collects CellValues in any order.
 class CellCollector {
  public:
-  /// What collecting one cell costs at the most.
-  static constexpr double bytes_per_cell = 2 * sizeof(std::pair<model::Point, ExtFloat>) + 80;
+  explicit CellCollector(const model::Model& model) : cells_(model) {}
 
-  void add(const model::Point& cell, ExtFloat value) { cells_.emplace_back(cell, value); }
-
-  CellValues finish(const model::Model& model) {
-    const std::size_t axes = model.axes();
-    std::sort(cells_.begin(), cells_.end(),
-              [](const auto& left, const auto& right) { return left.first < right.first; });
-    CellValues result{axes};
-    for (const auto& [cell, value] : cells_) {
-      result.coordinates.insert(result.coordinates.end(), cell.data(), cell.data() + axes);
-      result.values.push_back(std::min(value, ExtFloat(1)).probability());
-      if (!model.has_coordinates()) result.names.push_back(model.name_of(cell));
-    }
-    return result;
+  void add(const model::Point& cell, ExtFloat value) {
+    cells_.add(cell);
+    values_.push_back(value);
   }
+  CellValues finish();
 
  private:
-  std::vector<std::pair<model::Point, ExtFloat>> cells_;
+  CellList cells_;
+  std::vector<ExtFloat> values_;
 };
+
+/// The table of visits and deaths. `departures` are the visits that are followed by a step; the
+/// bound is that of both.
+CellTable tabulate_visits(const model::Model& model, CellList& cells, std::vector<ExtFloat> visits,
+                          const std::vector<ExtFloat>& departures, double bound);
 
 }  // namespace sojourn::exact

@@ -151,6 +151,17 @@ Vector Powers::advanced(Vector chances, std::uint64_t steps) const {
   return chances;
 }
 
+Vector Powers::summed(std::uint64_t steps) const {
+  const auto plus = [](Vector left, const Vector& right) {
+    for (std::size_t i = 0; i < left.size(); ++i) left[i] = dot({one, one}, {left[i], right[i]});
+    return left;
+  };
+  if (steps == 0) return Vector(start().size());
+  if (steps % 2 == 1) return plus(start(), advanced(summed(steps - 1), 1));
+  const Vector half = summed(steps / 2);
+  return plus(half, advanced(half, steps / 2));
+}
+
 ExtFloat Powers::alive(const Vector& chances) const {
   return dot(Vector(states_.size(), one), chances).rounded();
 }

@@ -41,6 +41,8 @@ class Powers {
   /// The chances at step 0.
   [[nodiscard]] Vector start() const;
   [[nodiscard]] Vector advanced(Vector chances, std::uint64_t steps) const;
+  /// The sum of the chances at the steps before this one.
+  [[nodiscard]] Vector summed(std::uint64_t steps) const;
   [[nodiscard]] ExtFloat alive(const Vector& chances) const;
   /// Survival to the horizon from each state.
   [[nodiscard]] Vector survival_by_state() const;

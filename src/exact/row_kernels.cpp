@@ -180,29 +180,6 @@ void step_vectors(const RowStep<double>& step) {
   for (; band < bands.size(); ++band) passes[2 * shape(band) + (band > 0 ? 1 : 0)](step, band);
 }
 
-/// Returns where it got to.
-template <std::size_t count>
-HWY_INLINE std::size_t add_terms_by(std::span<double> out, std::span<const Term<double>> terms,
-                                    std::size_t first) {
-  for (; first + count * width <= out.size(); first += count * width) {
-    Vector sums[count];
-    for (std::size_t i = 0; i < count; ++i) sums[i] = hn::LoadU(Tag(), &out[first + i * width]);
-    for (const Term<double>& term : terms) {
-      const Vector weight = hn::Set(Tag(), *term.weight);
-      for (std::size_t i = 0; i < count; ++i)
-        sums[i] =
-            hn::Add(sums[i], hn::Mul(weight, hn::LoadU(Tag(), term.source + first + i * width)));
-    }
-    for (std::size_t i = 0; i < count; ++i) hn::StoreU(sums[i], Tag(), &out[first + i * width]);
-  }
-  return first;
-}
-
-void add_term_vectors(std::span<double> out, std::span<const Term<double>> terms,
-                      std::size_t first) {
-  add_terms_plainly(out, terms, add_terms_by<1>(out, terms, add_terms_by<8>(out, terms, first)));
-}
-
 double sum_vectors(std::span<const double> values) {
   const Tag tag;
   Vector sums[sum_lanes / width];
@@ -235,9 +212,7 @@ void multiply_band_vectors(const BandStep<double>& step) {
   }
 }
 
-RowKernels<double> vector_kernels() {
-  return {step_vectors, sum_vectors, add_term_vectors, multiply_band_vectors};
-}
+RowKernels<double> vector_kernels() { return {step_vectors, sum_vectors, multiply_band_vectors}; }
 
 #endif
 

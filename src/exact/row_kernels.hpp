@@ -69,17 +69,6 @@ void step_plainly(const RowStep<Number>& step) {
   }
 }
 
-/// out[i] gains weight * source[i] for each term in turn, from i = `first` on.
-template <typename Number>
-void add_terms_plainly(std::span<Number> out, std::span<const Term<Number>> terms,
-                       std::size_t first) {
-  for (std::size_t i = first; i < out.size(); ++i) {
-    Number sum = out[i];
-    for (const Term<Number>& term : terms) sum += *term.weight * term.source[i];
-    out[i] = sum;
-  }
-}
-
 /// The rows of a slice of a banded matrix.
 inline constexpr std::ptrdiff_t band_lanes = 16;
 
@@ -132,8 +121,7 @@ struct RowKernels {
   /// There must be a band.
   void (*step)(const RowStep<Number>&) = step_plainly<Number>;
   Number (*sum)(std::span<const Number>) = sum_plainly<Number>;
-  void (*add_terms)(std::span<Number>, std::span<const Term<Number>>,
-                    std::size_t) = add_terms_plainly<Number>;
+
   void (*multiply_bands)(const BandStep<Number>&) = multiply_bands_plainly<Number>;
 };
 

@@ -23,6 +23,9 @@ struct FileContext {
   /// Where to find a file that this one names. By default it is beside it.
   std::function<std::filesystem::path(const std::string&)> companion{};
 
+  /// The coordinate system that a .prj file beside it gives.
+  std::string well_known_text{};
+
   /// For a caller of the library.
   static FileContext from(const ReadOptions& options);
 

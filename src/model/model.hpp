@@ -73,6 +73,13 @@ class Model {
   /// more than once. A rounded chance has at most roundings() roundings.
   virtual void transitions(const Point& from, Transitions<ExtFloat>& out) const = 0;
   virtual void transitions(const Point& from, Transitions<Rational>& out) const = 0;
+  /// Those of them that are exits, each with the state on which it ends the walk as its target: the
+  /// one that the walker arrives on, or else the one that it leaves.
+  virtual void deaths(const Point& from, Transitions<ExtFloat>& out) const {
+    transitions(from, out);
+    std::erase_if(out, [](const Transition<ExtFloat>& one) { return one.survives(); });
+    for (Transition<ExtFloat>& one : out) one.target = one.landed ? one.target : from;
+  }
   [[nodiscard]] virtual double roundings() const = 0;
   /// Throws InputError if the Rational chances are only very close.
   virtual void require_fractions() const {}

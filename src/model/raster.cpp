@@ -70,7 +70,8 @@ void Overlay::add(const Footprint& grid, const std::string& field) {
                                  all_.georeference->describe()));
   }
   const auto detail = [](const Georeference& place) {
-    return std::pair{place.epsg != 0, place.units != Units::unknown};
+    return std::tuple{place.epsg != 0, place.units != Units::unknown,
+                      !place.well_known_text.empty()};
   };
   if (all_.georeference && detail(*grid.georeference) <= detail(*all_.georeference)) return;
   all_.georeference = grid.georeference;

@@ -24,6 +24,12 @@ struct Georeference {
   Units units = Units::unknown;
   /// The coordinate system's EPSG code, or 0 if it is not known.
   unsigned epsg = 0;
+  /// The coordinate system as its file had it, to pass on: a GeoTIFF's three tags of keys, or the
+  /// text of a .prj file.
+  std::vector<std::uint16_t> keys{};
+  std::vector<double> key_numbers{};
+  std::string key_texts{};
+  std::string well_known_text{};
 
   /// "cells of 30 x 30 from (500000, 4100000) in EPSG:32611"
   [[nodiscard]] std::string describe() const;

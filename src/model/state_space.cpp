@@ -50,23 +50,53 @@ std::optional<StateSpace> StateSpace::explore(const Model& model, Search search,
   };
   if (!model.for_each(search.seeds, most, add_seed)) return std::nullopt;
   space.starts_ = space.size_;
+  if (!space.search(search.steps, most, execution)) return std::nullopt;
+  space.transitions_ += space.size_ - space.first_unexplored_;
+  return space;
+}
+
+bool StateSpace::search(std::uint64_t steps, double most, const Execution& execution) {
   Transitions<ExtFloat> row;
-  State state = 0;
-  for (std::uint64_t step = 0; step < search.steps && state < space.size_; ++step) {
-    for (const State end = space.size_; state < end; ++state) {
-      if (space.size_ > most) return std::nullopt;
-      if (state % 4096 == 0) check_stop(execution);
-      model.transitions(space.point(state), row);
-      space.transitions_ += row.size();
+  State& state = first_unexplored_;
+  for (std::uint64_t step = 0; step < steps && state < size_; ++step) {
+    for (const State end = size_; state < end; ++state) {
+      if (size_ > most) return false;
+      if (state % part == 0) {
+        check_stop(execution);
+        part_offsets_.push_back(transitions_);
+      }
+      model_->transitions(point(state), row);
+      transitions_ += row.size();
       for (const Transition<ExtFloat>& one : row) {
-        if (one.survives()) space.add(one.target);
+        if (one.survives()) add(one.target);
       }
     }
   }
-  if (space.size_ > most) return std::nullopt;
-  space.first_unexplored_ = state;
-  space.transitions_ += space.size_ - state;
-  return space;
+  return size_ <= most;
+}
+
+void StateSpace::add_all_others(const Execution& execution) {
+  model_->for_each(Model::Seeds::everywhere, box_.cells(), [&](const Point& state) { add(state); });
+  search(Search().steps, box_.cells(), execution);
+}
+
+Graph<ExtFloat> StateSpace::graph(const ThreadPool& pool) const {
+  Graph<ExtFloat> result;
+  result.edges.resize(transitions_);
+  result.ends.resize(size_ + std::size_t{1});
+  pool.for_each(part_offsets_.size(), [&](std::uint64_t first, std::uint64_t end, unsigned) {
+    Transitions<ExtFloat> row;
+    std::size_t edge = part_offsets_[first];
+    for (auto state = static_cast<State>(first * part);
+         state < std::min<std::uint64_t>(end * part, size_); ++state) {
+      model_->transitions(point(state), row);
+      for (const Transition<ExtFloat>& one : row)
+        result.edges[edge++] = {one.survives() ? numbers_[slot(one.target)] - 1 : size_ + one.exit,
+                                one.chance};
+      result.ends[state + 1] = edge;
+    }
+  });
+  return result;
 }
 
 StateSpace StateSpace::within_memory(const Model& model, Search search, double bytes_per_state,

@@ -73,6 +73,12 @@ class StateSpace {
   }
   [[nodiscard]] Rational start_chance(State state) const;
 
+  /// Goes on from all the states that a walker could be put on. They are numbered after the others.
+  void add_all_others(const Execution& execution);
+
+  /// The transitions in ExtFloat, found by all threads. The search must have come to its end.
+  [[nodiscard]] Graph<ExtFloat> graph(const ThreadPool& pool) const;
+
   /// The transitions in ExtFloat or Rational, each passed through `convert`.
   template <typename Number, typename Convert = std::identity>
   [[nodiscard]] auto graph(Convert convert = {}) const {
@@ -98,6 +104,8 @@ class StateSpace {
   /// Where in numbers_ a state is, or would go.
   [[nodiscard]] std::size_t slot(const Point& state) const;
   void add(const Point& state);
+  /// Looks at the steps from the unexplored states. False once there are more than `most`.
+  bool search(std::uint64_t steps, double most, const Execution& execution);
 
   const Model* model_;
   std::size_t axes_;
@@ -110,6 +118,9 @@ class StateSpace {
   State starts_ = 0;
   State first_unexplored_ = 0;
   std::size_t transitions_ = 0;
+  /// The transitions before each part of so many states.
+  static constexpr State part = 4096;
+  std::vector<std::size_t> part_offsets_;
 };
 
 }  // namespace sojourn::model

@@ -10,17 +10,24 @@
 
 namespace sojourn::output {
 
+namespace {
+
+std::string as_text(std::string_view text) {
+  std::string cell = trim(text).find_first_of("=+-@") == 0 ? "'" : "";
+  for (const char c : printable(text)) cell.append(c == '"' ? 2 : 1, c);
+  return cell.find_first_of(",;\"") == std::string::npos ? cell : fmt::format("\"{}\"", cell);
+}
+
+}  // namespace
+
 CsvWriter& CsvWriter::literal(std::string_view column, std::string_view value) {
-  if (!header_written_) names_.emplace_back(column);
+  if (!header_written_) names_.push_back(as_text(column));
   cells_.emplace_back(value);
   return *this;
 }
 
 CsvWriter& CsvWriter::text(std::string_view column, std::string_view value) {
-  std::string cell = trim(value).find_first_of("=+-@") == 0 ? "'" : "";
-  for (const char c : printable(value)) cell.append(c == '"' ? 2 : 1, c);
-  const bool plain = cell.find_first_of(",;\"") == std::string::npos;
-  return literal(column, plain ? cell : fmt::format("\"{}\"", cell));
+  return literal(column, as_text(value));
 }
 
 CsvWriter& CsvWriter::name(std::string_view column, std::string_view value) {

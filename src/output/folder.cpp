@@ -65,9 +65,9 @@ void Folder::lock(bool exclusive) {
 }
 
 void Folder::remove_if_unused() {
+  if (!is_in_place()) return;  // what has that path now is another process's
   std::error_code error;
-  if (made_lock_ && is_in_place() &&
-      std::distance(fs::directory_iterator(path_ / "store", error), {}) == 1)
+  if (made_lock_ && std::distance(fs::directory_iterator(path_ / "store", error), {}) == 1)
     fs::remove(path_ / "store" / "lock", error);
   for (; !made_.empty(); made_.pop_back()) rmdir(made_.back().c_str());  // only if it is empty
 }

@@ -51,6 +51,29 @@ class Document {
   Archive archive{fields_, Archive::Direction::write, Archive::Layout::named, &lists_};
 };
 
+void add_exits(Archive& ar, const Lifetime& lifetime, const LifetimeOptions& options) {
+  std::vector<ExitChance> exits = lifetime.exits;
+  exit_fields(ar, exits);
+  ar.derived("exit_error_bound", lifetime.exit_error_bound);
+  // The names differ, so they are added without looking for them.
+  Json::object_t means;
+  Json::object_t logarithms;
+  Json::object_t fractions;
+  for (std::size_t i = 0; i < exits.size(); ++i) {
+    const auto& [mean, fraction] = lifetime.exit_details[i];
+    means.emplace_back(exits[i].name, !mean                 ? Json("inf")
+                                      : mean->fits_double() ? Json(mean->to_double())
+                                                            : Json());
+    logarithms.emplace_back(exits[i].name, mean ? Json(mean->log10()) : Json("inf"));
+    if (fraction) fractions.emplace_back(exits[i].name, fraction->to_string());
+  }
+  if (options.rational) ar.json()["exit_fractions"] = std::move(fractions);
+  if (!options.exit_means) return;
+  ar.json()["exit_means"] = std::move(means);
+  ar.json()["log10_exit_means"] = std::move(logarithms);
+  ar.derived("exit_mean_error_bound", lifetime.exit_mean_error_bound);
+}
+
 void read_document(const std::filesystem::path& file, const std::function<void(Archive&)>& read) {
   const std::string text = input::decode_text(
       input::read_file(file, memory_limit({}) / 16, "the most that fits in memory"),
@@ -74,22 +97,30 @@ void write_json(std::ostream& out, const Lifetime& lifetime, const LifetimeOptio
                 const records::MachineFacts& machine) {
   Document document;
   Archive& ar = document.archive;
-  if (const auto& moments = lifetime.moments) {
-    ar.derived("mean_lifetime", moments->mean);
-    ar.derived("variance", moments->variance);
-    ar.derived("relative_error_bound", moments->mean_error_bound);
-    ar.derived("variance_error_bound", moments->variance_error_bound);
-    if (moments->fraction) ar.derived("fraction", moments->fraction->to_string());
-  } else {
-    ar.json() = {{"mean_lifetime", "inf"}, {"variance", "inf"}, {"relative_error_bound", 0}};
-    if (options.rational) ar.json()["fraction"] = "inf";
+  const auto& moments = lifetime.moments;
+  if (options.mean || options.variance) {
+    moments ? ar.derived("mean_lifetime", moments->mean)
+            : ar.derived("mean_lifetime", std::string("inf"));
+    ar.derived("relative_error_bound", moments ? moments->mean_error_bound : 0);
+    if (options.rational) ar.derived("fraction", moments ? moments->fraction->to_string() : "inf");
   }
-  ar.derived("decay_rate", lifetime.decay_rate.value);
-  ar.derived("decay_rate_lower", lifetime.decay_rate.lower);
-  ar.derived("decay_rate_upper", lifetime.decay_rate.upper);
-  std::vector<ExitChance> exits = lifetime.exits;
-  exit_fields(ar, exits);
-  ar.derived("exit_error_bound", lifetime.exit_error_bound);
+  if (options.variance)
+    moments ? ar.derived("variance", moments->variance)
+            : ar.derived("variance", std::string("inf"));
+  if (options.variance && moments)
+    ar.derived("variance_error_bound", moments->variance_error_bound);
+  for (const auto& [name, rate] :
+       {std::pair{"decay_rate", lifetime.decay_rate}, {"hazard", lifetime.hazard}}) {
+    if (!options.decay) break;
+    ar.derived(name, rate.value);
+    ar.derived(fmt::format("{}_lower", name), rate.lower);
+    ar.derived(fmt::format("{}_upper", name), rate.upper);
+  }
+  if (options.exits || options.exit_means) add_exits(ar, lifetime, options);
+  for (const CellTable* table : {&lifetime.by_start, &lifetime.visits}) {
+    for (const CellTable::Column& column : table->columns)
+      ar.json()["table_error_bounds"][column.name] = column.relative_error_bound;
+  }
 
   constexpr std::size_t most_cells = 10'000;
   const CellValues& cells = lifetime.quasi_stationary;

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "core/progress.hpp"
 #include "output/csv_writer.hpp"
+#include "output/rasters.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::output {
@@ -14,6 +17,15 @@ void add_share(CsvWriter& csv, const Share& share) {
       .probability("estimate", share.value)
       .probability("lower", share.interval.lower)
       .probability("upper", share.interval.upper);
+}
+
+template <typename Cells>
+void add_place(CsvWriter& csv, const Cells& cells, std::size_t row) {
+  constexpr std::array names{"axis0", "axis1", "axis2", "axis3",
+                             "axis4", "axis5", "axis6", "axis7"};
+  if (!cells.names.empty()) csv.name("state", cells.names[row]);
+  for (std::size_t axis = 0; cells.names.empty() && axis < cells.axes; ++axis)
+    csv.literal(names.at(axis), std::to_string(cells.coordinates[row * cells.axes + axis]));
 }
 
 }  // namespace
@@ -54,27 +66,66 @@ void write_cell_table(const std::filesystem::path& file, const CellValues& cells
                       std::string_view column) {
   write_table(file, [&](CsvWriter& csv) {
     for (std::size_t i = 0; i < cells.values.size(); ++i) {
-      if (!cells.names.empty()) csv.name("state", cells.names[i]);
-      for (std::size_t axis = 0; cells.names.empty() && axis < cells.axes; ++axis) {
-        csv.literal(fmt::format("axis{}", axis),
-                    std::to_string(cells.coordinates[i * cells.axes + axis]));
-      }
+      add_place(csv, cells, i);
       csv.with_log10(column, cells.values[i]).end_row();
     }
   });
 }
 
-void write_exact_tables(const std::filesystem::path& folder, const Walk& walk,
-                        const LifetimeLaw& law, const Notify& notify, const Execution& execution) {
-  output::write_law_tables(folder, &law, nullptr);
-  output::write_cell_table(folder / "position.csv",
-                           exact_position(walk, part_of(execution, 0, 0.5)), "chance");
-  try {
-    output::write_cell_table(folder / "by_start.csv",
-                             exact_survival_by_start(walk, part_of(execution, 0.5, 1)), "survival");
-  } catch (const InputError& error) {
-    notify(std::string("by_start.csv is left out: ") + error.what());
-  }
+void write_cell_table(const std::filesystem::path& file, const CellTable& table) {
+  write_table(file, [&](CsvWriter& csv) {
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      add_place(csv, table, i);
+      for (const CellTable::Column& column : table.columns)
+        column.is_infinite(i) ? csv.literal(column.name, "inf")
+                              : csv.probability(column.name, column.values[i]);
+      csv.end_row();
+    }
+  });
+}
+
+void TableFiles::write(std::string_view name, const CellTable& table) const {
+  if (table.columns.empty()) return;
+  write_cell_table(folder / fmt::format("{}.csv", name), table);
+  if (with_rasters) write_rasters(folder, walk, table, notify);
+}
+
+void TableFiles::write(std::string_view name, const CellValues& cells,
+                       std::string_view column) const {
+  write_cell_table(folder / fmt::format("{}.csv", name), cells, column);
+  if (with_rasters)
+    write_rasters(folder, walk,
+                  {2,
+                   cells.coordinates,
+                   {},
+                   {{std::string(column == "survival" ? column : name), cells.values}}},
+                  notify);
+}
+
+void write_exact_tables(const TableFiles& files, const LifetimeLaw& law,
+                        const Execution& execution) {
+  write_law_tables(files.folder, &law, nullptr);
+  files.write("position", exact_position(files.walk, part_of(execution, 0, 0.2)), "chance");
+  const auto if_possible = [&](std::string_view name, const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const InputError& error) {
+      files.notify(fmt::format("{}.csv is left out: {}", name, error.what()));
+    }
+  };
+  if_possible("by_start", [&] {
+    files.write("by_start", exact_survival_by_start(files.walk, part_of(execution, 0.2, 0.4)),
+                "survival");
+  });
+  if_possible("visits",
+              [&] { files.write("visits", exact_visits(files.walk, part_of(execution, 0.4, 1))); });
+}
+
+void write_lifetime_tables(const TableFiles& files, const Lifetime& lifetime) {
+  files.write("lifetime_by_start", lifetime.by_start);
+  files.write("visits", lifetime.visits);
+  if (lifetime.decay_rate.upper != Probability() || lifetime.hazard.upper != Probability())
+    files.write("quasi_stationary", lifetime.quasi_stationary, "chance");
 }
 
 }  // namespace sojourn::output

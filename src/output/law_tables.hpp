@@ -7,6 +7,7 @@
 #include "input/file_context.hpp"
 #include "records/run.hpp"
 #include "sojourn/exact/law.hpp"
+#include "sojourn/exact/lifetime.hpp"
 
 namespace sojourn::output {
 
@@ -19,9 +20,26 @@ void write_law_tables(const std::filesystem::path& folder, const LifetimeLaw* ex
 void write_cell_table(const std::filesystem::path& file, const CellValues& cells,
                       std::string_view column);
 
-/// Writes the law, and finds and writes the position and the survival by start. `notify` hears why
-/// the last is left out, if it is.
-void write_exact_tables(const std::filesystem::path& folder, const Walk& walk,
-                        const LifetimeLaw& law, const Notify& notify, const Execution& execution);
+/// The same for several columns. An infinite value is written as inf.
+void write_cell_table(const std::filesystem::path& file, const CellTable& table);
+
+/// Where and how tables by place are written.
+struct TableFiles {
+  std::filesystem::path folder;
+  const Walk& walk;
+  bool with_rasters = false;
+  /// Hears of what is left out.
+  Notify notify;
+
+  void write(std::string_view name, const CellTable& table) const;
+  /// Its raster is named after the table, unless the column is `survival`.
+  void write(std::string_view name, const CellValues& cells, std::string_view column) const;
+};
+
+/// Writes the law, and finds and writes the position, the visits and the survival by start.
+void write_exact_tables(const TableFiles& files, const LifetimeLaw& law,
+                        const Execution& execution);
+
+void write_lifetime_tables(const TableFiles& files, const Lifetime& lifetime);
 
 }  // namespace sojourn::output

@@ -55,6 +55,12 @@ void require_grid(const Archive& ar, const Rows& rows, const Cell& first, const 
              "a picture does not fit its frame");
 }
 
+/// By name, with its logarithm.
+void if_present(Archive& ar, const char* name, std::optional<Probability>& value) {
+  if (!ar.named()) return ar.stored(value);
+  if (ar.has(name, value.has_value())) ar(name, value ? *value : value.emplace());
+}
+
 input::Value to_value(const Json& json) {
   using Kind = input::Value::Kind;
   if (json.is_string())
@@ -273,12 +279,21 @@ void schema(Archive& ar, records::MachineFacts& x) {
   ar.maybe("walkers_drawn", x.walkers_drawn, x.walkers_drawn.has_value());
 }
 
+void schema(Archive& ar, records::Shading& x) {
+  ar("scale", x.scale);
+  ar("logarithmic", x.logarithmic);
+  ar("low", x.low);
+  ar("high", x.high);
+  ar("rows", x.rows);
+  ar.require(x.low < x.high && std::abs(x.high - x.low) < 1e300, "a scale of shades has no range");
+}
+
 void schema(Archive& ar, records::HeatMap& x) {
   if (ar.named() && (ar.reads() ? ar.json().is_null() : x.rows.empty())) return;
   ar("first", x.first);
   ar("last", x.last);
   ar("scale", x.scale);
-  if (!ar.named()) return ar.stored(x.rows);
+  if (!ar.named()) return ar.stored(x.rows, x.shading);
   // A patch's logarithm, to four decimals; "zero" for 0, and null where there is no cell.
   Json& rows = ar.field("log10_rows")->json();
   for (std::size_t row = 0; row < (ar.reads() ? rows.size() : x.rows.size()); ++row) {
@@ -293,6 +308,43 @@ void schema(Archive& ar, records::HeatMap& x) {
     }
   }
   require_grid(ar, x.rows, x.first, x.last, x.scale);
+  ar.maybe("shading", x.shading, x.shading.has_value());
+  if (x.shading) require_grid(ar, x.shading->rows, x.first, x.last, x.shading->scale);
+}
+
+void schema(Archive& ar, records::PlaceValues& x) {
+  ar("name", x.name);
+  ar.maybe("map", x.map, !x.map.rows.empty());
+  ar.maybe("has_infinite", x.has_infinite, x.has_infinite);
+  if (!ar.named()) return ar.stored(x.by_state);
+  if (!ar.has("by_state", !x.by_state.empty())) return;
+  Json& values = ar.field("by_state")->json();
+  if (ar.reads()) x.by_state.resize(values.size());
+  for (std::size_t i = 0; i < x.by_state.size(); ++i) {
+    Archive inner(values[i], ar.reads() ? Archive::Direction::read : Archive::Direction::write,
+                  Archive::Layout::named);
+    if_present(inner, "value", x.by_state[i]);
+  }
+}
+
+void schema(Archive& ar, records::ExitLifetime& x) {
+  ar("name", x.name);
+  ar("chance", x.chance);
+  if_present(ar, "mean_lifetime", x.mean);
+}
+
+void schema(Archive& ar, records::LifetimeSummary& x) {
+  if_present(ar, "mean_lifetime", x.mean);
+  ar("relative_error_bound", x.relative_error_bound);
+  ar("exits", x.exits);
+  ar("exit_count", x.exit_count);
+  ar.maybe("states", x.states, !x.states.empty());
+  ar("places", x.places);
+  ar.require(std::ranges::all_of(x.places,
+                                 [&](const records::PlaceValues& place) {
+                                   return place.by_state.size() == x.states.size();
+                                 }),
+             "a column does not fit the states");
 }
 
 void schema(Archive& ar, records::Details& x) {
@@ -303,6 +355,8 @@ void schema(Archive& ar, records::Details& x) {
   ar("by_start", x.by_start_map);
   ar.stored(x.final);
   ar.maybe("states", x.states, !x.states.empty());
+  ar.maybe("lifetime", x.lifetime, x.lifetime.has_value());
+  ar.maybe("lifetime_missing", x.lifetime_missing, !x.lifetime_missing.empty());
 }
 
 void schema(Archive& ar, records::AxisSummary& x) {
@@ -351,6 +405,7 @@ void schema(Archive& ar, records::Picture& x) {
 void schema(Archive& ar, records::SamplePath& x) {
   ar("cells", x.cells);
   or_blank(ar, "lifetime", x.lifetime, nullptr);
+  ar.maybe("steered", x.steered, x.steered);
 }
 
 void schema(Archive& ar, records::StateSet& x) {
@@ -401,9 +456,7 @@ void schema(Archive& ar, records::ChainSummary& x) {
 void schema(Archive& ar, records::StateValues& x) {
   ar("state", x.state);
   ar("position", x.position);
-  if (!ar.named()) return ar.stored(x.survival);
-  if (ar.has("survival", x.survival.has_value()))
-    ar("survival", x.survival ? *x.survival : x.survival.emplace());
+  if_present(ar, "survival", x.survival);
 }
 
 void schema(Archive& ar, records::WalkSummary& x) {

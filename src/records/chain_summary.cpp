@@ -59,7 +59,7 @@ std::string describe_path(const SparseChain& chain, const simulate::Path& path) 
     if (step - first > 1) names.back() += fmt::format(" ({} times)", step - first);
   }
   if (step < stood) names.emplace_back("…");
-  return join(names, " → ") +
+  return (path.steered ? "steered: " : "") + join(names, " → ") +
          (path.lifetime > 0 ? fmt::format("; leaves by {} at step {}",
                                           abridge(chain.exit_names()[path.exit]), path.lifetime)
                             : fmt::format("; alive at step {}", stood - 1));

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/progress.hpp"
+#include "exact/lifetime/affordable.hpp"
 #include "exact/method.hpp"
+#include "records/lifetime_summary.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::records {
@@ -12,16 +14,11 @@ namespace {
 using exact::Direction;
 using Pool = HeatMapBuilder::Pool;
 
+constexpr double most_states = Shading::full_size * Shading::full_size;
+
 HeatMap make_heat_map(const CellValues& cells, Pool pool) {
-  if (cells.values.empty() || !cells.names.empty()) return {};
-  const auto cell = [&](std::size_t index) {
-    return model::to_point(std::span(cells.coordinates).subspan(index * cells.axes, cells.axes));
-  };
-  model::Box box = model::Box::of(cell(0));
-  for (std::size_t i = 0; i < cells.values.size(); ++i) box = box.including(cell(i));
-  HeatMapBuilder map(box, cells.axes, cells.axes == 1 ? 400 : 80);
-  for (std::size_t i = 0; i < cells.values.size(); ++i) map.add(cell(i), ExtFloat(cells.values[i]));
-  return map.finish(pool);
+  return cells.names.empty() ? map_of(cells.axes, cells.coordinates, {.values = cells.values}, pool)
+                             : HeatMap();
 }
 
 /// Both lists are in the order of the states' numbers.
@@ -43,7 +40,7 @@ std::vector<StateValues> list_states(const CellValues& position, const CellValue
 
 /// These tables often need the slower arithmetic, and give files with a row for every cell.
 bool is_cheap(const Walk& walk, Direction direction, double operations) {
-  return exact::stepping_cost(model_of(walk), direction).states <= 1e6 &&
+  return exact::stepping_cost(model_of(walk), direction).states <= most_states &&
          20 * exact::operations(model_of(walk), direction) <= operations;
 }
 
@@ -60,22 +57,49 @@ CellValues survival_by_start(const Walk& walk, double operations, const Executio
   }
 }
 
+void add_horizon(const Walk& walk, double operations, const Execution& execution,
+                 Details& details) {
+  details.law = exact_law(walk, CurveDetail::thinned, part_of(execution, 0, 0.4));
+  details.position = exact_position(walk, part_of(execution, 0.4, 0.7));
+  details.position_map = make_heat_map(details.position, Pool::sum);
+  if (model_of(walk).state_box().cells() <= most_states) {
+    details.by_start = survival_by_start(walk, operations, part_of(execution, 0.7, 1));
+    details.by_start_map = make_heat_map(details.by_start, Pool::mean);
+  }
+  details.states = list_states(details.position, details.by_start);
+}
+
+void add_lifetime(const model::Model& model, const std::optional<ExitQuestion>& exit,
+                  double operations, const Execution& execution, Details& details) {
+  details.lifetime_missing = "it is too much work for a report; `sojourn lifetime` finds it";
+  try {
+    const auto lifetime = exact::affordable_lifetime(
+        model, {.variance = false, .decay = false, .by_start = true, .visits = true},
+        {most_states, operations}, execution);
+    if (!lifetime) return;
+    details.lifetime = summarise(*lifetime, exit);
+    details.lifetime_missing.clear();
+  } catch (const LimitError&) {
+    throw;
+  } catch (const InputError&) {
+    details.lifetime_missing =
+        model.has_memory()
+            ? "the walk has memory"
+            : "walkers can get infinitely far, or to cells on which a formula has no value";
+  }
+}
+
 }  // namespace
 
-Details find_details(const Walk& walk, double operations, const Execution& execution) {
+Details find_details(const Walk& walk, const std::optional<ExitQuestion>& exit, double operations,
+                     const Execution& execution) {
   const model::Model& model = model_of(walk);
-
   Details details;
   try {
-    if (model.has_memory() || !is_cheap(walk, Direction::forward, operations)) return details;
-    details.law = exact_law(walk, CurveDetail::thinned, part_of(execution, 0, 0.4));
-    details.position = exact_position(walk, part_of(execution, 0.4, 0.7));
-    details.position_map = make_heat_map(details.position, Pool::sum);
-    if (model.state_box().cells() <= 1e6) {
-      details.by_start = survival_by_start(walk, operations, part_of(execution, 0.7, 1));
-      details.by_start_map = make_heat_map(details.by_start, Pool::mean);
-    }
-    details.states = list_states(details.position, details.by_start);
+    if (!(exit && exit->ever) && !model.has_memory() &&
+        is_cheap(walk, Direction::forward, operations))
+      add_horizon(walk, operations, part_of(execution, 0, 0.5), details);
+    add_lifetime(model, exit, operations, part_of(execution, 0.5, 1), details);
   } catch (const LimitError&) {
     details.final = false;
   }

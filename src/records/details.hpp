@@ -4,8 +4,9 @@
 
 namespace sojourn::records {
 
-/// The exact law, position and survival by start, as far as each is cheap beside `operations`,
-/// which is what the survival alone may take.
-Details find_details(const Walk& walk, double operations, const Execution& execution);
+/// The exact law, position, survival by start and whole lifetime, as far as each is cheap beside
+/// `operations`, which is what the survival alone may take.
+Details find_details(const Walk& walk, const std::optional<ExitQuestion>& exit, double operations,
+                     const Execution& execution);
 
 }  // namespace sojourn::records

@@ -218,7 +218,10 @@ std::optional<Box> summarise_formulas(const Lattice& rules, const SummaryOptions
   const Sample sample = sample_cells(rules);
   Box box = Box::of(sample.cells.front());
   for (const Point& cell : sample.cells) box = box.including(cell);
-  Survey survey(rules, box, options);
+  SummaryOptions drawn = options;
+  // A sample would leave holes in a fine map, and each move has a map of its own.
+  if (!sample.complete || rules.moves().size() > 8) drawn.layer_size.shaded = 0;
+  Survey survey(rules, box, drawn);
   for (const Point& cell : sample.cells) survey.visit(cell, sample.complete);
   summary.rules.push_back({"formulas", "as they work out on " + sample.description});
   survey.describe(summary);

@@ -11,7 +11,9 @@ namespace sojourn::records {
 class LayerSurvey {
  public:
   LayerSurvey(const model::Box& box, std::size_t axes, const SummaryOptions& options)
-      : axes_(axes), map_(box, axes, (axes == 1 ? 2 : 1) * options.layer_size) {}
+      : axes_(axes),
+        map_(box, axes,
+             {(axes == 1 ? 2 : 1) * options.layer_size.listed, options.layer_size.shaded}) {}
 
   void add(const model::Point& cell, ExtFloat value);
   [[nodiscard]] std::uint64_t cells() const { return cells_; }

@@ -60,6 +60,37 @@ struct StateValues {
   std::optional<Probability> survival{};
 };
 
+/// One column of the lifetime's tables by place, and so named.
+struct PlaceValues {
+  std::string name{};
+  /// For a board. An infinite value counts as no cell.
+  HeatMap map{};
+  /// For a chain, by LifetimeSummary::states. Nothing stands for infinity.
+  std::vector<std::optional<Probability>> by_state{};
+  bool has_infinite = false;
+};
+
+struct ExitLifetime {
+  std::string name{};
+  Probability chance{};
+  /// Nothing for "never".
+  std::optional<Probability> mean{};
+};
+
+/// The whole lifetime, with no horizon, cut to what a report can show.
+struct LifetimeSummary {
+  /// Nothing if it is infinite.
+  std::optional<Probability> mean{};
+  /// For the mean, the exits and the values by state.
+  double relative_error_bound = 0;
+  /// The likeliest of `exit_count`.
+  std::vector<ExitLifetime> exits{};
+  std::uint64_t exit_count = 0;
+  /// For a chain: all of them, or the most visited.
+  std::vector<std::string> states{};
+  std::vector<PlaceValues> places{};
+};
+
 /// What is known exactly of the featured point beside its survival. Any part may be missing.
 struct Details {
   std::optional<LifetimeLaw> law;
@@ -71,6 +102,9 @@ struct Details {
   bool final = true;
   /// In place of the maps: all the states, or those with the greatest `position`.
   std::vector<StateValues> states{};
+  std::optional<LifetimeSummary> lifetime{};
+  /// Why there is none. Empty if it was not looked for.
+  std::string lifetime_missing{};
 };
 
 struct RunRecord {

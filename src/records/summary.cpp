@@ -139,9 +139,8 @@ std::string describe(const Walk& walk) {
 }
 
 WalkSummary summarise(const Walk& walk, const SummaryOptions& options) {
-  constexpr std::uint64_t longest_path = 300;
-  const std::vector<simulate::Path> paths = simulate::sample_paths(
-      walk, {options.seed, options.paths, longest_path, options.has_horizon});
+  const std::vector<simulate::Path> paths =
+      simulate::sample_paths(walk, {options.seed, options.paths, options.exit});
   WalkSummary result;
   result.summary = describe(walk);
   result.steps = walk.steps();
@@ -175,7 +174,7 @@ WalkSummary summarise(const Walk& walk, const SummaryOptions& options) {
   result.cells = count_cells(board, result.landscape);
 
   for (const simulate::Path& path : paths) {
-    SamplePath& drawn = result.paths.emplace_back(SamplePath{{}, path.lifetime});
+    SamplePath& drawn = result.paths.emplace_back(SamplePath{{}, path.lifetime, path.steered});
     for (const model::Point& cell : path.cells) {
       drawn.cells.push_back(to_cell(cell, axes));
       seen = seen.including(cell);

@@ -9,6 +9,7 @@
 
 #include "records/chain_summary.hpp"
 #include "records/heat_map.hpp"
+#include "sojourn/model/question.hpp"
 #include "sojourn/model/walk.hpp"
 
 namespace sojourn::records {
@@ -69,6 +70,8 @@ struct SamplePath {
   std::vector<Cell> cells;
   /// The step that killed the walker, or 0 if it was alive when the path ends.
   std::uint64_t lifetime = 0;
+  /// As in simulate::Path.
+  bool steered = false;
 };
 
 struct WalkSummary {
@@ -104,10 +107,9 @@ struct SummaryOptions {
   std::int64_t picture_size = 100;
   std::uint64_t paths = 0;
   std::uint64_t seed = 0;
-  /// The most patches on a side of a layer's map.
-  std::int64_t layer_size = 36;
-  /// If not, paths go on past it.
-  bool has_horizon = true;
+  MapSize layer_size{.listed = 36};
+  /// What the paths should show, if not survival.
+  std::optional<ExitQuestion> exit{};
 };
 
 std::string describe(const Walk& walk);

@@ -24,7 +24,8 @@ Conclusion conclude(const study::Audit& audit) {
 
 TextTable checks(const study::Audit& audit) {
   TextTable table{{"check", "finding", "p", "verdict"}};
-  for (const study::Check& check : audit.judgement.checks) table.rows.push_back(check_row(check));
+  for (const study::Check& check : audit.judgement.checks)
+    table.rows.push_back(check_row(check, "rows"));
   return table;
 }
 
@@ -68,17 +69,19 @@ void add_figures(Page& page, const study::Audit& audit) {
   }
   const ChartAxis steps{"lifetime, T", ScaleKind::whole};
   if (!seen.data.empty()) {
-    page.figure(Chart{steps, {"chance per step", ScaleKind::log}, {exact, seen}}.svg(),
+    page.figure("lifetime-law",
+                Chart{steps, {"chance per step", ScaleKind::log}, {exact, seen}}.svg(),
                 "The law of the lifetime. Sparse steps are pooled.");
   }
-  page.figure(Chart{steps, {"standard deviations"}, {usual, residuals, alive}, 220}.svg(),
+  page.figure("residuals",
+              Chart{steps, {"standard deviations"}, {usual, residuals, alive}, 220}.svg(),
               "Observed less expected. With a right simulator, about 19 in 20 lie in the band, in "
               "no pattern.");
 }
 
 }  // namespace
 
-std::string audit_report(const study::Audit& audit) {
+Page audit_report(const study::Audit& audit) {
   Page page("Audit of " + audit.data_name);
   const Conclusion conclusion = conclude(audit);
   page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
@@ -92,7 +95,7 @@ std::string audit_report(const study::Audit& audit) {
   page.table(walk_table(audit.walk),
              "The rules that the data are held to. T is the number of the fatal step, from 1.");
   add_reproduction(page, "audit", audit.provenance, audit.machine);
-  return page.html();
+  return page;
 }
 
 void write_text(std::ostream& out, const study::Audit& audit) {

@@ -11,8 +11,8 @@ namespace sojourn::report {
 /// Where a rectangle of cells lies in a figure, with row 0 at the top.
 class BoardFrame {
  public:
-  /// The cells from `first` to `last`, in patches of `scale` by `scale`.
-  BoardFrame(Cell first, Cell last, std::int64_t scale, double top);
+  /// The cells from `first` to `last`.
+  BoardFrame(Cell first, Cell last, double top);
 
   /// The middle of a cell.
   [[nodiscard]] Xy at(double row, double column) const;
@@ -20,16 +20,17 @@ class BoardFrame {
   [[nodiscard]] Xy bottom_right() const;
   [[nodiscard]] double cell_size() const { return std::min(cell_.x, cell_.y); }
   /// The figure's height.
-  [[nodiscard]] double foot() const { return bottom_right().y + 46; }
+  [[nodiscard]] double foot() const { return bottom_right().y + 50; }
 
-  /// Fills each patch with the colour that `fill` gives for its row and column, if any.
-  void paint(Svg& svg, const std::function<std::string(std::size_t, std::size_t)>& fill) const;
+  /// Fills the frame with a patch for each character, as one image, which leaves no seams.
+  void paint(Svg& svg, const std::vector<std::string>& rows,
+             const std::function<std::string(char)>& colour_of) const;
   void label_axes(Svg& svg) const;
 
  private:
   Cell first_;
   Cell last_;
-  std::int64_t scale_;
+
   Xy corner_;
   Xy cell_;
 };

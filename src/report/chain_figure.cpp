@@ -169,6 +169,8 @@ class Drawing {
   std::vector<std::pair<Place, std::string>> labels_;
 };
 
+}  // namespace
+
 void add_state_table(Page& page, const records::RunRecord& run) {
   const records::Details& details = run.details;
   if (details.states.empty() || !details.law) return;
@@ -191,14 +193,12 @@ void add_state_table(Page& page, const records::RunRecord& run) {
             "have them all.");
 }
 
-}  // namespace
-
 void add_chain_section(Page& page, const records::RunRecord& run) {
   const ChainSummary& chain = *run.walk.chain;
   page.heading("The chain");
   if (!chain.nodes.empty()) {
     page.figure(
-        Drawing(chain).svg(),
+        "chain", Drawing(chain).svg(),
         chain.graph.size() <= most_labelled_edges
             ? "The states, and the chance of each step between them."
             : "The states, and the steps between them. A thicker arrow is a likelier step.");
@@ -212,7 +212,6 @@ void add_chain_section(Page& page, const records::RunRecord& run) {
   for (const std::string& path : chain.paths)
     paths.rows.push_back({std::to_string(paths.rows.size() + 1), path});
   page.table(paths, "Sample paths.");
-  add_state_table(page, run);
 }
 
 }  // namespace sojourn::report

@@ -70,12 +70,14 @@ void draw_series(Svg& svg, const DataSeries& series, const Mapping& x, const Map
   std::vector<Xy> points;
   if (series.data.size() > 150) radius = std::min(radius, 1.8);
   for (const Datum& datum : series.data) {
-    const Xy at{x(datum.x), y(series.style == Style::band ? datum.upper : datum.y)};
+    const Xy at{x(datum.x) + series.shift, y(series.style == Style::band ? datum.upper : datum.y)};
     if (series.style == Style::band || std::isfinite(datum.y)) points.push_back(at);
     if (series.style != Style::points) continue;
     if (datum.lower < datum.upper)
       svg.line({at.x, y(datum.lower)}, {at.x, y(datum.upper)}, series.pen);
     if (std::isfinite(datum.y)) svg.marker(at, series.marker, series.pen.colour, radius);
+    if (datum.misses)
+      svg.marker({at.x, std::isfinite(datum.y) ? at.y : y(datum.upper)}, Marker::halo, colour::red);
   }
   if (series.style == Style::line) svg.line(points, series.pen);
   if (series.style != Style::band) return;
@@ -112,6 +114,11 @@ std::string Chart::svg() const {
   for (const DataSeries& one : series) {
     if (!one.name.empty() && !one.data.empty()) draw_sample(svg, one, legend.add(one.name));
   }
+  const auto has_miss = [](const DataSeries& one) {
+    return std::ranges::any_of(one.data, &Datum::misses);
+  };
+  if (std::ranges::any_of(series, has_miss))
+    svg.marker(legend.add("the interval misses"), Marker::halo, colour::red);
   const double top = legend.bottom();
   const double bottom = top + height;
   across.set_pixels(left, right);

@@ -24,6 +24,8 @@ struct Datum {
   double y = 0;
   double lower = y;
   double upper = y;
+  /// Whether the interval misses the exact value. It is then circled.
+  bool misses = false;
 };
 
 struct DataSeries {
@@ -41,6 +43,8 @@ struct DataSeries {
   Pen pen{};
   Marker marker = Marker::circle;
   std::vector<Datum> data{};
+  /// To the right, in the units of the figure, so that markers do not hide each other.
+  double shift = 0;
 };
 
 struct Chart {

@@ -1,4 +1,4 @@
-// The figures about one point: how its estimate converges, and its survival curve.
+// How one point's estimate converges.
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "report/figures.hpp"
 #include "report/numbers.hpp"
 #include "report/plotting.hpp"
-#include "stats/names.hpp"
+#include "report/residuals.hpp"
 
 namespace sojourn::report {
 namespace {
@@ -17,6 +17,11 @@ using Style = DataSeries::Style;
 
 double log_walkers(const simulate::Checkpoint& point) {
   return std::log10(static_cast<double>(point.walkers));
+}
+
+bool misses(const records::PointRecord& point, const simulate::Checkpoint& at) {
+  return point.exact && !records::holds(at.interval.lower, at.interval.upper, point.exact->survival,
+                                        point.exact->relative_error_bound);
 }
 
 ChartAxis walkers_axis() { return {"walkers, N", ScaleKind::log}; }
@@ -43,6 +48,7 @@ void add_estimate_figure(Page& page, const records::PointRecord& point) {
       estimates.data.push_back(
           y.datum(log_walkers(at), at.survival, at.interval.lower, at.interval.upper));
     }
+    (at.survival.is_zero() ? bounds : estimates).data.back().misses = misses(point, at);
   }
   DataSeries exact = exact_line();
   if (point.exact && std::isfinite(y(point.exact->survival))) {
@@ -51,6 +57,7 @@ void add_estimate_figure(Page& page, const records::PointRecord& point) {
                   {log_walkers(point.convergence.back()) + 0.1, y(point.exact->survival)}};
   }
   page.figure(
+      "estimate",
       Chart{walkers_axis(),
             y.axis((point.estimate.exit ? "" : "survival, ") +
                    symbol_of(point.estimate.steps, point.estimate.exit)),
@@ -91,6 +98,7 @@ void add_error_figure(Page& page, const records::PointRecord& point) {
     if (at.rms_error) typical.data.push_back({x, std::log10(*at.rms_error)});
   }
   page.figure(
+      "error",
       Chart{walkers_axis(), {"absolute error", ScaleKind::log}, {theory, width, error, typical}}
           .svg(),
       fmt::format("Error against walkers. The dashed line is the standard error, which falls as N "
@@ -103,45 +111,18 @@ void add_error_figure(Page& page, const records::PointRecord& point) {
                         "should follow it, once a batch has survivors."));
 }
 
-void add_curve_figure(Page& page, const records::PointRecord& point) {
-  const std::vector<BandPoint>& curve = point.estimate.curve;
-  if (curve.empty()) {
-    page.paragraph("This estimator gives no curve.");
-    return;
+void add_residual_figure(Page& page, const records::PointRecord& point) {
+  if (!point.exact || point.estimate.survival.is_zero()) return;
+  DataSeries estimates{"estimate and interval", Style::points, {colour::blue}};
+  for (const simulate::Checkpoint& at : point.convergence) {
+    estimates.data.push_back(residual(log_walkers(at),
+                                      {at.survival, at.interval.lower, at.interval.upper},
+                                      point.exact->survival));
+    estimates.data.back().misses = misses(point, at);
   }
-  ProbabilityAxis y;
-  for (const BandPoint& at : curve) y.consider(at.survival.is_zero() ? at.upper : at.survival);
-  if (point.exact) y.consider(point.exact->survival);
-
-  const std::string level = format_level(point.estimate.interval.confidence);
-  DataSeries band{level + " simultaneous band", Style::band, {colour::blue}};
-  DataSeries simulated{"simulated", Style::line, {colour::blue, 2.5}};
-  DataSeries exact = exact_line();
-  std::size_t outside = 0;
-  for (std::size_t i = 0; i < curve.size(); ++i) {
-    const auto step = static_cast<double>(curve[i].step);
-    band.data.push_back(y.datum(step, curve[i].survival, curve[i].lower, curve[i].upper));
-    simulated.data.push_back({step, y(curve[i].survival)});
-    if (!point.exact) continue;
-    const Probability truth = point.exact->curve[i].survival;
-    exact.data.push_back({step, y(truth)});
-    if (!records::holds(curve[i].lower, curve[i].upper, truth, point.exact->relative_error_bound)) {
-      ++outside;
-    }
-  }
-  if (curve.size() == 1) simulated.style = Style::points;
-  std::string caption = fmt::format(
-      "The survival curve. The band holds at all {} recorded steps at once with probability at "
-      "least {} ({}), and may be thinner than the line.",
-      curve.size(), level, stats::name_of(point.estimate.curve_guarantee));
-  if (point.exact) {
-    caption += outside == 0
-                   ? " The exact curve lies inside it at every one."
-                   : fmt::format(" The exact curve lies outside it at {} of them.", outside);
-  }
-  Chart chart{{"step, k", ScaleKind::whole}, y.axis("survival, S(k)"), {band, simulated, exact}};
-  if (curve.back().survival < Probability(0.5)) chart.y.includes = {y(Probability())};
-  page.figure(chart.svg(), caption);
+  page.figure("estimate-residuals", residual_svg(walkers_axis(), {estimates}),
+              "The same estimates less the exact answer, each magnified so that its interval is 2 "
+              "long. An interval holds the exact answer if its bar crosses the dashed line.");
 }
 
 }  // namespace sojourn::report

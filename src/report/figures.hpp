@@ -9,14 +9,25 @@ namespace sojourn::report {
 
 void add_estimate_figure(Page& page, const records::PointRecord& point);
 void add_error_figure(Page& page, const records::PointRecord& point);
-void add_curve_figure(Page& page, const records::PointRecord& point);
-void add_law_figure(Page& page, const LifetimeLaw* exact, const EstimatedLaw* estimated);
+/// The estimate's distance from the exact answer, on a scale that keeps the intervals in sight.
+void add_residual_figure(Page& page, const records::PointRecord& point);
+/// The curve, its residuals, and the law that its tail follows.
+void add_curve_figures(Page& page, const records::PointRecord& point);
+void add_law_figure(Page& page, const records::RunRecord& run);
+/// The mean lifetime, the exits and the answers by place, with their heading.
+void add_lifetime_section(Page& page, const records::RunRecord& run);
+/// A sentence on why the sides take unequal shares, if they can. It begins with a space.
+std::string explain_exits(const records::WalkSummary& walk);
 
 struct HeatMapWords {
+  /// For the file.
+  std::string name;
   std::string label;
   std::string caption;
   /// "summed" or "averaged"
   std::string pooled;
+  /// What a patch without a value is.
+  std::string blank = "a place where no walker stands";
 };
 void add_heat_map(Page& page, const records::HeatMap& map, std::size_t axes,
                   const HeatMapWords& words);
@@ -26,6 +37,7 @@ void add_method_figure(Page& page, const records::RunRecord& run);
 void add_sweep_figure(Page& page, const records::RunRecord& run);
 /// With its heading and its tables.
 void add_chain_section(Page& page, const records::RunRecord& run);
+void add_state_table(Page& page, const records::RunRecord& run);
 void add_walk_figure(Page& page, const records::WalkSummary& walk);
 
 }  // namespace sojourn::report

@@ -1,21 +1,24 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "report/board_frame.hpp"
 #include "report/figures.hpp"
 #include "report/plotting.hpp"
+#include "report/png.hpp"
 
 namespace sojourn::report {
 namespace {
+
+using records::Shading;
 
 /// From pale yellow to dark blue, falling steadily in lightness, so that it reads in grey too.
 std::string shade(double share) {
   constexpr std::array<std::array<double, 3>, 4> stops{
       {{253, 246, 200}, {120, 198, 178}, {30, 120, 175}, {12, 30, 90}}};
-  constexpr double shades = 48;  // few enough for runs of equal cells
-  const double at = std::round(std::clamp(share, 0.0, 1.0) * shades) / shades * (stops.size() - 1);
+  const double at = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
   const auto from = std::min(static_cast<std::size_t>(at), stops.size() - 2);
   std::string colour = "#";
   for (std::size_t channel = 0; channel < 3; ++channel) {
@@ -26,8 +29,9 @@ std::string shade(double share) {
   return colour;
 }
 
-std::string profile_svg(const records::HeatMap& map, const ProbabilityAxis& y,
-                        std::string_view label) {
+std::string profile_svg(const records::HeatMap& map, std::string_view label) {
+  ProbabilityAxis y;
+  for (const auto& value : map.rows.front()) y.consider(value.value_or(Probability()));
   DataSeries points{"", DataSeries::Style::points, {colour::blue}};
   std::int64_t cell = map.first[1];
   for (const auto& value : map.rows.front()) {
@@ -37,32 +41,35 @@ std::string profile_svg(const records::HeatMap& map, const ProbabilityAxis& y,
   return Chart{{"cell", ScaleKind::whole}, y.axis(std::string(label)), {points}, 220}.svg();
 }
 
-std::string grid_svg(const records::HeatMap& map, const ProbabilityAxis& scale,
-                     std::string_view label) {
-  constexpr std::string_view no_value = "#ececec";
-  const double high = scale.most();
+std::string colour_of(char tile) {
+  if (tile == Shading::zero) return "#ffffff";
+  if (tile == Shading::no_cell) return "#d9d9d9";
+  return shade(static_cast<double>(tile - Shading::lightest) /
+               (Shading::darkest - Shading::lightest));
+}
 
-  const double low = scale.is_log() ? std::min(high - 1, std::max(scale.least(), high - 12)) : 0;
-  const auto share = [&](double value) { return high > low ? (value - low) / (high - low) : 0; };
-
+std::string grid_svg(const records::HeatMap& map, const Shading& shading, std::string_view label) {
   Svg svg;
-  constexpr double bar_left = 260;
+  constexpr double bar_left = 280;
   constexpr double bar_width = 320;
   svg.text({bar_left - 14, 15}, label, Anchor::end);
-  for (int i = 0; i < 40; ++i)
-    svg.rectangle({bar_left + i * bar_width / 40, 4}, {bar_width / 40 + 0.5, 12}, shade(i / 39.0));
-  if (high > low) {
-    for (const Tick& tick : make_ticks(scale.axis("").kind, low, high, 4)) {
-      const double x = bar_left + share(tick.at) * bar_width;
-      svg.line({x, 16}, {x, 20}, {colour::grey, 1});
-      svg.text({x, 35}, tick.label, Anchor::middle);
-    }
+  std::string bar;
+  for (char tile = Shading::lightest; tile <= Shading::darkest; ++tile) bar += tile;
+  svg.image({bar_left, 4}, {bar_width, 12}, png_address({bar}, colour_of));
+  double free_from = 0;  // a label that would touch the one before is left out
+  for (const Tick& tick : make_ticks(shading.logarithmic ? ScaleKind::log : ScaleKind::linear,
+                                     shading.low, shading.high, 5)) {
+    const double x = bar_left + (tick.at - shading.low) / (shading.high - shading.low) * bar_width;
+    if (x - text_width(tick.label) / 2 < free_from) continue;
+    free_from = x + text_width(tick.label) / 2 + 6;
+    svg.line({x, 16}, {x, 20}, {colour::grey, 1});
+    svg.text({x, 35}, tick.label, Anchor::middle);
   }
-  const BoardFrame frame(map.first, map.last, map.scale, 44);
-  frame.paint(svg, [&](std::size_t row, std::size_t column) {
-    const auto& value = map.rows[row][column];
-    return value && !value->is_zero() ? shade(share(scale(*value))) : std::string(no_value);
-  });
+  const BoardFrame frame(map.first, map.last, 44);
+  frame.paint(svg, shading.rows, colour_of);
+  const Xy from = frame.top_left();
+  const Xy to = frame.bottom_right();
+  svg.line(std::array<Xy, 5>{{from, {to.x, from.y}, to, {from.x, to.y}, from}}, {colour::grey, 1});
   frame.label_axes(svg);
   return svg.finish(frame.foot(), label);
 }
@@ -71,24 +78,25 @@ std::string grid_svg(const records::HeatMap& map, const ProbabilityAxis& scale,
 
 void add_heat_map(Page& page, const records::HeatMap& map, std::size_t axes,
                   const HeatMapWords& words) {
-  std::vector<Probability> values;
-  for (const auto& row : map.rows) {
-    for (const auto& value : row) {
-      if (value && !value->is_zero()) values.push_back(*value);
-    }
-  }
-  // The faintest tenth does not decide the scale.
-  std::sort(values.begin(), values.end());
-  ProbabilityAxis scale;
-  for (std::size_t i = values.size() / 10; i < values.size(); ++i) scale.consider(values[i]);
-  if (!std::isfinite(scale.most())) return;
+  const Shading shading = map.shading ? *map.shading : Shading::of(map.rows, map.scale);
+  if (shading.rows.empty()) return;
+  const auto shows = [&](char tile) {
+    return axes > 1 && std::ranges::any_of(shading.rows, [&](const std::string& row) {
+             return row.find(tile) != std::string::npos;
+           });
+  };
   std::string caption = words.caption;
-  if (axes > 1) caption += " Grey is 0, or no cell.";
+  if (shows(Shading::zero)) caption += " White is 0.";
+  if (shows(Shading::no_cell)) caption += fmt::format(" Grey is {}.", words.blank);
+  if (axes > 1 && shading.logarithmic)
+    caption += " The scale is logarithmic, and its lightest shade takes all smaller values too.";
   if (axes > 2)
     caption += fmt::format(" Values are {} over all but the first two axes.", words.pooled);
-  if (map.scale > 1)
-    caption += fmt::format(" Values are {} over patches {} cells wide.", words.pooled, map.scale);
-  page.figure(axes == 1 ? profile_svg(map, scale, words.label) : grid_svg(map, scale, words.label),
+  if (shading.scale > 1)
+    caption +=
+        fmt::format(" Values are {} over patches {} cells wide.", words.pooled, shading.scale);
+  page.figure(words.name,
+              axes == 1 ? profile_svg(map, words.label) : grid_svg(map, shading, words.label),
               caption);
 }
 

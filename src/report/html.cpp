@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <ostream>
+
+#include "core/files.hpp"
 #include "core/text.hpp"
 
 namespace sojourn::report {
@@ -75,10 +78,21 @@ void Page::code(std::string_view text) {
   body_ += fmt::format("<pre>{}</pre>\n", join(lines, "\n"));
 }
 
-void Page::figure(std::string_view svg, std::string_view caption) {
+void Page::figure(std::string_view name, std::string_view svg, std::string_view caption) {
+  constexpr std::string_view opening = "<svg";
+  const std::size_t content = svg.find('>') + 1;
+  figures_.push_back(
+      {fmt::format("{:02}-{}.svg", figures_.size() + 1, name),
+       fmt::format(
+           "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
+           "font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\" "
+           "font-size=\"13\"{}\n{}\n"
+           "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>{}",
+           svg.substr(opening.size(), content - opening.size()), element("desc", caption),
+           svg.substr(content))});
   body_ += fmt::format(
       "<figure class=\"drawing\">\n{}<figcaption><b>Figure {}.</b> {}</figcaption></figure>\n", svg,
-      ++figures_, escape(caption));
+      figures_.size(), escape(caption));
 }
 
 void Page::table(const TextTable& table, std::string_view caption) {
@@ -92,6 +106,18 @@ std::string Page::html() const {
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
       "{}\n<style>{}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
       element("title", title_), style, body_);
+}
+
+void Page::write(const std::filesystem::path& file) const {
+  write_file(file, [&](std::ostream& out) { out << html(); });
+  if (figures_.empty()) return;
+  const std::filesystem::path folder = file.parent_path() / "figures";
+  std::error_code error;
+  create_directory(folder, error);
+  check_written(folder, error);
+  const std::string prefix = file.stem() == "report" ? "" : file.stem().string() + '-';
+  for (const Figure& figure : figures_)
+    write_file(folder / (prefix + figure.file_name), [&](std::ostream& out) { out << figure.svg; });
 }
 
 }  // namespace sojourn::report

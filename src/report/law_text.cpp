@@ -52,7 +52,7 @@ void write_text(std::ostream& out, const EstimatedLaw& law) {
   out << '\n' << exit_table(nullptr, &law).to_terminal();
 }
 
-void write_text(std::ostream& out, const Lifetime& lifetime) {
+TextTable lifetime_table(const Lifetime& lifetime, const LifetimeOptions& options) {
   TextTable table;
   const auto add = [&](std::string name, std::string value, std::string remark = "") {
     table.rows.push_back({std::move(name), std::move(value), std::move(remark)});
@@ -68,16 +68,25 @@ void write_text(std::ostream& out, const Lifetime& lifetime) {
     add("mean lifetime", format_exact(moments->mean, moments->mean_error_bound),
         "relative error below " +
             ceiling(Probability(error_as_shown(moments->mean, moments->mean_error_bound))));
-    add_with_bound("variance", moments->variance, ExtFloat(moments->variance_error_bound));
-  } else {
+    if (options.variance)
+      add_with_bound("variance", moments->variance, ExtFloat(moments->variance_error_bound));
+  } else if (options.mean || options.variance) {
     add("mean lifetime", "inf", "some walkers live for ever");
   }
-  const DecayRate& rate = lifetime.decay_rate;
-  add_with_bound("decay rate", rate.value, gap(ExtFloat(rate.upper), ExtFloat(rate.lower)));
-  for (const ExitChance& exit : lifetime.exits) {
-    add("exit " + abridge(exit.name), format_exact(exit.chance, lifetime.exit_error_bound),
-        "relative error below " +
-            ceiling(Probability(error_as_shown(exit.chance, lifetime.exit_error_bound))));
+  for (const auto& [name, rate] :
+       {std::pair{"decay rate", lifetime.decay_rate}, {"hazard", lifetime.hazard}}) {
+    if (options.decay)
+      add_with_bound(name, rate.value, gap(ExtFloat(rate.upper), ExtFloat(rate.lower)));
+  }
+  const auto add_relative = [&](std::string name, Probability value, double bound) {
+    add(std::move(name), format_exact(value, bound),
+        "relative error below " + ceiling(Probability(error_as_shown(value, bound))));
+  };
+  for (std::size_t i = 0; i < lifetime.exits.size(); ++i) {
+    add_relative("exit " + abridge(lifetime.exits[i].name), lifetime.exits[i].chance,
+                 lifetime.exit_error_bound);
+    if (const auto& mean = lifetime.exit_details[i].mean)
+      add_relative("  their mean lifetime", *mean, lifetime.exit_mean_error_bound);
   }
   if (const std::vector<Probability>& values = lifetime.quasi_stationary.values; !values.empty()) {
     const CellValues& cells = lifetime.quasi_stationary;
@@ -87,10 +96,17 @@ void write_text(std::ostream& out, const Lifetime& lifetime) {
                     cells.names.empty() ? model::format_cell(cells.cell(peak))
                                         : abridge(cells.names[peak])));
   }
-  out << table.to_terminal();
+  return table;
+}
+
+void write_text(std::ostream& out, const Lifetime& lifetime, const LifetimeOptions& options) {
+  out << lifetime_table(lifetime, options).to_terminal();
   if (lifetime.moments && lifetime.moments->fraction) {
     out << "\nmean lifetime = " << lifetime.moments->fraction->to_string() << '\n';
   }
+  for (std::size_t i = 0; options.rational && i < lifetime.exits.size(); ++i)
+    out << fmt::format("exit {} = {}\n", abridge(lifetime.exits[i].name),
+                       lifetime.exit_details[i].fraction->to_string());
 }
 
 }  // namespace sojourn::report

@@ -50,9 +50,9 @@ void write_layers(std::ostream& out, const records::WalkSummary& walk) {
 
 void add_layers(Page& page, const records::WalkSummary& walk) {
   for (const records::LayerSummary& layer : walk.layers)
-    add_heat_map(
-        page, layer.map, walk.axes.size(),
-        {abridge(layer.name, 32), fmt::format("The {}, by cell.", layer.name), "averaged"});
+    add_heat_map(page, layer.map, walk.axes.size(),
+                 {"layer", abridge(layer.name, 32), fmt::format("The {}, by cell.", layer.name),
+                  "averaged"});
 }
 
 }  // namespace sojourn::report

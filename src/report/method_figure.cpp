@@ -59,7 +59,7 @@ void add_method_figure(Page& page, const records::RunRecord& run) {
         round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
     const auto efficiency = estimate.variance_times_cost();
     table.rows.push_back(
-        {name, fmt::format("{:.2g}", static_cast<double>(estimate.walker_steps)),
+        {name, with_commas(estimate.walker_steps),
          estimate.survival.is_zero() ? "none" : shown.value,
          fmt::format("{} to {}{}", shown.lower, shown.upper,
                      estimate.reliable ? "" : " (unreliable)"),
@@ -67,7 +67,7 @@ void add_method_figure(Page& page, const records::RunRecord& run) {
          efficiency && estimate.reliable ? fmt::format("{:.2g}", *efficiency) : "unknown"});
   }
   page.heading("The methods");
-  page.figure(chart.svg(),
+  page.figure("methods", chart.svg(),
               "Error against work. Lines are the intervals' half-widths, relative to the estimates "
               "and cut off at 10. "
               "Markers are the true errors, where the exact answer is known; a method that finds "

@@ -20,7 +20,10 @@ class ProbabilityAxis {
     most_ = std::max(most_, value.log10());
   }
 
-  [[nodiscard]] bool is_log() const { return most_ - least_ > 2.5 || least_ < -250; }
+  /// For a logarithmic axis across: a power law is then a straight line.
+  void prefer_log() { widest_linear_ = 0.3; }
+
+  [[nodiscard]] bool is_log() const { return most_ - least_ > widest_linear_ || least_ < -250; }
   /// The extremes, in the units of this axis.
   [[nodiscard]] double least() const { return is_log() ? least_ : std::pow(10.0, least_); }
   [[nodiscard]] double most() const {
@@ -38,8 +41,20 @@ class ProbabilityAxis {
   }
 
  private:
+  double widest_linear_ = 2.5;
   double least_ = std::numeric_limits<double>::infinity();
   double most_ = -std::numeric_limits<double>::infinity();
+};
+
+struct StepAxis {
+  bool is_log = false;
+
+  [[nodiscard]] ChartAxis axis() const {
+    return {"step, k", is_log ? ScaleKind::log : ScaleKind::whole};
+  }
+  double operator()(std::uint64_t step) const {
+    return is_log ? std::log10(static_cast<double>(step)) : static_cast<double>(step);
+  }
 };
 
 inline DataSeries exact_line(std::string name = "exact") {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "core/text.hpp"
 #include "report/chain_tables.hpp"
@@ -21,8 +22,9 @@ std::string featured_sentences(const records::RunRecord& run) {
   const Estimate& estimate = point.estimate;
   const auto shown =
       round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
-  std::string text =
-      run.points.size() > 1 ? "At " + run.sweep.describe(run.featured) + ", " : "Here ";
+  std::string text = run.points.size() > 1
+                         ? "Take the point with " + run.sweep.describe(run.featured) + ". There, "
+                         : "Here, ";
   if (estimate.survival.is_zero() && estimate.exit) {
     text += fmt::format("none of {} left that way, so the chance of {} is at most {}",
                         counted(estimate.walkers, "walker"),
@@ -38,10 +40,23 @@ std::string featured_sentences(const records::RunRecord& run) {
   }
   text += fmt::format(" ({}). ", describe_interval(estimate.interval));
   if (!point.exact) return text + "The exact answer is out of reach: " + point.exact_missing + ".";
+  const double truth = point.exact->survival.to_double();
+  const bool seems_inside = truth > 0 && std::strtod(shown.lower.c_str(), nullptr) <= truth &&
+                            truth <= std::strtod(shown.upper.c_str(), nullptr);
   return text +
-         fmt::format("The exact answer, {}, lies {} that interval.",
+         fmt::format("The exact answer, {}, lies {}.",
                      format_exact(point.exact->survival, point.exact->relative_error_bound, 10),
-                     point.covered() ? "inside" : "outside");
+                     point.covered() ? "inside that interval"
+                     : seems_inside
+                         ? "just outside that interval, whose ends are rounded outwards here"
+                         : "outside that interval");
+}
+
+bool misses_by_approximation(const records::PointRecord& point) {
+  const Estimate& estimate = point.estimate;
+  return point.p_value && !point.covered() && estimate.replicates == 0 &&
+         estimate.interval.guarantee == Guarantee::asymptotic &&
+         std::min(estimate.survivors, estimate.walkers - estimate.survivors) < 10;
 }
 
 void mark_partial(const records::RunRecord& run, Conclusion& conclusion) {
@@ -111,18 +126,26 @@ Conclusion conclude(const records::RunRecord& run) {
     result.headline = "The estimate is unreliable, and may be far too low.";
   } else if (compared == 0) {
     result.headline = "The simulation gives an estimate, with no exact answer to check it against.";
+  } else if (misses_by_approximation(run.points[run.featured])) {
+    result.headline = "The walkers agree with the exact answer, but the interval misses it.";
+    result.detail +=
+        " That interval rests on an approximation, which fails when so few walkers survive or die. "
+        "Clopper-Pearson's needs none.";
   } else if (covered < compared) {
     result.headline = "The simulation agrees with the exact answer, within chance.";
   }
   if (run.points.size() > 1 && compared > 0) {
     result.detail += fmt::format(
-        " Over the sweep, {} of {} hold the exact answer; on average, at most {:.3g} would miss.",
-        with_commas(covered), counted(compared, "interval"), expected_misses);
+        " Over the sweep, {} of {} hold the exact answer. By chance alone, up to {:.3g}% of such "
+        "intervals miss it.",
+        with_commas(covered), counted(compared, "interval"),
+        100 * expected_misses / static_cast<double>(compared));
   }
   if (covered < compared || result.alarm) {
     result.detail += fmt::format(
-        " The largest departure has p = {:.2g}, corrected for {}; below {} counts as disagreement.",
-        std::min(1.0, corrected_p), counted(compared, "comparison"), false_alarm_rate);
+        " A right simulator would stray as far as this one did, somewhere in {}, with a chance of "
+        "{:.2g}. Only a chance below {} counts as disagreement.",
+        counted(compared, "comparison"), std::min(1.0, corrected_p), false_alarm_rate);
   }
   if (run.points.size() > 1 && missing > 0) {
     result.detail +=

@@ -43,10 +43,7 @@ std::string introduction(const records::RunRecord& run) {
           ? fmt::format("{} is the chance of {}. ", symbol_of(estimate.steps, estimate.exit),
                         event_of(estimate.steps, estimate.exit))
           : "S(k) is the chance that a walker is still alive after k steps. ";
-  if (run.points.size() > 1) {
-    text += fmt::format("Unless they say otherwise, the figures are for {}. ",
-                        run.sweep.describe(run.featured));
-  }
+
   text +=
       fmt::format("The method is {}. {}", describe_method(point.estimate), point.estimate.reason);
   if (!point.exact) return text;
@@ -78,11 +75,12 @@ void add_estimates(Page& page, const records::RunRecord& run) {
   page.heading("Convergence");
   page.paragraph(introduction(run));
   add_estimate_figure(page, featured);
+  add_residual_figure(page, featured);
   add_error_figure(page, featured);
   add_method_figure(page, run);
   if (featured.estimate.exit) return;
   page.heading("Survival by step");
-  add_curve_figure(page, featured);
+  add_curve_figures(page, featured);
 }
 
 void add_walk_section(Page& page, const records::RunRecord& run) {
@@ -90,13 +88,21 @@ void add_walk_section(Page& page, const records::RunRecord& run) {
   add_walk_figure(page, run.walk);
   page.table(walk_table(run.walk), "The rules, as they were understood.");
   add_layers(page, run.walk);
+}
+
+void add_horizon_maps(Page& page, const records::RunRecord& run) {
+  if (run.details.position_map.rows.empty() && run.details.by_start_map.rows.empty() &&
+      run.details.states.empty())
+    return;
+  page.heading("After " + counted(run.walk.steps, "step"));
+  add_state_table(page, run);
   add_heat_map(page, run.details.position_map, run.walk.axes.size(),
-               {"alive and here",
+               {"position", "alive and here",
                 fmt::format("The exact chance of being alive and on each cell after {}.",
                             counted(run.walk.steps, "step")),
-                "summed"});
+                "summed", "a cell that no walker can be on at that step"});
   add_heat_map(page, run.details.by_start_map, run.walk.axes.size(),
-               {fmt::format("S({}) from here", run.walk.steps),
+               {"survival-by-start", fmt::format("S({}) from here", run.walk.steps),
                 "Exact survival from every start cell.", "averaged"});
 }
 
@@ -129,7 +135,7 @@ void add_reproduction(Page& page, std::string_view command, const input::Provena
   }
 }
 
-std::string run_report(const records::RunRecord& run) {
+Page run_report(const records::RunRecord& run) {
   const records::PointRecord& featured = run.points[run.featured];
   const bool swept = run.points.size() > 1;
   Page page(run.provenance.title.empty()
@@ -138,21 +144,21 @@ std::string run_report(const records::RunRecord& run) {
   const Conclusion conclusion = conclude(run);
   page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
   for (const std::string& warning : featured.estimate.warnings) page.paragraph(warning);
-
-  if (featured.has_estimate()) add_estimates(page, run);
-
-  if (const auto& law = featured.estimate.law; law || run.details.law) {
-    page.heading("Lifetimes");
-    add_law_figure(page, run.details.law ? &*run.details.law : nullptr, law ? &*law : nullptr);
-  }
+  if (swept)
+    page.paragraph(fmt::format("Unless they say otherwise, the figures are for {}.",
+                               run.sweep.describe(run.featured)));
 
   run.walk.chain ? add_chain_section(page, run) : add_walk_section(page, run);
+  if (featured.has_estimate()) add_estimates(page, run);
   if (swept) add_sweep(page, run);
+  add_law_figure(page, run);
+  add_horizon_maps(page, run);
+  add_lifetime_section(page, run);
   add_reproduction(page, "run", run.provenance, run.machine);
-  page.paragraph(fmt::format("Seed: {}.", distinct(run, [](const Estimate& estimate) {
-                               return std::to_string(estimate.seed);
-                             })));
-  return page.html();
+  page.paragraph(fmt::format(
+      "Seed: {}. Each figure is also a file of its own, in the folder “figures” beside this page.",
+      distinct(run, [](const Estimate& estimate) { return std::to_string(estimate.seed); })));
+  return page;
 }
 
 }  // namespace sojourn::report

@@ -8,7 +8,7 @@
 namespace sojourn::report {
 
 /// report.html: one file that needs no network and no script.
-std::string run_report(const records::RunRecord& run);
+Page run_report(const records::RunRecord& run);
 
 /// The section that ends every report.
 void add_reproduction(Page& page, std::string_view command, const input::Provenance& from,

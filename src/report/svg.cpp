@@ -42,6 +42,13 @@ void Svg::rectangle(Xy corner, Xy size, std::string_view fill) {
                        corner.x, corner.y, size.x, size.y, fill);
 }
 
+void Svg::image(Xy corner, Xy size, std::string_view address) {
+  body_ += fmt::format(
+      "<image x=\"{:.2f}\" y=\"{:.2f}\" width=\"{:.2f}\" height=\"{:.2f}\" "
+      "preserveAspectRatio=\"none\" href=\"{}\"/>\n",
+      corner.x, corner.y, size.x, size.y, address);
+}
+
 void Svg::marker(Xy at, Marker shape, std::string_view fill, double radius) {
   const auto around = [&](std::initializer_list<Xy> offsets) {
     std::vector<Xy> points;
@@ -56,6 +63,11 @@ void Svg::marker(Xy at, Marker shape, std::string_view fill, double radius) {
       body_ += fmt::format(
           R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}" stroke="{}" stroke-width="1.5"/>)",
           at.x, at.y, radius - 0.5, shape == Marker::ring ? "#fff" : fill, fill);
+      break;
+    case Marker::halo:
+      body_ += fmt::format(
+          R"(<circle cx="{:.1f}" cy="{:.1f}" r="8" fill="none" stroke="{}" stroke-width="1.8"/>)",
+          at.x, at.y, fill);
       break;
     case Marker::square: area(around({{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}), fill, 1); break;
     case Marker::diamond: area(around({{0, -1.4}, {1.4, 0}, {0, 1.4}, {-1.4, 0}}), fill, 1); break;
@@ -82,12 +94,14 @@ void Svg::text(Xy at, std::string_view words, Anchor anchor, bool upright) {
 }
 
 std::string Svg::finish(double height, std::string_view label) const {
-  return fmt::format("<svg viewBox=\"0 0 {} {:.0f}\" role=\"img\" aria-label=\"{}\">\n{}</svg>\n",
-                     width, height, escape(label), body_);
+  return fmt::format(
+      "<svg width=\"{0}\" height=\"{1:.0f}\" viewBox=\"0 0 {0} {1:.0f}\" role=\"img\" "
+      "aria-label=\"{2}\">\n{3}</svg>\n",
+      width, height, escape(label), body_);
 }
 
 double text_width(std::string_view words) {
-  return 6.7 * static_cast<double>(
+  return 7.3 * static_cast<double>(
                    std::ranges::count_if(words, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 

@@ -18,6 +18,7 @@ inline constexpr std::string_view green = "#009e73";
 inline constexpr std::string_view purple = "#cc79a7";
 inline constexpr std::string_view orange = "#e69f00";
 inline constexpr std::string_view sky = "#56b4e9";
+inline constexpr std::string_view red = "#c00000";
 inline constexpr std::array series{blue, vermilion, green, purple, orange, sky};
 }  // namespace colour
 
@@ -26,8 +27,8 @@ struct Xy {
   double y = 0;
 };
 
-/// DataSeries differ in shape as well as in colour.
-enum class Marker { circle, square, diamond, triangle, plus, ring, cross, down_arrow };
+/// Series differ in shape as well as in colour.
+enum class Marker { circle, square, diamond, triangle, plus, ring, cross, down_arrow, halo };
 inline constexpr std::array series_markers{Marker::circle,   Marker::square, Marker::diamond,
                                            Marker::triangle, Marker::plus,   Marker::ring};
 
@@ -49,6 +50,8 @@ class Svg {
   void line(Xy from, Xy to, const Pen& pen) { line(std::array{from, to}, pen); }
   void area(std::span<const Xy> outline, std::string_view fill, double opacity);
   void rectangle(Xy corner, Xy size, std::string_view fill);
+  /// `address` needs no escaping.
+  void image(Xy corner, Xy size, std::string_view address);
   void marker(Xy at, Marker shape, std::string_view fill, double radius = 3.5);
   /// `at` is on the baseline. "10^-3" is set as a power.
   void text(Xy at, std::string_view words, Anchor anchor = Anchor::start, bool upright = false);

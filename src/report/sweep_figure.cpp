@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "report/figures.hpp"
 #include "report/plotting.hpp"
+#include "report/residuals.hpp"
 
 namespace sojourn::report {
 namespace {
@@ -55,14 +56,8 @@ Across lay_out(const input::SweepAxis& key) {
   return across;
 }
 
-}  // namespace
-
-void add_sweep_figure(Page& page, const records::RunRecord& run) {
-  const std::size_t key = choose_across(run.sweep);
-  const Across across = lay_out(run.sweep.axes[key]);
-  const bool joined = is_numeric(run.sweep.axes[key]);
-
-  // The other keys' combinations, in order of first appearance.
+/// By the other keys' combinations, in order of first appearance.
+std::vector<std::vector<std::size_t>> group_points(const records::RunRecord& run, std::size_t key) {
   std::vector<std::vector<std::size_t>> groups;
   std::map<std::string, std::size_t> group_of;
   for (std::size_t point = 0; point < run.points.size(); ++point) {
@@ -72,6 +67,55 @@ void add_sweep_figure(Page& page, const records::RunRecord& run) {
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(point);
   }
+  return groups;
+}
+
+/// Whether two groups begin at nearly one value, as those of two methods or two seeds do.
+bool share_an_answer(const records::RunRecord& run,
+                     const std::vector<std::vector<std::size_t>>& groups) {
+  std::vector<Interval> firsts;
+  for (const auto& group : groups) {
+    const Interval& interval = run.points[group.front()].estimate.interval;
+    for (const Interval& other : firsts) {
+      if (interval.lower <= other.upper && other.lower <= interval.upper) return true;
+    }
+    firsts.push_back(interval);
+  }
+  return false;
+}
+
+/// What is drawn of one group.
+struct GroupSeries {
+  DataSeries estimates;
+  DataSeries exact;
+  DataSeries bounds = {
+      "", DataSeries::Style::points, estimates.pen, Marker::down_arrow, {}, estimates.shift};
+  DataSeries residuals = estimates;
+
+  void add(double x, const records::PointRecord& point, const ProbabilityAxis& y) {
+    const Bracket estimate{point.estimate.survival, point.estimate.interval.lower,
+                           point.estimate.interval.upper};
+    const bool none = estimate.value.is_zero();
+    // An estimate of 0 is not drawn, but keeps its series in the legend.
+    estimates.data.push_back(none ? Datum{x, std::nan("")}
+                                  : y.datum(x, estimate.value, estimate.lower, estimate.upper));
+    if (none) bounds.data.push_back({x, y(estimate.upper)});
+    if (!point.exact) return;
+    (none ? bounds : estimates).data.back().misses = !point.covered();
+    exact.data.push_back({x, y(point.exact->survival)});
+    if (none) return;
+    residuals.data.push_back(residual(x, estimate, point.exact->survival));
+    residuals.data.back().misses = !point.covered();
+  }
+};
+
+}  // namespace
+
+void add_sweep_figure(Page& page, const records::RunRecord& run) {
+  const std::size_t key = choose_across(run.sweep);
+  const Across across = lay_out(run.sweep.axes[key]);
+  const bool joined = is_numeric(run.sweep.axes[key]);
+  std::vector<std::vector<std::size_t>> groups = group_points(run, key);
   if (groups.empty()) return;
   const std::size_t all_groups = groups.size();
   const std::size_t shown = std::min(all_groups, colour::series.size());
@@ -79,6 +123,7 @@ void add_sweep_figure(Page& page, const records::RunRecord& run) {
   const std::size_t every = (across.positions.size() + most_in_group - 1) / most_in_group;
 
   ProbabilityAxis y;
+  if (across.axis.kind == ScaleKind::log) y.prefer_log();
   for (const records::PointRecord& point : run.points) {
     if (!point.has_estimate()) continue;
     y.consider(point.estimate.survival.is_zero() ? point.estimate.interval.upper
@@ -86,50 +131,52 @@ void add_sweep_figure(Page& page, const records::RunRecord& run) {
     if (point.exact) y.consider(point.exact->survival);
   }
   Chart chart{across.axis, y.axis(run.asks_for_exits() ? "chance" : "survival"), {}};
+  std::vector<DataSeries> residuals;
+  const bool set_aside = shown > 1 && (!joined || share_an_answer(run, groups));
   for (std::size_t i = 0; i < shown; ++i) {
     std::vector<std::size_t>& group = groups[shown == 1 ? 0 : i * (all_groups - 1) / (shown - 1)];
     const auto x_of = [&](std::size_t point) {
       return across.positions[run.sweep.position(point, key)];
     };
     std::ranges::stable_sort(group, {}, x_of);
-    const double nudge =
-        joined ? 0 : 0.1 * (static_cast<double>(i) - static_cast<double>(shown - 1) / 2);
+    const double shift =
+        (group.size() > 30 ? 0 : 9) * (static_cast<double>(i) - static_cast<double>(shown - 1) / 2);
     const std::string name = run.sweep.describe(group.front(), key);
-    const Pen pen{colour::series.at(i)};
-    DataSeries estimates{name.empty() ? "estimate" : abridge(name, 80), DataSeries::Style::points,
-                         pen, series_markers.at(i)};
-    DataSeries exact{"",
-                     joined ? DataSeries::Style::line : DataSeries::Style::points,
-                     {joined ? pen.colour : colour::ink, 1.2},
-                     Marker::cross};
-    DataSeries bounds = upper_bounds(pen.colour);
-    bounds.name.clear();
-    for (std::size_t member = 0; member < group.size(); member += every) {
-      const records::PointRecord& point = run.points[group[member]];
-      const Interval& interval = point.estimate.interval;
-      const double x = x_of(group[member]) + nudge;
-      const bool none = point.estimate.survival.is_zero();
-      if (none) bounds.data.push_back({x, y(interval.upper)});
-      // An estimate of 0 is not drawn, but keeps its series in the legend.
-      estimates.data.push_back(
-          none ? Datum{x, std::nan("")}
-               : y.datum(x, point.estimate.survival, interval.lower, interval.upper));
-      if (point.exact) exact.data.push_back({x, y(point.exact->survival)});
-    }
-    chart.series.insert(chart.series.end(), {estimates, bounds, exact});
+    GroupSeries series{{name.empty() ? "estimate" : abridge(name, 80),
+                        DataSeries::Style::points,
+                        {colour::series.at(i)},
+                        series_markers.at(i),
+                        {},
+                        shift},
+                       exact_line(i == 0 ? "exact" : "")};
+    if (!set_aside) series.estimates.shift = series.bounds.shift = 0;
+    if (!joined)
+      series.exact = {
+          series.exact.name, DataSeries::Style::points, {colour::ink}, Marker::cross, {}, shift};
+    for (std::size_t member = 0; member < group.size(); member += every)
+      series.add(x_of(group[member]), run.points[group[member]], y);
+    chart.series.insert(joined ? chart.series.begin() : chart.series.end(), series.exact);
+    chart.series.insert(chart.series.end(), {series.estimates, series.bounds});
+    if (!series.residuals.data.empty()) residuals.push_back(series.residuals);
   }
 
   std::string caption = fmt::format(
-      "{} over the sweep. Markers are estimates, with bars for their intervals where those are "
-      "wider than the marker; "
-      "{} the exact values. An arrow hangs from the upper bound where no walker {}.",
-      run.asks_for_exits() ? "The chance" : "Survival", joined ? "lines join" : "crosses are",
+      "{} over the sweep. Markers are estimates{}, with bars for their intervals where those are "
+      "wider than the marker; {} the exact values. An arrow hangs from the upper bound where no "
+      "walker {}.",
+      run.asks_for_exits() ? "The chance" : "Survival",
+      set_aside ? ", set a little aside so that none hides another" : "",
+      joined ? "dashed lines join" : "crosses are",
       run.asks_for_exits() ? "left that way" : "survived");
   if (shown < all_groups) {
     caption += fmt::format(" {} of the {} series are shown.", shown, with_commas(all_groups));
   }
   if (every > 1) caption += fmt::format(" One point in {} is shown.", every);
-  page.figure(chart.svg(), caption);
+  page.figure("sweep", chart.svg(), caption);
+  if (residuals.empty()) return;
+  page.figure("sweep-residuals", residual_svg(across.axis, residuals),
+              "The same estimates less the exact values, each magnified so that its interval is 2 "
+              "long. An interval holds the exact value if its bar crosses the dashed line.");
 }
 
 }  // namespace sojourn::report

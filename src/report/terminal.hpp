@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "records/run.hpp"
+#include "report/table.hpp"
 
 namespace sojourn::report {
 
@@ -13,7 +14,8 @@ void write_text(std::ostream& out, const ExactResult& result);
 void write_text(std::ostream& out, const Estimate& estimate, const records::MachineFacts& machine);
 void write_text(std::ostream& out, const LifetimeLaw& law);
 void write_text(std::ostream& out, const EstimatedLaw& law);
-void write_text(std::ostream& out, const Lifetime& lifetime);
+void write_text(std::ostream& out, const Lifetime& lifetime, const LifetimeOptions& options);
+TextTable lifetime_table(const Lifetime& lifetime, const LifetimeOptions& options);
 void write_text(std::ostream& out, const records::WalkSummary& walk);
 void write_text(std::ostream& out, const records::RunRecord& run);
 

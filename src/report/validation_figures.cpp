@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "core/ext_float.hpp"
 #include "core/text.hpp"
@@ -24,7 +23,8 @@ double z_of(const Replication& run) {
   return (run.ratio - 1) / std::max(run.reported_error, 1e-300);
 }
 
-/// Up to four points: those that are rejected, then each method's first.
+/// Up to four points: those that are rejected, then the first of each method with each kind of
+/// interval.
 std::vector<std::size_t> choose_points(const study::Validation& validation) {
   std::vector<std::size_t> chosen;
   const auto add = [&](std::size_t number) {
@@ -36,12 +36,19 @@ std::vector<std::size_t> choose_points(const study::Validation& validation) {
   for (const study::Check& check : validation.judgement.checks) {
     if (check.verdict == study::Verdict::rejected) add(check.point);
   }
-  std::set<std::string> methods;
-  for (const std::size_t number : chosen) methods.insert(validation.points[number].method);
-  for (std::size_t number = 0; number < validation.points.size(); ++number) {
-    const std::size_t before = chosen.size();
-    if (!methods.contains(validation.points[number].method)) add(number);
-    if (chosen.size() > before) methods.insert(validation.points[number].method);
+  const auto kind_of = [&](std::size_t number) {
+    const ValidatedPoint& point = validation.points[number];
+    return std::pair{point.method, describe_interval(point.replications.front().interval)};
+  };
+  // One of each method comes before a second interval of any.
+  for (const bool by_interval : {false, true}) {
+    for (std::size_t number = 0; number < validation.points.size(); ++number) {
+      const auto is_like = [&](std::size_t other) {
+        return by_interval ? kind_of(other) == kind_of(number)
+                           : kind_of(other).first == kind_of(number).first;
+      };
+      if (std::ranges::none_of(chosen, is_like)) add(number);
+    }
   }
   return chosen;
 }
@@ -75,7 +82,7 @@ void add_zip_plot(Page& page, const ValidatedPoint& point, const std::string& la
               {covering, missing, truth},
               190};
   chart.marker_radius = 1.2;
-  page.figure(chart.svg(),
+  page.figure("zip-plot", chart.svg(),
               fmt::format("Zip plot for {}. The misses should begin no sooner than {}.{}", label,
                           format_level(runs.front().interval.confidence),
                           stride > 1 ? fmt::format(" One interval in {} is drawn.", stride) : ""));
@@ -101,7 +108,7 @@ void add_quantile_plot(Page& page, const study::Validation& validation,
     }
     chart.series.push_back(dots);
   }
-  page.figure(chart.svg(),
+  page.figure("quantiles", chart.svg(),
               "Q-Q plot of (estimate − truth) / reported standard error, cut off at ±6. Steps come "
               "from small counts.");
 }
@@ -119,7 +126,7 @@ void add_coverage_figures(Page& page, const study::Validation& validation,
     nominal.data = {least, most};
     chart.series.push_back(nominal);
     chart.y.includes = {1};
-    page.figure(chart.svg(), caption);
+    page.figure("coverage", chart.svg(), caption);
   };
   const double level = validation.points[chosen.empty() ? 0 : chosen[0]]
                            .replications.front()
@@ -181,7 +188,7 @@ void add_efficiency_figure(Page& page, const study::Validation& validation) {
          std::log10((mean.value + 2 * mean.error) * cost)});
   }
   if (chart.series.empty()) return;
-  page.figure(chart.svg(),
+  page.figure("efficiency", chart.svg(),
               "Efficiency by method: the observed mean squared relative error times the work; "
               "lower is better. Bars are two "
               "Monte Carlo errors. A plain step takes far less time than a weighted one.");
@@ -193,8 +200,8 @@ void add_validation_figures(Page& page, const study::Validation& validation) {
   const std::vector<std::size_t> chosen = choose_points(validation);
   if (chosen.size() < validation.points.size()) {
     page.paragraph(
-        "The figures of single points show those that are rejected, then the first of each "
-        "method.");
+        "The figures of single points show those that are rejected, then the first of each method "
+        "and kind of interval.");
   }
   for (const std::size_t number : chosen)
     add_zip_plot(page, validation.points[number], label_of(validation, number));

@@ -41,7 +41,7 @@ TextTable checks_with(const study::Validation& validation, Verdict verdict, std:
   TextTable table{{"point", "check", "finding", "p", "verdict"}};
   for (const study::Check& check : validation.judgement.checks) {
     if (check.verdict != verdict || table.rows.size() == most) continue;
-    table.rows.push_back(check_row(check));
+    table.rows.push_back(check_row(check, "replications"));
     table.rows.back().insert(table.rows.back().begin(), label_of(validation, check.point));
   }
   return table;
@@ -57,12 +57,13 @@ TextTable measures(const study::Validation& validation, const std::vector<std::s
   for (const study::Check& check : validation.judgement.checks) {
     const auto column = std::ranges::find_if(
         names, [&](const std::string& name) { return check.name.starts_with(name); });
-    if (column == names.end() || !check.value || check.point >= table.rows.size()) continue;
+    if (column == names.end() || check.point >= table.rows.size()) continue;
     const int decimals =
         check.error > 0 ? std::clamp(-static_cast<int>(std::floor(std::log10(check.error))), 0, 7)
                         : 3;
-    std::string cell = fmt::format("{:.{}f}", *check.value, decimals);
-    if (check.error > 0) cell += fmt::format("\u00A0({:.{}f})", check.error, decimals);
+    std::string cell = check.value ? fmt::format("{:.{}f}", *check.value, decimals) : "–";
+    if (check.value && check.error > 0)
+      cell += fmt::format("\u00A0({:.{}f})", check.error, decimals);
     if (check.verdict != Verdict::passed)
       cell += check.verdict == Verdict::rejected ? "\u00A0✗" : "\u00A0?";
     table.rows[check.point][static_cast<std::size_t>(column - names.begin()) + 1] = cell;
@@ -95,7 +96,7 @@ std::string label_of(const study::Validation& validation, std::size_t point) {
   return parts.empty() ? validation.points[point].method : join(parts, ", ");
 }
 
-std::string validation_report(const study::Validation& validation) {
+Page validation_report(const study::Validation& validation) {
   const study::Judgement& judgement = validation.judgement;
   Page page(validation.provenance.title.empty() ? "Validation of survival estimates"
                                                 : validation.provenance.title);
@@ -103,7 +104,7 @@ std::string validation_report(const study::Validation& validation) {
   page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
   if (validation.points.empty()) {
     add_reproduction(page, "validate", validation.provenance, validation.machine);
-    return page.html();
+    return page;
   }
   if (!judgement.passed())
     page.table(checks_with(validation, Verdict::rejected, most_rows),
@@ -125,9 +126,9 @@ std::string validation_report(const study::Validation& validation) {
 
   page.heading("Performance");
   page.paragraph(
-      "Monte Carlo standard errors are in brackets. ✗ marks a rejected check, ? an inconclusive "
-      "one, and – one that "
-      "does not apply or could not be measured.");
+      "Monte Carlo standard errors are in brackets. ✗ marks a rejected check and ? an inconclusive "
+      "one. A dash stands where there is no value: the check does not apply or, with a ?, too few "
+      "walkers survived for it.");
   page.table(measures(validation, {"bias", "standard error", "coverage", "exact coverage"}),
              "Bias relative to the truth (0 is right); reported over observed standard error (1); "
              "and the share of intervals "
@@ -148,7 +149,7 @@ std::string validation_report(const study::Validation& validation) {
   if (validation.points.size() > most_rows)
     page.paragraph("The tables are cut short; validation.json has every check.");
   add_reproduction(page, "validate", validation.provenance, validation.machine);
-  return page.html();
+  return page;
 }
 
 void write_text(std::ostream& out, const study::Validation& validation) {

@@ -11,8 +11,8 @@
 
 namespace sojourn::report {
 
-std::string validation_report(const study::Validation& validation);
-std::string audit_report(const study::Audit& audit);
+Page validation_report(const study::Validation& validation);
+Page audit_report(const study::Audit& audit);
 
 void write_text(std::ostream& out, const study::Validation& validation);
 void write_text(std::ostream& out, const study::Audit& audit);
@@ -22,8 +22,9 @@ void write_text(std::ostream& out, const study::Audit& audit);
 /// `subject` is what is being judged, and `units` what more of would settle a check.
 Conclusion conclude(const study::Judgement& judgement, std::string_view subject,
                     std::string_view units);
-/// A check's name, finding, p-value and verdict.
-std::vector<std::string> check_row(const study::Check& check);
+/// A check's name, finding, p-value and verdict. `units` are what an inconclusive one needs more
+/// of.
+std::vector<std::string> check_row(const study::Check& check, std::string_view units);
 /// Names a point of a validation.
 std::string label_of(const study::Validation& validation, std::size_t point);
 void add_validation_figures(Page& page, const study::Validation& validation);

@@ -17,6 +17,14 @@ using records::Picture;
 constexpr std::array path_colours{colour::blue, colour::green, colour::purple, colour::sky,
                                   colour::grey};
 
+/// Beside steered paths, the others recede.
+Pen pen_of(const records::WalkSummary& walk, std::size_t path) {
+  if (!walk.paths.back().steered)
+    return {path_colours.at(path % path_colours.size()), 1.6, "", 0.85};
+  return walk.paths[path].steered ? Pen{path % 2 == 1 ? colour::blue : colour::green, 1.4, "", 0.7}
+                                  : Pen{colour::grey, 1.6};
+}
+
 std::string fill_of(char tile) {
   switch (tile) {
     case Picture::free: return "#fafafa";
@@ -26,7 +34,7 @@ std::string fill_of(char tile) {
     case Picture::outside: return "#d9d9d9";
     default: break;
   }
-  const int level = tile - '1';
+  const int level = std::clamp(tile - '1', 0, 8);
   return fmt::format("#{:02x}{:02x}{:02x}", 254 - 3 * level, 243 - 10 * level, 215 - 26 * level);
 }
 
@@ -76,9 +84,9 @@ bool is_direct(const records::WalkSummary& walk, const Cell& from, const Cell& t
 void draw_paths(Svg& svg, const BoardFrame& frame, const records::WalkSummary& walk) {
   for (std::size_t i = 0; i < walk.paths.size(); ++i) {
     const records::SamplePath& path = walk.paths[i];
-    const Pen pen{path_colours.at(i % path_colours.size()), 1.6, "", 0.85};
+    const Pen pen = pen_of(walk, i);
     const double aside =
-        0.1 * (static_cast<double>(i) - 2);  // so that paths do not hide each other
+        0.08 * (static_cast<double>(i) - 3);  // so that paths do not hide each other
     const auto at = [&](const Cell& cell) {
       return frame.at(static_cast<double>(cell[0]) + aside, static_cast<double>(cell[1]) + aside);
     };
@@ -102,14 +110,16 @@ void draw_paths(Svg& svg, const BoardFrame& frame, const records::WalkSummary& w
 
 std::string board_svg(const records::WalkSummary& walk, const Picture& picture) {
   Svg svg;
-  const BoardFrame frame(picture.first, picture.last, picture.scale,
-                         add_legend(svg, picture, walk.landscape));
+  const BoardFrame frame(picture.first, picture.last, add_legend(svg, picture, walk.landscape));
   const bool chequered = frame.cell_size() >= 12 && picture.scale == 1;
-  frame.paint(svg, [&](std::size_t row, std::size_t column) {
-    const char tile = picture.rows[row][column];
-    return chequered && tile == Picture::free && (row + column) % 2 == 1 ? "#efefef"
-                                                                         : fill_of(tile);
-  });
+  constexpr char dark_square = ',';
+  std::vector<std::string> rows = picture.rows;
+  for (std::size_t row = 0; chequered && row < rows.size(); ++row) {
+    for (std::size_t column = 1 - row % 2; column < rows[row].size(); column += 2) {
+      if (rows[row][column] == Picture::free) rows[row][column] = dark_square;
+    }
+  }
+  frame.paint(svg, rows, [](char tile) { return tile == dark_square ? "#efefef" : fill_of(tile); });
   const Xy from = frame.top_left();
   const Xy to = frame.bottom_right();
   svg.line(from, {to.x, from.y}, edge_pen(picture.edges[0]));
@@ -126,7 +136,9 @@ std::string timeline_svg(const records::WalkSummary& walk) {
   DataSeries deaths{"death", DataSeries::Style::points, {colour::ink}, Marker::cross};
   for (std::size_t i = 0; i < walk.paths.size(); ++i) {
     DataSeries& line = chart.series.emplace_back();
-    line.pen.colour = path_colours.at(i % path_colours.size());
+    line.pen = pen_of(walk, i);
+    if (walk.paths[i].steered && !walk.paths[i - std::min<std::size_t>(i, 1)].steered)
+      line.name = "steered to the goal";
     for (const Cell& cell : walk.paths[i].cells) {
       line.data.push_back({static_cast<double>(line.data.size()), static_cast<double>(cell[0])});
     }
@@ -136,23 +148,48 @@ std::string timeline_svg(const records::WalkSummary& walk) {
   return chart.svg();
 }
 
+std::string describe_fates(const records::WalkSummary& walk, bool steered) {
+  std::vector<std::string> ends;
+  std::size_t alive = 0;
+  std::size_t last_step = 0;
+  for (const records::SamplePath& path : walk.paths) {
+    if (path.steered != steered) continue;
+    if (path.lifetime > 0) {
+      ends.push_back(std::to_string(path.lifetime));
+    } else {
+      ++alive;
+      last_step = path.cells.size() - 1;
+    }
+  }
+  std::vector<std::string> parts;
+  if (!ends.empty())
+    parts.push_back(fmt::format("{} {} {}", ends.size(),
+                                ends.size() == 1 ? "ends at step" : "end at steps",
+                                join(ends, ", ")));
+  if (alive > 0)
+    parts.push_back(
+        fmt::format("{} {} still alive at step {}", alive, alive == 1 ? "is" : "are", last_step));
+  return join(parts, "; ");
+}
+
 }  // namespace
 
 void add_walk_figure(Page& page, const records::WalkSummary& walk) {
-  std::vector<std::string> fates;
-  fates.reserve(walk.paths.size());
-  for (const records::SamplePath& path : walk.paths) {
-    fates.push_back(path.lifetime > 0 ? fmt::format("dies at step {}", path.lifetime)
-                                      : fmt::format("alive at step {}", path.cells.size() - 1));
-  }
+  const bool has_steered = !walk.paths.empty() && walk.paths.back().steered;
   std::string caption =
-      fmt::format("{} sample paths ({}). A cross marks the last cell on which a walker stood.",
-                  walk.paths.size(), join(fates, "; "));
+      fmt::format("Sample paths{}: {}. A cross marks the last cell on which a walker stood.",
+                  has_steered ? ", in grey" : "", describe_fates(walk, false));
+  if (has_steered) {
+    caption += fmt::format(
+        " The event is rare, so the paths in colour were steered towards it: {}. They show what is "
+        "possible, and are no fair sample.",
+        describe_fates(walk, true));
+  }
   if (walk.picture && walk.picture->scale > 1) {
     caption +=
         fmt::format(" The board is drawn in patches of {0} × {0} cells.", walk.picture->scale);
   }
-  page.figure(walk.picture ? board_svg(walk, *walk.picture) : timeline_svg(walk), caption);
+  page.figure("board", walk.picture ? board_svg(walk, *walk.picture) : timeline_svg(walk), caption);
 }
 
 }  // namespace sojourn::report

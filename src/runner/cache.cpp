@@ -57,7 +57,8 @@ bool ResultCache::prune(const Plan& earlier, const Plan& later) {
 bool is_final(const Result& result) {
   if (const auto* outcome = std::get_if<simulate::Outcome>(&result)) return outcome->complete;
   if (const auto* solution = std::get_if<records::Solution>(&result)) return solution->final;
-  if (const auto* details = std::get_if<records::Details>(&result)) return details->final;
+  if (const auto* details = std::get_if<records::Details>(&result))
+    return details->final && (details->lifetime || !details->lifetime_missing.empty());
   return true;
 }
 

@@ -22,8 +22,9 @@ Task exact_task(Kind kind, const Plan& plan, std::size_t point) {
   const bool details = kind == Kind::detail;
   const double nanoseconds =
       1e5 + std::min(plan.points[point].operations, 1e11) * (details ? 1 : 0.1);
+  // The work for a whole lifetime is not known beforehand.
   return {kind, point, details ? plan.details : plan.points[point].solution, nanoseconds,
-          nanoseconds < small_nanoseconds};
+          !details && nanoseconds < small_nanoseconds};
 }
 
 Task sampling_task(const Plan& plan, std::size_t point, bool may_be_small) {
@@ -54,11 +55,8 @@ class Comparison final : public Procedure {
                                               const simulate::Executor& executor) const override {
     const Job job = job_at(experiment, task.point);
     const double allowed = experiment.exact_operations;
-    if (task.kind == Kind::detail) {
-      const bool has_horizon = !job.options.exit || !job.options.exit->ever;
-      return has_horizon ? records::find_details(job.walk, allowed, executor.execution)
-                         : records::Details();
-    }
+    if (task.kind == Kind::detail)
+      return records::find_details(job.walk, job.options.exit, allowed, executor.execution);
     if (task.kind == Kind::solve)
       return records::solve(job, plan.points[task.point].operations, allowed, executor.execution);
     auto outcome = simulate::run_method(job.walk, job.options, executor, true);
@@ -131,12 +129,11 @@ class Comparison final : public Procedure {
       point.adaptive = simulate::stops_adaptively(job.walk, job.options);
     }
     const Job& featured = experiment.jobs[plan.featured];
-    plan.walk = records::summarise(
-        featured.walk, {.picture_size = 200,
-                        .paths = 5,
-                        .seed = featured.options.seed,
-                        .layer_size = 100,
-                        .has_horizon = !featured.options.exit || !featured.options.exit->ever});
+    plan.walk = records::summarise(featured.walk, {.picture_size = records::Shading::full_size,
+                                                   .paths = 5,
+                                                   .seed = featured.options.seed,
+                                                   .layer_size = {100, records::Shading::full_size},
+                                                   .exit = featured.options.exit});
     plan.details = key_of("details", plan.points[plan.featured].solution);
     return plan;
   }

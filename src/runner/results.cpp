@@ -54,14 +54,13 @@ void write_files(const fs::path& folder, const Results& results, const Execution
   if (const auto* run = std::get_if<records::RunRecord>(&results)) {
     add_file(json_file(folder, Mode::run),
              [=](std::ostream& out) { output::write_json(out, *run); });
-    add_file(report_file(folder, Mode::run),
-             [=](std::ostream& out) { out << report::run_report(*run); });
+    writers.emplace_back([=] { report::run_report(*run).write(report_file(folder, Mode::run)); });
     writers.emplace_back([=] { output::write_run_tables(folder, *run); });
   } else if (const auto* validation = std::get_if<study::Validation>(&results)) {
     add_file(json_file(folder, Mode::validate),
              [=](std::ostream& out) { output::write_json(out, *validation); });
-    add_file(report_file(folder, Mode::validate),
-             [=](std::ostream& out) { out << report::validation_report(*validation); });
+    writers.emplace_back(
+        [=] { report::validation_report(*validation).write(report_file(folder, Mode::validate)); });
     writers.emplace_back(
         [=] { output::write_replications(folder / "replications.csv", *validation); });
   }

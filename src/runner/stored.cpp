@@ -175,8 +175,7 @@ std::vector<Results> redraw(const fs::path& path, const Notify& notify,
       std::ranges::count(modes, Mode::run) == 0 && exists(json_file(path, Mode::run), error)) {
     records::RunRecord run = output::read_results(json_file(path, Mode::run));
     const auto write = [&](const fs::path& drafts) {
-      write_file(report_file(drafts, Mode::run),
-                 [&](std::ostream& out) { out << report::run_report(run); });
+      report::run_report(run).write(report_file(drafts, Mode::run));
     };
     output::write_file_set(Folder(path, Access::write_files, notify), "run", write,
                            output::Earlier::keep);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "model/geometry.hpp"
+#include "sojourn/model/question.hpp"
 #include "sojourn/model/walk.hpp"
 
 namespace sojourn::simulate {
@@ -15,16 +17,19 @@ struct Path {
   std::uint64_t lifetime = 0;
   /// If it died, how.
   std::uint32_t exit = 0;
+  /// Whether it was helped to meet a rare goal. It shows a way that is possible, and is no sample.
+  bool steered = false;
 };
 
 struct PathOptions {
   std::uint64_t seed = 0;
   std::uint64_t count = 0;
-  std::uint64_t most_steps = 0;
-  bool within_horizon = true;
+  /// The goal, if it is not survival.
+  std::optional<ExitQuestion> exit{};
 };
 
-/// A few walkers' paths, for a picture. They share no random numbers with an estimate.
+/// A few walkers' paths, for a picture. They share no random numbers with an estimate. If the goal
+/// is rare, steered paths that meet it follow.
 std::vector<Path> sample_paths(const Walk& walk, const PathOptions& options);
 
 }  // namespace sojourn::simulate

@@ -64,7 +64,7 @@ Learning learn_once(const model::Model& model, const model::Goal& goal, Kind kin
 
 Steering by_guide(const model::Model& model, const model::Goal& goal,
                   const std::shared_ptr<const LearnedGuide>& guide) {
-  Steering steering{learned_walk(model, goal, guide), goal};
+  Steering steering{.walk = learned_walk(model, goal, guide), .goal = goal, .guide = guide};
   const Regions& regions = guide->regions;
   if (regions.kind == Kind::states ||
       (regions.kind == Kind::features && regions.starts.size() == 1)) {

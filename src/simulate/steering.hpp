@@ -9,6 +9,8 @@
 
 namespace sojourn::simulate {
 
+struct LearnedGuide;
+
 /// What is known of the ways to the goal that walkers might miss.
 struct Exploration {
   /// The most weight that one walker could bring by such a way. Nothing if there is none.
@@ -29,6 +31,8 @@ struct Steering {
   Exploration exploration{};
   /// The regions that were visited and updated in learning, even in vain.
   std::uint64_t cost = 0;
+  /// Null unless one was learned.
+  std::shared_ptr<const LearnedGuide> guide{};
 };
 
 struct SteeringOptions {

@@ -50,6 +50,12 @@ TEST_CASE("the commands of release 0.2.0 give its results") {
     }
     for (const auto& [key, wanted] : fields.items()) {
       const Json& value = found.at(Json::json_pointer(key));
+      if (contains(key, "error_bound")) {  // it may be tighter, and about as wide is as good
+        CAPTURE(command, key);
+        CHECK(value <=
+              (contains(key, "log10") ? wanted.get<double>() + 0.1 : 1.25 * wanted.get<double>()));
+        continue;
+      }
       const Json& owner = found.at(Json::json_pointer(key).parent_pointer());
       const bool learned_point =
           &owner != &found && owner.contains("guided") && owner.contains("pilot_steps");

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <numbers>
+#include <set>
 #include <sstream>
 
 #include "output/csv_writer.hpp"
@@ -5,6 +8,7 @@
 #include "report/prose.hpp"
 #include "report/run_report.hpp"
 #include "report/scale.hpp"
+#include "report/tail.hpp"
 #include "runner/experiment.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
@@ -58,7 +62,48 @@ TEST_CASE("the conclusion can be a disagreement") {
   CHECK_FALSE(report::conclude(run).alarm);
   run.points[0].p_value = 1e-5;
   CHECK(report::conclude(run).alarm);
-  CHECK(contains(report::run_report(run), "disagrees"));
+  CHECK(contains(report::run_report(run).html(), "disagrees"));
+}
+
+TEST_CASE("the tail's law is named, and its interval holds the exact fit") {
+  const auto tail_of = [](const std::string& keys) {
+    runner::Experiment experiment;
+    experiment.jobs = {simulate::Job{walk_from(keys), {.walkers = 200'000}}};
+    const auto tail = report::fit_tail(run_in_memory(experiment).points[0]);
+    REQUIRE(tail);
+    CHECK((tail->lower < *tail->exact && *tail->exact < tail->upper));
+    return *tail;
+  };
+  const report::Tail power =
+      tail_of("bounds = [[0, inf]]\nmoves = 'nearest'\nstart = [0]\nsteps = 2000");
+  CHECK(power.is_power_law);
+  CHECK(std::abs(*power.exact - 0.5) < 0.005);
+  const report::Tail rate = tail_of("size = [19]\nmoves = 'nearest'\nstart = [9]\nsteps = 300");
+  CHECK_FALSE(rate.is_power_law);
+  CHECK(relative_error(*rate.exact, -std::log(std::cos(std::numbers::pi / 20))) < 0.005);
+}
+
+TEST_CASE("a rare event gets paths that meet it, and a common one does not") {
+  const auto last_path = [](const std::string& keys, const std::optional<ExitQuestion>& exit = {}) {
+    return records::summarise(walk_from(keys), {.paths = 2, .exit = exit}).paths.back();
+  };
+  const std::string board = "size = [8, 8]\nmoves = 'knight'\nstart = [3, 3]\nsteps = ";
+  CHECK_FALSE(last_path(board + "3").steered);
+  CHECK(last_path(board + "400").cells.size() == 401);
+  const records::SamplePath avoiding = last_path(
+      "size = [99, 99]\nmoves = 'nearest'\nstart = 'center'\nself_avoiding = true\nsteps = 60");
+  CHECK(std::set(avoiding.cells.begin(), avoiding.cells.end()).size() == 61);
+  const records::SamplePath uphill =
+      last_path("size = [30]\nmoves = [[-1], [1]]\nweights = [3, 1]\nstart = [0]\nsteps = 0",
+                ExitQuestion{"axis0-high", true});
+  CHECK((uphill.steered && uphill.lifetime > 0 && uphill.cells.back() == Cell{29}));
+}
+
+TEST_CASE("an interval that misses is marked") {
+  records::RunRecord run = run_of(knight, 100);
+  CHECK_FALSE(contains(report::run_report(run).html(), "the interval misses"));
+  run.points[0].exact->survival = Probability(0.99);
+  CHECK(contains(report::run_report(run).html(), "the interval misses"));
 }
 
 TEST_CASE("users' text stays text") {
@@ -68,7 +113,7 @@ TEST_CASE("users' text stays text") {
   run.provenance = {"</title><script>x</script>", "a\".toml", "# <img src=x>", {"--a=<b>"}, "1"};
   run.sweep.axes = {{"map", {{"<script>", "", {}}, {"&", "", {}}}}};
   run.points.push_back(run.points[0]);
-  const std::string page = report::run_report(run);
+  const std::string page = report::run_report(run).html();
   CHECK_FALSE(contains(page, "<script"));
   CHECK_FALSE(contains(page, "<img"));
   CHECK(occurrences(page, "&lt;script&gt;") >= 4);
@@ -81,8 +126,10 @@ TEST_CASE("users' text stays text") {
 TEST_CASE("any walk gives a whole report with finite coordinates") {
   for (std::uint64_t seed = 0; seed < 80; ++seed) {
     CAPTURE(seed);
-    const std::string page = report::run_report(
-        run_of(random_walk(seed, {.extreme = seed % 2 == 0, .most_steps = 20}), 1 + seed * seed));
+    const std::string page =
+        report::run_report(run_of(random_walk(seed, {.extreme = seed % 2 == 0, .most_steps = 20}),
+                                  1 + seed * seed))
+            .html();
     REQUIRE(occurrences(page, "<svg") >= 3);
     for (const char* broken : {"nan,", ",nan", "\"nan", "nan<", "inf,", "\"inf", "inf<", "http"}) {
       CAPTURE(broken);

@@ -52,7 +52,7 @@ TEST_CASE("a sketch shows the board and counts its cells") {
   std::string cells;
   for (const records::CellCount& one : summarise.cells) cells += one.count + " " + one.kind + "; ";
   CHECK(cells == "2 free; 1 wall; 1 bog (kills with chance 0.5); 1 trap (kills with chance 1); ");
-  REQUIRE(summarise.paths.size() == 3);
+  REQUIRE(std::ranges::count(summarise.paths, false, &records::SamplePath::steered) == 3);
   CHECK(summarise.paths[0].cells.front() == Cell{0, 0});
 }
 

@@ -55,6 +55,34 @@ struct CellValues {
   }
 };
 
+/// Several numbers for each of some cells, in lexicographic order.
+struct CellTable {
+  struct Column {
+    std::string name{};
+    /// Probability serves here as a number of any magnitude.
+    std::vector<Probability> values{};
+    /// By cell, whether the value is infinite instead; empty if none is.
+    std::vector<bool> infinite{};
+    double relative_error_bound = 0;
+
+    [[nodiscard]] bool is_infinite(std::size_t index) const {
+      return !infinite.empty() && infinite[index];
+    }
+  };
+
+  std::size_t axes = 0;
+  /// `axes` numbers for each cell.
+  std::vector<std::int64_t> coordinates{};
+  /// For a chain, each state's name.
+  std::vector<std::string> names{};
+  std::vector<Column> columns{};
+
+  [[nodiscard]] std::size_t size() const { return axes == 0 ? 0 : coordinates.size() / axes; }
+  [[nodiscard]] Cell cell(std::size_t index) const {
+    return {coordinates.data() + index * axes, coordinates.data() + (index + 1) * axes};
+  }
+};
+
 /// Sums the deaths themselves, so nothing cancels where survival is close to 1.
 LifetimeLaw exact_law(const Walk& walk, CurveDetail detail = CurveDetail::every_step,
                       const Execution& execution = {});
@@ -65,5 +93,10 @@ CellValues exact_position(const Walk& walk, const Execution& execution = {});
 /// Survival to the horizon from each cell that a walker can start on, in one backward pass.
 /// Throws InputError if the board is unbounded.
 CellValues exact_survival_by_start(const Walk& walk, const Execution& execution = {});
+
+/// For each cell, `visits`: at how many of the steps from 0 to the horizon a walker is expected to
+/// be alive there; and `deaths`: the chance of dying there by the horizon. One that crosses a side
+/// dies on the cell that it left.
+CellTable exact_visits(const Walk& walk, const Execution& execution = {});
 
 }  // namespace sojourn

@@ -9,8 +9,17 @@
 namespace sojourn {
 
 struct LifetimeOptions {
-  /// Also give the mean as a fraction.
+  /// Also give the mean and the exits as fractions.
   bool rational = false;
+  /// What to find. No work is done for the rest.
+  bool mean = true;
+  bool variance = true;
+  bool exits = true;
+  bool exit_means = true;
+  /// With the hazard and the quasi-stationary distribution.
+  bool decay = true;
+  bool by_start = false;
+  bool visits = false;
 };
 
 /// Probability serves here as a number of any magnitude; these are not below 1.
@@ -30,8 +39,16 @@ struct DecayRate {
   Probability upper{};
 };
 
+/// More about one of Lifetime::exits.
+struct ExitDetail {
+  /// The mean lifetime of the walkers that leave that way, if it was asked for and is finite.
+  std::optional<Probability> mean{};
+  std::optional<Rational> fraction{};
+};
+
 struct Lifetime {
-  /// Nothing if some walkers live for ever, which makes the mean infinite.
+  /// Nothing if some walkers live for ever, which makes the mean infinite, or if neither was asked
+  /// for.
   std::optional<LifetimeMoments> moments{};
   /// The possible ones, with "never" for those walkers.
   std::vector<ExitChance> exits{};
@@ -41,10 +58,23 @@ struct Lifetime {
   /// one. It comes from an iteration and has no error bound. Empty if walkers can live for ever,
   /// or none outlives some fixed step.
   CellValues quasi_stationary{};
+  /// 1 less the decay rate, without cancellation.
+  DecayRate hazard{};
+  /// In the order of `exits`.
+  std::vector<ExitDetail> exit_details{};
+  double exit_mean_error_bound = 0;
+  /// For each cell that a walker could start on: `mean_lifetime` and, for each exit, `exit:NAME`,
+  /// as far as the mean and the exits were asked for. On an unbounded board, for the cells that the
+  /// start leads to.
+  CellTable by_start{};
+  /// As from exact_visits(), without a horizon.
+  CellTable visits{};
+  /// Why a table or a column is left out or cut short, if one is.
+  std::vector<std::string> notes{};
 };
 
-/// The whole lifetime, whatever the walk's horizon. Throws InputError if the board is unbounded,
-/// and LimitError if the work does not fit in memory.
+/// The whole lifetime, whatever the walk's horizon. Throws InputError if walkers can get infinitely
+/// far, and LimitError if the work does not fit in memory.
 Lifetime exact_lifetime(const Walk& walk, const LifetimeOptions& options = {},
                         const Execution& execution = {});
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "exact/lifetime/components.hpp"
-#include "exact/lifetime/resolvent.hpp"
+#include "exact/lifetime/system.hpp"
 #include "sojourn/exact/lifetime.hpp"
 
 namespace sojourn::exact {
 
-/// Sets the decay rate and the quasi-stationary distribution of a walk in which every walker dies.
-void find_decay(const StateSpace& states, const Graph<ExtFloat>& graph,
-                const Components& components, const SolverContext& context, Lifetime& lifetime);
+/// Sets the decay rate, the hazard and the quasi-stationary distribution of a walk in which every
+/// walker dies. `resolvent` is that of the whole system.
+void find_decay(const System& system, Resolvent& resolvent, const SolverContext& context,
+                Lifetime& lifetime);
 
 }  // namespace sojourn::exact

@@ -6,92 +6,164 @@
 namespace sojourn::exact {
 namespace {
 
-constexpr std::size_t leaf_size = 16;
+using Front = EliminationOrder::Front;
 
-struct Cut {
-  std::vector<State> below;
-  std::vector<State> above;
-  std::vector<State> separator;
-};
+constexpr std::size_t leaf_size = 12;
+constexpr State unranked = ~State{0};
 
 class Dissector {
  public:
-  Dissector(const Neighbours& neighbours, const std::vector<model::Point>& cells,
-            EliminationOrder& result)
-      : cells_(cells), result_(result), neighbours_(neighbours), part_(neighbours.size()) {}
+  Dissector(const Neighbours& neighbours, const Projections& projections, const ThreadPool& pool,
+            std::vector<State>& ranks)
+      : neighbours_(neighbours),
+        projections_(projections),
+        pool_(pool),
+        ranks_(ranks),
+        reaches_(projections.size()),
+        states_(neighbours.size()),
+        spare_(neighbours.size()) {
+    std::iota(states_.begin(), states_.end(), 0);
+    ranks_.assign(states_.size(), unranked);
+    pool.for_each(projections.size(), [&](std::uint64_t direction, std::uint64_t end, unsigned) {
+      for (; direction < end; ++direction) {
+        const std::vector<std::int32_t>& values = projections[direction];
+        std::int32_t reach = 0;
+        for (State state = 0; state < values.size(); ++state) {
+          for (const IncomingEdges::Edge& edge : neighbours.incoming[state])
+            reach = std::max(reach, std::abs(values[edge.source] - values[state]));
+        }
+        reaches_[direction] = reach;
+      }
+    });
+  }
 
-  /// Orders a part, whose states take the ranks just below `end`, and returns its front's number.
-  /// The separators around it have their ranks by now.
-  std::size_t order(const std::vector<State>& part, State end) {
-    Cut cut = best_cut(part);
-    EliminationOrder::Front front{end - static_cast<State>(cut.separator.size()), end, {}, 0};
-    for (std::size_t i = 0; i < cut.separator.size(); ++i) {
-      result_.ranks[cut.separator[i]] = front.first + static_cast<State>(i);
-    }
-    const State middle = front.first - static_cast<State>(cut.above.size());
-    for (const auto& [half, half_end] :
-         {std::pair{&cut.below, middle}, {&cut.above, front.first}}) {
-      if (half->empty()) continue;
-      const std::vector<State>& border = result_.fronts[order(*half, half_end)].border;
-      front.border.insert(front.border.end(), border.begin(), border.end());
+  /// Gives the ranks from `first` to before `end` to the states that are there in states_, and adds
+  /// their fronts. The separators around them have their ranks by now.
+  void order(State first, State end, std::vector<Front>& fronts) {
+    const auto [below, above] =
+        end - first <= leaf_size ? std::pair{first, first} : split(first, end);
+    Front front{above, end, {}, 0};
+    for (State rank = above; rank < end; ++rank) ranks_[states_[rank]] = rank;
+    std::vector<State> border;
+    const auto take_border = [&](const Front& child) {
       ++front.children;
+      border.insert(border.end(), std::ranges::lower_bound(child.border, end), child.border.end());
+    };
+    constexpr State worth_sharing = 20'000;
+    std::vector<Front> upper_fronts;
+    const bool shared = pool_.size() > 1 && end - first > worth_sharing;
+    if (shared) {
+      pool_.for_each(
+          2, [&, below = below, above = above](std::uint64_t half, std::uint64_t last, unsigned) {
+            if (half == 0 && first < below) order(first, below, fronts);
+            if (last == 2 && below < above) order(below, above, upper_fronts);
+          });
+    } else if (first < below) {
+      order(first, below, fronts);
     }
-    for (const State state : cut.separator) {
-      for (const State other : neighbours_[state]) front.border.push_back(result_.ranks[other]);
+    if (first < below) take_border(fronts.back());
+    std::ranges::move(upper_fronts, std::back_inserter(fronts));
+    if (!shared && below < above) order(below, above, fronts);
+    if (below < above) take_border(fronts.back());
+
+    for (State rank = above; rank < end; ++rank) {
+      neighbours_.for_each(states_[rank], [&](State other) {
+        if (ranks_[other] >= end) border.push_back(ranks_[other]);
+      });
     }
-    std::erase_if(front.border, [&](State rank) { return rank < end; });
-    sort_distinct(front.border);
-    result_.fronts.push_back(std::move(front));
-    return result_.fronts.size() - 1;
+    sort_distinct(border);
+    front.border = std::move(border);
+    fronts.push_back(std::move(front));
   }
 
  private:
-  /// Of the planes through the part's middle, the one with the fewest states to take out.
-  Cut best_cut(const std::vector<State>& part) {
-    Cut best{{}, {}, part};
-    if (part.size() <= leaf_size) return best;
-    ++parts_;
-    for (const State state : part) part_[state] = parts_;
-    for (std::size_t axis = 0; axis < limits::axes; ++axis) {
-      std::vector<std::int64_t> values;
-      values.reserve(part.size());
-      for (const State state : part) values.push_back(cells_[state][axis]);
-      const auto [least, most] = std::ranges::minmax(values);
-      if (least == most) continue;
-      const auto middle = values.begin() + std::ssize(values) / 2;
-      std::nth_element(values.begin(), middle, values.end());
-      const std::int64_t plane = std::min(*middle, most - 1);
-      const auto is_above = [&](State state) {
-        return part_[state] == parts_ && cells_[state][axis] > plane;
-      };
-      Cut cut;
-      for (const State state : part) {
-        (is_above(state)                                     ? cut.above
-         : std::ranges::any_of(neighbours_[state], is_above) ? cut.separator
-                                                             : cut.below)
-            .push_back(state);
-      }
-      if (cut.separator.size() < best.separator.size()) best = std::move(cut);
+  struct Cut {
+    std::size_t direction = 0;
+    std::int32_t plane = 0;
+    /// Those at or below the plane that have a neighbour above it, in ascending order.
+    std::vector<State> separator{};
+  };
+
+  /// The plane through the part's middle. Nothing if it all lies in one.
+  [[nodiscard]] std::optional<Cut> cut_across(std::size_t direction,
+                                              std::span<const State> part) const {
+    const std::vector<std::int32_t>& values = projections_[direction];
+    // A sample's median is near enough.
+    std::array<std::int32_t, 255> sample;  // NOLINT(*-member-init): only what is set is read
+    const std::size_t count = std::min(part.size(), part.size() > 2000 ? sample.size() : 63);
+    for (std::size_t i = 0; i < count; ++i)
+      sample[i] = values
+          [part[count == part.size() ? i : (i * 0x9E3779B97F4A7C15U >> 32U) * part.size() >> 32U]];
+    std::nth_element(sample.begin(), sample.begin() + count / 2, sample.begin() + count);
+    const std::int32_t most = *std::max_element(sample.begin() + count / 2, sample.begin() + count);
+    Cut cut{direction, std::min(sample[count / 2], most - 1)};
+    bool any_below = false;
+    for (const State state : part) {
+      const std::int32_t depth = cut.plane - values[state];
+      any_below |= depth >= 0;
+      if (static_cast<std::uint32_t>(depth) >= static_cast<std::uint32_t>(reaches_[direction]))
+        continue;
+      bool touches = false;
+      neighbours_.for_each(state, [&](State other) {
+        touches |= values[other] > cut.plane && ranks_[other] == unranked;
+      });
+      if (touches) cut.separator.push_back(state);
     }
-    return best;
+    return any_below ? std::optional(std::move(cut)) : std::nullopt;
   }
 
-  const std::vector<model::Point>& cells_;
-  EliminationOrder& result_;
+  /// Arranges a part as the states below its best cut, those above and the separator, and returns
+  /// where the first two end.
+  std::pair<State, State> split(State first, State end) {
+    const std::span<State> part = std::span(states_).subspan(first, end - first);
+    std::optional<Cut> best;
+    for (std::size_t direction = 0; direction < projections_.size(); ++direction) {
+      std::optional<Cut> cut = cut_across(direction, part);
+      if (cut && (!best || cut->separator.size() < best->separator.size())) best = std::move(cut);
+    }
+    if (!best) return {first, first};
+    const std::vector<std::int32_t>& values = projections_[best->direction];
+    State below = first;
+    State above = first;
+    auto next = best->separator.begin();
+    for (const State state : part) {
+      if (next != best->separator.end() && *next == state) {
+        ++next;
+        continue;
+      }
+      states_[below] = spare_[above] = state;
+      ++(values[state] > best->plane ? above : below);
+    }
+    std::ranges::copy(best->separator, std::copy(spare_.begin() + first, spare_.begin() + above,
+                                                 states_.begin() + below));
+    // Along the plane, so that the parts beside it meet runs of its ranks.
+    const std::vector<std::int32_t>& along =
+        projections_[best->direction + 1 == projections_.size() && best->direction > 0
+                         ? best->direction - 1
+                         : projections_.size() - 1];
+    const State separator = below + above - first;
+    std::sort(states_.begin() + separator, states_.begin() + end,
+              [&](State a, State b) { return std::pair(along[a], a) < std::pair(along[b], b); });
+    return {below, separator};
+  }
+
   const Neighbours& neighbours_;
-  std::vector<std::size_t> part_;  // the latest part that each state was in
-  std::size_t parts_ = 0;
+  const Projections& projections_;
+  const ThreadPool& pool_;
+  std::vector<State>& ranks_;
+  /// By direction, the farthest that an edge goes.
+  std::vector<std::int32_t> reaches_;
+  std::vector<State> states_;
+  std::vector<State> spare_;
 };
 
 }  // namespace
 
-EliminationOrder dissect(const Neighbours& neighbours, const std::vector<model::Point>& points) {
-  std::vector<State> all(neighbours.size());
-  std::iota(all.begin(), all.end(), 0);
+EliminationOrder dissect(const Neighbours& neighbours, const Projections& projections,
+                         const ThreadPool& pool) {
   EliminationOrder order;
-  order.ranks.resize(all.size());
-  Dissector(neighbours, points, order).order(all, static_cast<State>(all.size()));
-  order.count_work();
+  Dissector(neighbours, projections, pool, order.ranks).order(0, neighbours.size(), order.fronts);
+  order.finish();
   return order;
 }
 

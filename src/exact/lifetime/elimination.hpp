@@ -4,211 +4,195 @@
 #include <utility>
 #include <vector>
 
-#include "core/progress.hpp"
-#include "core/thread_pool.hpp"
+#include "exact/lifetime/front_matrix.hpp"
 #include "exact/lifetime/order.hpp"
-#include "exact/row_kernels.hpp"
 
 namespace sojourn::exact {
 
-/// Solves linear systems in I - Q, where Q is a graph's chances between states, by Gaussian
-/// elimination without subtraction (Grassmann, Taksar and Heyman 1985). A pivot is not 1 less the
-/// chance of returning but the sum of the chances of leaving, so no digit is lost however seldom a
-/// walker leaves. Every state must be able to reach an exit.
+/// The side of I - Q on which the unknown vector stands.
+enum class Hand : bool { right, left };
+
+/// Which factors an elimination keeps. The upper alone gives only means().
+enum class Factors : bool { upper, both };
+
+/// Solves linear systems in I - Q, where Q holds a subsystem's chances between its states, by
+/// multifrontal Gaussian elimination without subtraction. Every state must be able to leave the
+/// subsystem.
 template <typename Number>
 class Elimination {
  public:
   using Vector = std::vector<Number>;
 
-  /// `convert` makes a Number of an edge's chance.
-  template <typename Chance, typename Convert>
-  Elimination(const EliminationOrder& order, const Graph<Chance>& graph, Convert convert,
-              RowKernels<Number> kernels, const ThreadPool& pool, Progress& progress)
+  /// chance(state, edge) and leak(state) are those of the subsystem, as a Number.
+  template <typename Chance, typename Leak>
+  Elimination(const Subsystem& system, const EliminationOrder& order, Factors factors,
+              Chance chance, Leak leak, Multiply<Number> kernel, const ThreadPool& pool,
+              Progress& progress)
       : order_(order),
-        kernels_(kernels),
         pool_(pool),
-        progress_(progress),
-        inverses_(graph.size()) {
-    // An entry belongs to the front that eliminates the earlier of its two states.
-    std::vector<std::vector<Entry>> entries(graph.size());
-    for (State state = 0; state < graph.size(); ++state) {
-      const State row = order.ranks[state];
-      for (const auto& edge : graph[state]) {
-        const State column = edge.target < graph.size() ? order.ranks[edge.target] : graph.size();
-        entries[std::min(row, column)].push_back({row, column, convert(edge.chance)});
-      }
-    }
-    std::vector<std::size_t> positions(graph.size() + 1);
-    std::vector<std::pair<const EliminationOrder::Front*, Vector>> waiting;
-    for (const EliminationOrder::Front& front : order.fronts) {
-      const std::size_t size = front.size();
-      for (std::size_t i = 0; i < size; ++i) positions[front.rank(i)] = i;
-      positions.back() = size;
-      Vector matrix(size * (size + 1));  // the last column is for the exits
-      for (State rank = front.first; rank < front.end; ++rank) {
-        for (const Entry& entry : std::exchange(entries[rank], {})) {
-          matrix[positions[entry.row] * (size + 1) + positions[entry.column]] += entry.value;
+        stages_(order.stages(pool.size())),
+        upper_(order.stored),
+        lower_(factors == Factors::both ? order.stored : 0),
+        inverses_(system.size()),
+        times_(system.size()) {
+    std::vector<Remainder<Number>> remainders(order.fronts.size());
+    for (const EliminationOrder::Stage& stage : stages_) {
+      for_each_run(stage, [&](std::size_t first, std::size_t end) {
+        FrontMatrix<Number> matrix(kernel, pool, progress);
+        std::vector<std::uint32_t> positions;
+        for (std::size_t number = first; number < end; ++number) {
+          const Front& front = order.fronts[number];
+          matrix.reset(front.pivots(), front.size());
+          assemble(system, front, chance, leak, matrix);
+          for (std::size_t child = number; child > front.subtree;
+               child = order.fronts[child - 1].subtree) {
+            find_positions(order.fronts[child - 1].border, front, positions);
+            matrix.add(std::exchange(remainders[child - 1], {}), positions);
+          }
+          remainders[number] = matrix.eliminate(inverses_.data() + front.first);
+          keep(front, matrix);
+          progress.advance(front.effort());
         }
-      }
-      for (std::size_t child = 0; child < front.children; ++child, waiting.pop_back()) {
-        const std::vector<State>& border = waiting.back().first->border;
-        const Number* value = waiting.back().second.data();
-        for (const State row : border) {
-          Number* into = &matrix[positions[row] * (size + 1)];
-          for (const State column : border) into[positions[column]] += *value++;
-          into[size] += *value++;
-        }
-      }
-      eliminate(front, matrix);
-      waiting.emplace_back(&front, keep(front, matrix));
+      });
     }
   }
 
-  /// x with (I - Q) x = b, for b >= 0.
-  [[nodiscard]] Vector solve_right(const Vector& b) const {
-    return solve(
-        b,
-        [&](const Factor& factor, Vector& x) {
-          for (std::size_t i = 0; i < x.size(); ++i) x[i] += dot(factor.multipliers(i), x.data());
-        },
-        [&](const Factor& factor, Vector& x) {
-          for (std::size_t i = factor.front->pivots(); i-- > 0;) {
-            x[i] = (x[i] + dot(factor.upper(i), x.data() + i + 1)) *
-                   inverses_[factor.front->first + i];
-          }
-        });
-  }
+  /// x with (I - Q) x = 1. Half of this work was done along with the elimination.
+  [[nodiscard]] Vector means() const { return substitute_back(times_, Hand::right); }
 
-  /// x with x (I - Q) = b, for b >= 0.
-  [[nodiscard]] Vector solve_left(const Vector& b) const {
-    return solve(
-        b,
-        [&](const Factor& factor, Vector& x) {
-          for (std::size_t i = 0; i < factor.front->pivots(); ++i) {
-            x[i] = x[i] * inverses_[factor.front->first + i];
-            add_scaled(factor.upper(i), x[i], x.data() + i + 1);
-          }
-        },
-        [&](const Factor& factor, Vector& x) {
-          for (std::size_t i = x.size(); i-- > 0;)
-            add_scaled(factor.multipliers(i), x[i], x.data());
-        });
+  /// x with (I - Q) x = b or x (I - Q) = b, for b >= 0.
+  [[nodiscard]] Vector solve(const Vector& b, Hand hand) const {
+    Vector ranked(b.size());
+    for (std::size_t rank = 0; rank < b.size(); ++rank) ranked[rank] = b[order_.states[rank]];
+    Vector local;
+    for (const Front& front : order_.fronts) {
+      gather(front, ranked, local);
+      for (std::size_t pivot = 0; pivot < front.pivots(); ++pivot) {
+        if (hand == Hand::left) local[pivot] = local[pivot] * inverses_[front.first + pivot];
+        const Number value = local[pivot];
+        if (value == Number{}) continue;
+        const Number* entry =
+            (hand == Hand::left ? upper_ : lower_).data() + front.offset_of(pivot);
+        for (Number& later : std::span(local).subspan(pivot + 1)) later += value * *entry++;
+      }
+      for (std::size_t i = 0; i < local.size(); ++i) ranked[front.rank(i)] = local[i];
+    }
+    return substitute_back(std::move(ranked), hand);
   }
 
   /// 1 over each pivot. Their product is 1 over the determinant.
   [[nodiscard]] const Vector& inverses() const { return inverses_; }
 
  private:
-  struct Entry {
-    State row;
-    State column;
-    Number value;
-  };
+  using Front = EliminationOrder::Front;
 
-  /// A front's rows of pivots, whole, and then the other rows' multipliers.
-  struct Factor {
-    const EliminationOrder::Front* front;
-    Vector values;
-
-    [[nodiscard]] std::span<const Number> multipliers(std::size_t row) const {
-      const std::size_t whole = std::min(row, front->pivots());
-      return std::span(values).subspan(whole * front->size() + (row - whole) * whole, whole);
-    }
-    [[nodiscard]] std::span<const Number> upper(std::size_t row) const {
-      return std::span(values).subspan(row * front->size() + row + 1, front->size() - row - 1);
-    }
-  };
-
-  /// Pivots are applied this many at a time, so that each pass over a row does more.
-  static constexpr std::size_t panel = 16;
-
-  static Number dot(std::span<const Number> row, const Number* x) {
-    Number sum{};
-    for (const Number& value : row) sum += value * *x++;
-    return sum;
-  }
-  static void add_scaled(std::span<const Number> row, Number scale, Number* x) {
-    for (const Number& value : row) *x++ += scale * value;
+  template <typename Visit>
+  void for_each_run(const EliminationOrder::Stage& stage, Visit visit) const {
+    pool_.for_each(stage.size(), [&](std::uint64_t run, std::uint64_t end, unsigned) {
+      for (; run < end; ++run) visit(stage[run].first, stage[run].second);
+    });
   }
 
-  void eliminate(const EliminationOrder::Front& front, Vector& matrix) {
-    const std::size_t width = front.size() + 1;
-    const Number one(1);
-    // Reroutes what a row sends to the pivots from `first` to before `end`.
-    const auto reroute = [&](std::size_t number, std::size_t first, std::size_t end) {
-      Number* row = &matrix[number * width];
-      std::array<Term<Number>, panel> terms{};
-      std::size_t count = 0;
-      for (std::size_t pivot = first; pivot < end; ++pivot) {
-        if (row[pivot] == Number{}) continue;
-        row[pivot] = row[pivot] * inverses_[front.first + pivot];
-        const Number* onward = &matrix[pivot * width];
-        add_scaled({onward + pivot + 1, onward + end}, row[pivot], row + pivot + 1);
-        terms[count++] = {onward + end, row + pivot};
-      }
-      if (count > 0) kernels_.add_terms({row + end, width - end}, std::span(terms).first(count), 0);
+  /// An edge belongs to the front that eliminates the earlier of its two states.
+  template <typename Chance, typename Leak>
+  void assemble(const Subsystem& system, const Front& front, Chance& chance, Leak& leak,
+                FrontMatrix<Number>& matrix) const {
+    const auto position_of = [&](State rank) {
+      return rank < front.end
+                 ? rank - front.first
+                 : front.pivots() +
+                       static_cast<std::size_t>(std::ranges::lower_bound(front.border, rank) -
+                                                front.border.begin());
     };
-
-    for (std::size_t first = 0; first < front.pivots(); first += panel) {
-      const std::size_t end = std::min(first + panel, front.pivots());
-      for (std::size_t pivot = first; pivot < end; ++pivot) {
-        reroute(pivot, first, pivot);
-        inverses_[front.first + pivot] = one / kernels_.sum(std::span(matrix).subspan(
-                                                   pivot * width + pivot + 1, width - pivot - 1));
-      }
-      const std::size_t rest = front.size() - end;
-      constexpr std::size_t batch = 64;
-      pool_.for_each((rest + batch - 1) / batch, [&](std::uint64_t from, std::uint64_t to,
-                                                     unsigned) {
-        for (std::size_t row = from * batch; row < std::min<std::size_t>(to * batch, rest); ++row) {
-          reroute(end + row, first, end);
+    for (State rank = front.first; rank < front.end; ++rank) {
+      const State state = order_.states[rank];
+      Number* const row = matrix.row_of(rank - front.first);
+      row[front.size()] = leak(state);
+      row[front.size() + 1] = Number(1);
+      system.for_each_edge(state, [&](std::size_t edge, State target) {
+        if (target == Subsystem::outside) {
+          row[front.size()] += chance(state, edge);
+        } else if (order_.ranks[target] > rank) {
+          row[position_of(order_.ranks[target])] += chance(state, edge);
         }
       });
-      progress_.advance(static_cast<double>((end - first) * rest * rest));
+      for (const auto [source, offset] : order_.incoming[state]) {
+        if (order_.ranks[source] > rank)
+          matrix.column_of(rank - front.first)[position_of(order_.ranks[source])] +=
+              chance(source, system.graph->ends[system.whole(source)] + offset);
+      }
     }
   }
 
-  /// Stores the front's factor, and returns what it leaves for its parent.
-  Vector keep(const EliminationOrder::Front& front, const Vector& matrix) {
-    const std::size_t size = front.size();
-    const std::size_t pivots = front.pivots();
-    Factor& factor = factors_.emplace_back(Factor{&front, {}});
-    factor.values.reserve(pivots * (2 * size - pivots));
-    Vector left;
-    left.reserve(front.border.size() * (front.border.size() + 1));
-    for (std::size_t i = 0; i < size; ++i) {
-      const Number* row = &matrix[i * (size + 1)];
-      factor.values.insert(factor.values.end(), row, row + (i < pivots ? size : pivots));
-      if (i >= pivots) left.insert(left.end(), row + pivots, row + size + 1);
+  static void find_positions(const std::vector<State>& border, const Front& parent,
+                             std::vector<std::uint32_t>& positions) {
+    positions.clear();
+    std::uint32_t position = 0;
+    for (const State rank : border) {
+      while (parent.rank(position) != rank) ++position;
+      positions.push_back(position);
     }
-    return left;
+    const auto size = static_cast<std::uint32_t>(parent.size());
+    positions.insert(positions.end(), {size, size + 1});
   }
 
-  template <typename Up, typename Down>
-  Vector solve(const Vector& b, Up up, Down down) const {
-    Vector ranked(b.size());
-    for (std::size_t state = 0; state < b.size(); ++state) ranked[order_.ranks[state]] = b[state];
-    Vector local;
-    const auto visit = [&](const Factor& factor, auto& pass) {
-      local.resize(factor.front->size());
-      for (std::size_t i = 0; i < local.size(); ++i) local[i] = ranked[factor.front->rank(i)];
-      pass(factor, local);
-      for (std::size_t i = 0; i < local.size(); ++i) ranked[factor.front->rank(i)] = local[i];
-    };
-    progress_.advance(0);
-    for (const Factor& factor : factors_) visit(factor, up);
-    for (std::size_t i = factors_.size(); i-- > 0;) visit(factors_[i], down);
-    Vector x(b.size());
-    for (std::size_t state = 0; state < b.size(); ++state) x[state] = ranked[order_.ranks[state]];
+  void keep(const Front& front, FrontMatrix<Number>& matrix) {
+    for (std::size_t pivot = 0; pivot < front.pivots(); ++pivot) {
+      const std::size_t later = front.size() - pivot - 1;
+      std::copy_n(matrix.row_of(pivot) + pivot + 1, later, upper_.data() + front.offset_of(pivot));
+      if (!lower_.empty())
+        std::copy_n(matrix.column_of(pivot) + pivot + 1, later,
+                    lower_.data() + front.offset_of(pivot));
+      times_[front.first + pivot] = matrix.row_of(pivot)[front.size() + 1];
+    }
+  }
+
+  static void gather(const Front& front, const Vector& ranked, Vector& local) {
+    local.resize(front.size());
+    for (std::size_t i = 0; i < local.size(); ++i) local[i] = ranked[front.rank(i)];
+  }
+
+  static Number dot(const Number* entry, std::span<const Number> values) {
+    std::array<Number, 4> sums{};
+    std::size_t i = 0;
+    for (; i + 4 <= values.size(); i += 4) {
+      for (std::size_t lane = 0; lane < 4; ++lane) sums[lane] += entry[i + lane] * values[i + lane];
+    }
+    for (; i < values.size(); ++i) sums[0] += entry[i] * values[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+
+  /// It takes a vector by rank, and gives one by state.
+  [[nodiscard]] Vector substitute_back(Vector ranked, Hand hand) const {
+    Vector x(ranked.size());
+    for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
+      for_each_run(*stage, [&](std::size_t first, std::size_t end) {
+        Vector local;
+        while (end-- > first) {
+          const Front& front = order_.fronts[end];
+          gather(front, ranked, local);
+          for (std::size_t pivot = front.pivots(); pivot-- > 0;) {
+            local[pivot] +=
+                dot((hand == Hand::left ? lower_ : upper_).data() + front.offset_of(pivot),
+                    std::span(local).subspan(pivot + 1));
+            if (hand == Hand::right) local[pivot] = local[pivot] * inverses_[front.first + pivot];
+            x[order_.states[front.first + pivot]] = ranked[front.first + pivot] = local[pivot];
+          }
+        }
+      });
+    }
     return x;
   }
 
   const EliminationOrder& order_;
-  RowKernels<Number> kernels_;
   const ThreadPool& pool_;
-  Progress& progress_;
+  std::vector<EliminationOrder::Stage> stages_;
+  /// For each pivot, its row and its column beyond it.
+  HugeTable<Number> upper_;
+  HugeTable<Number> lower_;
+  /// These go by rank.
   Vector inverses_;
-  std::vector<Factor> factors_;
+  Vector times_;
 };
 
 }  // namespace sojourn::exact

@@ -18,8 +18,8 @@ std::vector<State> find_pivots(const Neighbours& neighbours) {
   std::vector<std::int64_t> ends{0};
   std::vector<std::int64_t> columns;
   columns.reserve(1);  // AMD refuses a null pointer
-  for (const std::vector<State>& list : neighbours) {
-    columns.insert(columns.end(), list.begin(), list.end());
+  for (State state = 0; state < neighbours.size(); ++state) {
+    neighbours.for_each(state, [&](State other) { columns.push_back(other); });
     ends.push_back(std::ssize(columns));
   }
   std::vector<std::int64_t> order(neighbours.size());
@@ -36,12 +36,12 @@ std::vector<State> find_parents(const Neighbours& neighbours, const std::vector<
   std::vector<State> ancestors(pivots.size(), none);
   std::vector<bool> done(pivots.size());
   for (const State pivot : pivots) {
-    for (State other : neighbours[pivot]) {
+    neighbours.for_each(pivot, [&](State other) {
       while (other != none && done[other]) {
         if (ancestors[other] == none) parents[other] = pivot;
         other = std::exchange(ancestors[other], pivot);
       }
-    }
+    });
     done[pivot] = true;
   }
   return parents;
@@ -90,7 +90,7 @@ std::optional<EliminationOrder> minimum_degree(const Neighbours& neighbours) {
     const auto tie = [&](State other) {
       if (other > rank && std::exchange(in_border_of[other], last) != last) added.push_back(other);
     };
-    for (const State other : neighbours[pivots[rank]]) tie(order.ranks[other]);
+    neighbours.for_each(pivots[rank], [&](State other) { tie(order.ranks[other]); });
     for (State child = 0; child < children[rank]; ++child, waiting.pop_back()) {
       if (child > 0) std::ranges::for_each(fronts[waiting.back()].border, tie);
     }
@@ -113,7 +113,7 @@ std::optional<EliminationOrder> minimum_degree(const Neighbours& neighbours) {
     std::erase_if(front.border, [&](State rank) { return rank < front.end; });
     sort_distinct(front.border);
   }
-  order.count_work();
+  order.finish();
   return order;
 }
 

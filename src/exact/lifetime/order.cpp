@@ -3,51 +3,77 @@
 #include <algorithm>
 
 #include "core/progress.hpp"
+#include "model/lattice/board_model.hpp"
 
 namespace sojourn::exact {
 namespace {
 
-Neighbours find_neighbours(const Graph<ExtFloat>& graph) {
-  Neighbours neighbours(graph.size());
-  for (State state = 0; state < graph.size(); ++state) {
-    for (const auto& edge : graph[state]) {
-      if (edge.target >= graph.size() || edge.target == state) continue;
-      neighbours[state].push_back(edge.target);
-      neighbours[edge.target].push_back(state);
-    }
+/// Along the axes and some diagonals. Where moves go along one axis at a time, a diagonal plane has
+/// fewer cells for its area.
+Projections project(const Subsystem& system, const StateSpace& states) {
+  const model::Model& model = states.model();
+  std::vector<model::Point> directions;
+  if (model.axes() == 2) directions = {{1, 1}, {1, -1}};
+  if (model.axes() == 3) directions = {{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
+  const model::Box stride = model.on_board()->stride();
+  const std::int64_t longest = std::ranges::max(stride, {}, &model::Range::magnitude).magnitude();
+  std::erase_if(directions, [&](const model::Point& direction) {
+    return std::ranges::any_of(model.on_board()->deltas(), [&](const model::Point& move) {
+      return std::abs(model::dot(direction, move)) > longest;
+    });
+  });
+  for (std::size_t axis = 0; axis < model.axes(); ++axis) directions.emplace_back()[axis] = 1;
+
+  Projections projections(directions.size(), std::vector<std::int32_t>(system.size()));
+  const model::Point first = states.point(system.whole(0));
+  for (State state = 0; state < system.size(); ++state) {
+    const model::Point cell = states.point(system.whole(state));
+    for (std::size_t i = 0; i < directions.size(); ++i)
+      projections[i][state] = static_cast<std::int32_t>(std::clamp<std::int64_t>(
+          model::dot(directions[i], cell) - model::dot(directions[i], first), -1'000'000'000,
+          1'000'000'000));
   }
-  for (std::vector<State>& list : neighbours) sort_distinct(list);
-  return neighbours;
+  return projections;
 }
 
 /// Gives each state coordinates: its distances from some landmarks, each as far as can be from the
 /// ones before. On a mesh, the states at one distance then cut it much as a plane would.
-std::vector<model::Point> embed(const Neighbours& neighbours) {
-  const auto far = static_cast<std::int64_t>(neighbours.size());
-  std::vector<model::Point> points(neighbours.size());
-  std::vector<std::int64_t> nearest(neighbours.size(), far);
+Projections embed(const Neighbours& neighbours) {
+  const auto far = static_cast<std::int32_t>(neighbours.size());
+  Projections projections;
+  std::vector<std::int32_t> nearest(neighbours.size(), far);
   State landmark = 0;
   // The first search only finds the first landmark.
   for (std::size_t search = 0; search <= limits::axes; ++search) {
-    std::vector<std::int64_t> distances(neighbours.size(), far);
+    std::vector<std::int32_t> distances(neighbours.size(), far);
     std::vector<State> queue{landmark};
     distances[landmark] = 0;
     for (std::size_t next = 0; next < queue.size(); ++next) {
-      for (const State other : neighbours[queue[next]]) {
-        if (distances[other] != far) continue;
+      neighbours.for_each(queue[next], [&](State other) {
+        if (distances[other] != far) return;
         distances[other] = distances[queue[next]] + 1;
         queue.push_back(other);
-      }
+      });
     }
-    for (std::size_t state = 0; search > 0 && state < points.size(); ++state) {
-      points[state][search - 1] = distances[state];
+    landmark = queue.back();
+    if (search == 0) continue;
+    for (std::size_t state = 0; state < nearest.size(); ++state)
       nearest[state] = std::min(nearest[state], distances[state]);
-    }
-    landmark = search == 0
-                   ? queue.back()
-                   : static_cast<State>(std::ranges::max_element(nearest) - nearest.begin());
+    landmark = static_cast<State>(std::ranges::max_element(nearest) - nearest.begin());
+    projections.push_back(std::move(distances));
   }
-  return points;
+  return projections;
+}
+
+EliminationOrder order_without_cells(const Neighbours& neighbours, const ThreadPool& pool,
+                                     const Execution& execution) {
+  std::optional<EliminationOrder> greedy = minimum_degree(neighbours);
+  constexpr double negligible = 1e8;
+  if (greedy && greedy->operations < negligible) return std::move(*greedy);
+  check_stop(execution);
+  EliminationOrder dissected = dissect(neighbours, embed(neighbours), pool);
+  return greedy && greedy->operations <= dissected.operations ? std::move(*greedy)
+                                                              : std::move(dissected);
 }
 
 }  // namespace
@@ -58,28 +84,71 @@ void sort_distinct(std::vector<State>& list) {
   list.shrink_to_fit();
 }
 
-void EliminationOrder::count_work() {
-  for (const Front& front : fronts) {
-    const auto size = static_cast<double>(front.size());
-    const auto pivots = static_cast<double>(front.pivots());
-    stored += pivots * (2 * size - pivots);
-    working = std::max(working, 3 * size * size);
-    for (std::size_t row = front.border.size(); row < front.size(); ++row)
-      operations += static_cast<double>((row + 4) * (row + 4));
+double EliminationOrder::Front::operations() const {
+  const auto squares_below = [](std::size_t row) {
+    const auto n = static_cast<double>(row + 4);
+    return (n - 1) * n * (2 * n - 1) / 6;
+  };
+  return squares_below(size()) - squares_below(border.size());
+}
+
+void EliminationOrder::finish() {
+  states.resize(ranks.size());
+  for (State state = 0; state < ranks.size(); ++state) states[ranks[state]] = state;
+  for (std::size_t number = 0; number < fronts.size(); ++number) {
+    Front& front = fronts[number];
+    front.subtree = number;
+    for (std::size_t child = 0; child < front.children; ++child)
+      front.subtree = fronts[front.subtree - 1].subtree;
+    front.offset = stored;
+    stored = front.offset_of(front.pivots());
+    working = std::max(working, 3 * static_cast<double>(front.size() * front.size()));
+    operations += front.operations();
+    effort += front.effort();
   }
 }
 
-EliminationOrder choose_order(const Graph<ExtFloat>& graph, const std::vector<model::Point>& cells,
-                              const Execution& execution) {
-  const Neighbours neighbours = find_neighbours(graph);
-  if (!cells.empty()) return dissect(neighbours, cells);
-  std::optional<EliminationOrder> greedy = minimum_degree(neighbours);
-  constexpr double negligible = 1e8;
-  if (greedy && greedy->operations < negligible) return std::move(*greedy);
-  check_stop(execution);
-  EliminationOrder dissected = dissect(neighbours, embed(neighbours));
-  return greedy && greedy->operations <= dissected.operations ? std::move(*greedy)
-                                                              : std::move(dissected);
+std::vector<EliminationOrder::Stage> EliminationOrder::stages(unsigned threads) const {
+  constexpr double negligible = 1e7;
+  if (threads == 1 || effort < negligible) return {{{0, fronts.size()}}};
+  std::vector<double> before(fronts.size() + 1);
+  for (std::size_t number = 0; number < fronts.size(); ++number)
+    before[number + 1] = before[number] + fronts[number].effort();
+  // Light subtrees are runs of the first stage. Each other front comes after its latest child.
+  const double light = std::max(negligible, effort / (32.0 * threads));
+  std::vector<Stage> result(1);
+  std::vector<std::size_t> stage_of(fronts.size());
+  for (std::size_t number = 0; number < fronts.size(); ++number) {
+    const std::size_t first = fronts[number].subtree;
+    if (before[number + 1] - before[first] <= light) {
+      Stage& runs = result.front();
+      std::size_t begin = first;
+      for (; !runs.empty() && (runs.back().second > begin ||
+                               (runs.back().second == begin &&
+                                before[number + 1] - before[runs.back().first] <= light));
+           runs.pop_back())
+        begin = std::min(begin, runs.back().first);
+      runs.emplace_back(begin, number + 1);
+      continue;
+    }
+    stage_of[number] = 1;
+    for (std::size_t end = number; end > first; end = fronts[end - 1].subtree)
+      stage_of[number] = std::max(stage_of[number], stage_of[end - 1] + 1);
+    result.resize(std::max(result.size(), stage_of[number] + 1));
+    result[stage_of[number]].emplace_back(number, number + 1);
+  }
+  return result;
+}
+
+EliminationOrder choose_order(const Subsystem& system, const StateSpace& states,
+                              const ThreadPool& pool, const Execution& execution) {
+  IncomingEdges incoming(system);
+  const Neighbours neighbours{system, incoming};
+  EliminationOrder order = states.model().on_board() != nullptr
+                               ? dissect(neighbours, project(system, states), pool)
+                               : order_without_cells(neighbours, pool, execution);
+  order.incoming = std::move(incoming);
+  return order;
 }
 
 }  // namespace sojourn::exact

@@ -93,9 +93,11 @@ void parse_esri(std::string_view text, NumberGrid& grid, const FileContext& cont
   Lines lines(text, context.first_line);
   const Header header = read_header(lines, context);
   const std::uint64_t cells = header.rows * header.columns;
-  grid.begin({static_cast<std::int64_t>(header.rows), static_cast<std::int64_t>(header.columns),
-              header.place()},
-             header.no_data);
+  std::optional<model::Georeference> place = header.place();
+  if (place) place->well_known_text = context.well_known_text;
+  grid.begin(
+      {static_cast<std::int64_t>(header.rows), static_cast<std::int64_t>(header.columns), place},
+      header.no_data);
   std::uint64_t filled_lines = 0;
   std::size_t last_line = 0;
   std::optional<std::pair<std::size_t, std::uint64_t>> odd;  // the first line that is not one row

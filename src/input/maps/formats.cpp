@@ -91,6 +91,12 @@ void note_sidecars(const std::filesystem::path& file, const FileContext& context
 std::string read_bytes(const std::filesystem::path& file, FileContext& context) {
   context.name = printable(file.string());
   note_sidecars(file, context);
+  const std::filesystem::path projection =
+      std::filesystem::path(file.extension() == ".gz" ? file.parent_path() / file.stem() : file)
+          .replace_extension(".prj");
+  if (std::error_code error; is_regular_file(projection, error))
+    context.well_known_text =
+        read_file(projection, limits::config_bytes, "the limit for a .prj file");
   // The text of the largest map allowed, at a generous 32 bytes a cell.
   const std::uint64_t most = std::min(context.memory_limit / 2, 32 * limits::map_cells);
   return read_file(file, most, "the most that a map may take of the memory (--memory-limit)");

@@ -45,6 +45,9 @@ std::optional<Georeference> read_place(const TiffFile& file, const model::Footpr
   Georeference place{corner,
                      {(right[0] - corner[0]) / columns, (right[1] - corner[1]) / columns},
                      {(below[0] - corner[0]) / rows, (below[1] - corner[1]) / rows}};
+  place.keys = file.list<std::uint16_t>(TIFFTAG_GEOKEYDIRECTORY);
+  place.key_numbers = file.list<double>(TIFFTAG_GEODOUBLEPARAMS);
+  place.key_texts = file.text(TIFFTAG_GEOASCIIPARAMS);
   const unsigned kind = key(GTModelTypeGeoKey);
   if (kind != ModelTypeGeographic && kind != ModelTypeProjected) return place;
   const bool degrees = kind == ModelTypeGeographic;

@@ -11,8 +11,7 @@ namespace {
 void* loaded(void* found) {
   if (found != nullptr) return found;
   const char* const cause = dlerror();  // NOLINT(concurrency-mt-unsafe): each thread has its own
-  throw InputError(
-      fmt::format("reading a TIFF needs libgeotiff with libtiff 4.5 or later: {}", cause));
+  throw InputError(fmt::format("a TIFF needs libgeotiff with libtiff 4.5 or later: {}", cause));
 }
 
 }  // namespace

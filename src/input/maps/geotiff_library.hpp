@@ -27,6 +27,11 @@ class GeoTiffLibrary {
   SOJOURN_IMPORT(TIFFGetFieldDefaulted);
   SOJOURN_IMPORT(TIFFGetStrileByteCount);
   SOJOURN_IMPORT(TIFFIsTiled);
+  SOJOURN_IMPORT(TIFFFlush);
+  SOJOURN_IMPORT(TIFFMergeFieldInfo);
+  SOJOURN_IMPORT(TIFFOpenExt);
+  SOJOURN_IMPORT(TIFFSetField);
+  SOJOURN_IMPORT(TIFFWriteScanline);
   SOJOURN_IMPORT(TIFFOpenOptionsAlloc);
   SOJOURN_IMPORT(TIFFOpenOptionsFree);
   SOJOURN_IMPORT(TIFFOpenOptionsSetErrorHandlerExtR);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "input/file_context.hpp"
 #include "input/maps/geotiff_library.hpp"
@@ -27,7 +28,14 @@ class TiffFile {
     library_.TIFFGetFieldDefaulted(handle(), tag, &value);
     return value;
   }
-  /// Empty if it is absent.
+  /// These are empty if it is absent.
+  template <typename Number>
+  [[nodiscard]] std::vector<Number> list(std::uint32_t tag) const {
+    std::uint16_t count = 0;
+    const Number* values = nullptr;
+    if (library_.TIFFGetFieldDefaulted(handle(), tag, &count, &values) == 0) return {};
+    return {values, values + count};
+  }
   [[nodiscard]] std::string text(std::uint32_t tag) const;
   [[nodiscard]] bool last_band_is_alpha() const;
 

@@ -194,6 +194,17 @@ void SparseChain::transitions(const Point& from, Transitions<Rational>& out) con
       from, [&](Weight weight) { return table_->weights().exact(weight); }, kill_, spare_, out);
 }
 
+void SparseChain::deaths(const Point& from, Transitions<ExtFloat>& out) const {
+  list_transitions(
+      from, [&](Weight weight) { return table_->weights().rounded(weight); }, ExtFloat(),
+      ExtFloat(1), out);
+  for (Transition<ExtFloat>& one : out) {
+    if (one.survives()) one = {one.chance * rounded_kill_, kill_exit_, one.target};
+    if (one.target[0] == table_->size()) one.target = from;  // the remainder is no state
+  }
+  std::erase_if(out, [](const Transition<ExtFloat>& one) { return one.chance.is_zero(); });
+}
+
 double SparseChain::roundings() const {
   // Three in a weight and in each term of the sum, the sum, and the division. With `kill`, another
   // sum, its factor and the product.

@@ -25,6 +25,7 @@ class SparseChain final : public Model {
   [[nodiscard]] const StartChances& start_chances() const override { return start_chances_; }
   void transitions(const Point& from, Transitions<ExtFloat>& out) const override;
   void transitions(const Point& from, Transitions<Rational>& out) const override;
+  void deaths(const Point& from, Transitions<ExtFloat>& out) const override;
   [[nodiscard]] double roundings() const override;
   [[nodiscard]] double most_moves(double states) const override;
   [[nodiscard]] std::uint64_t safe_steps() const override { return safe_steps_; }

@@ -70,6 +70,8 @@ class Board {
     return low_side(axis) == Side::clamp || high_side(axis) == Side::clamp;
   }
   [[nodiscard]] const std::vector<Plane>& planes() const { return planes_; }
+  /// That of its maps, if one has it.
+  [[nodiscard]] const std::optional<Georeference>& georeference() const { return georeference_; }
   [[nodiscard]] const Terrain& terrain() const { return terrain_; }
   /// False only if no move is ever blocked.
   [[nodiscard]] bool may_block() const;
@@ -91,6 +93,7 @@ class Board {
   Box hull_{};
   std::array<Side, 2 * limits::axes> sides_{};  // an unbounded side counts as absorbing
   std::vector<Plane> planes_;
+  std::optional<Georeference> georeference_;
   Terrain terrain_;
 };
 

@@ -131,6 +131,11 @@ class GuidedPopulation {
     if (!cells_.empty()) cells_[to] = cells_[from];
   }
 
+  [[nodiscard]] bool is_lost(std::size_t i) const { return weights_[i].is_zero(); }
+  [[nodiscard]] State region(std::size_t i) const { return regions_[i]; }
+  /// Only where regions are not states.
+  [[nodiscard]] const model::Point& cell(std::size_t i) const { return cells_[i]; }
+
  private:
   /// By chance times value, so that an unlikely start that matters is found, and a little by chance
   /// alone.
@@ -213,6 +218,37 @@ class LearnedWalk final : public WeightedWalk {
 std::shared_ptr<WeightedWalk> learned_walk(const model::Model& model, const model::Goal& goal,
                                            std::shared_ptr<const LearnedGuide> guide) {
   return std::make_shared<LearnedWalk>(model, goal, std::move(guide));
+}
+
+std::vector<Path> guided_paths(const model::Model& model, const model::Goal& goal,
+                               const LearnedGuide& guide, PathCount count, Xoshiro& random) {
+  const auto states =
+      guide.regions.kind == Regions::Kind::states
+          ? model::StateSpace::explore(model, {model::Model::Seeds::start, goal.steps()},
+                                       guide.regions.graph.size(), {})
+          : std::nullopt;
+  std::vector<Path> paths;
+  model::Transitions<ExtFloat> row;
+  for (std::size_t trial = 0; trial < 10 * count.paths && paths.size() < count.paths; ++trial) {
+    GuidedPopulation walker(model, goal, guide, 1, random);
+    Path path;
+    while (!walker.is_lost(0) && walker.region(0) != Regions::goal) {
+      path.cells.push_back(states ? states->point(walker.region(0) - 1) : walker.cell(0));
+      if (path.cells.size() > count.most_steps) break;
+      walker.step(0, random);
+    }
+    if (walker.is_lost(0)) continue;
+    if (walker.region(0) == Regions::goal) {
+      model.transitions(path.cells.back(), row);
+      path.exit = std::ranges::find_if(row, [&](const auto& one) {
+                    return !one.survives() && goal.includes(one.exit);
+                  })->exit;
+      path.lifetime = path.cells.size();
+      path.cells.push_back(path.cells.back());
+    }
+    paths.push_back(std::move(path));
+  }
+  return paths;
 }
 
 }  // namespace sojourn::simulate

@@ -1,11 +1,13 @@
 // Elimination on fractions spends its time on common divisors. Instead it is done modulo many
 // primes, and the numerator and the denominator of Cramer's rule are put together from those.
 
-#include "exact/lifetime/mean_fraction.hpp"
+#include "exact/lifetime/fractions.hpp"
+
+#include <cmath>
 
 #include "core/gmp.hpp"
 #include "core/resources.hpp"
-#include "exact/lifetime/elimination.hpp"
+#include "sojourn/core/error.hpp"
 
 namespace sojourn::exact {
 namespace {
@@ -57,13 +59,17 @@ Graph<mpz_class> clear_denominators(const Graph<Rational>& graph, std::vector<mp
 
 }  // namespace
 
-Rational mean_fraction(const StateSpace& states, const EliminationOrder& order, ExtFloat ceiling,
-                       const SolverContext& context) {
-  require_memory((order.stored + order.working) * sizeof(Residue) +
+LifetimeFractions find_fractions(const System& system, ExtFloat rough_mean,
+                                 const Execution& execution) {
+  const StateSpace& states = system.states;
+  const EliminationOrder& order = system.order;
+  require_memory((2 * static_cast<double>(order.stored) + order.working) * sizeof(Residue) +
                      200 * states.model().most_moves(states.size()),
-                 context.execution, "the mean as a fraction", "leave out --rational");
+                 execution, "the mean as a fraction", "leave out --rational");
   std::vector<mpz_class> scales;
   const Graph<mpz_class> graph = clear_denominators(states.graph<Rational>(), scales);
+  if (graph.ends != system.graph.ends)
+    throw InputError("a chance is so close to 0 that rounding loses it; leave out --rational");
   mpz_class start_scale = 1;
   for (State state = 0; state < states.starts(); ++state)
     include_denominator(start_scale, states.start_chance(state));
@@ -72,40 +78,54 @@ Rational mean_fraction(const StateSpace& states, const EliminationOrder& order, 
   for (State state = 0; state < states.starts(); ++state)
     start.push_back(numerator_over(states.start_chance(state), start_scale));
   // The determinant of an M-matrix is at most the product of its diagonal.
-  double bits = static_cast<double>(ceiling.exponent()) + bit_length(start_scale) + 2;
+  double bits = static_cast<double>(rough_mean.exponent()) + bit_length(start_scale) + 3;
   for (const mpz_class& scale : scales) bits += bit_length(scale - 1);
 
-  Progress progress(context.execution, bits);
-  Progress quiet(context.execution, 0);
-  mpz_class numerator = 0;
-  mpz_class determinant = 0;
+  require_memory(bits / 2 * states.exits(), execution, "the exits as fractions",
+                 "leave out --rational");
+  constexpr unsigned prime_bits = 61;
+  Progress progress(execution, std::ceil(bits / prime_bits) * order.effort);
+  // For each exit, then the mean, and last 1: its value times the determinant.
+  std::vector<mpz_class> numerators(states.exits() + 2);
   mpz_class modulus = 1;
-  for (mpz_class prime = mpz_class(1) << 61U; bit_length(modulus) <= bits;) {
+  for (mpz_class prime = mpz_class(1) << prime_bits; bit_length(modulus) <= bits;) {
     mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t());
     const auto reduce = [&](const mpz_class& number) {
       return Residue(mpz_fdiv_ui(number.get_mpz_t(), prime.get_ui()), prime.get_ui());
     };
-    const Elimination<Residue> elimination(order, graph, reduce, {}, context.pool, quiet);
+    const Elimination<Residue> elimination(
+        system.whole, order, Factors::both,
+        [&](State, std::size_t edge) { return reduce(graph.edges[edge].chance); },
+        [&](State) { return Residue(0, prime.get_ui()); }, multiply_plainly<Residue>, system.pool,
+        progress);
     Residue product = reduce(1);
     for (const Residue inverse : elimination.inverses()) product = product * inverse;
     if (product.value == 0) continue;  // the prime divides a pivot
 
-    std::vector<Residue> means;
-    means.reserve(scales.size());
-    for (const mpz_class& scale : scales) means.push_back(reduce(scale));
-    means = elimination.solve_right(means);
-    Residue total;
-    for (State state = 0; state < states.starts(); ++state)
-      total += reduce(start[state]) * means[state];
-    const auto extend = [&](mpz_class& known, Residue wanted) {  // the Chinese remainder theorem
-      known += modulus * ((wanted + reduce(-known)) / reduce(modulus)).value;
-    };
-    extend(numerator, total / product);
-    extend(determinant, reduce(1) / product);
+    std::vector<Residue> visits(states.size());
+    std::ranges::transform(start, visits.begin(), reduce);
+    visits = elimination.solve(visits, Hand::left);  // each over its row's scale
+    std::vector<Residue> values(numerators.size());
+    for (State state = 0; state < states.size(); ++state) {
+      values[states.exits()] += visits[state] * reduce(scales[state]);
+      system.whole.for_each_edge(state, [&](std::size_t edge, State target) {
+        if (target == Subsystem::outside)
+          values[system.graph.edges[edge].target - states.size()] +=
+              visits[state] * reduce(graph.edges[edge].chance);
+      });
+    }
+    values.back() = reduce(start_scale);
+    const Residue determinant = reduce(1) / product;
+    const Residue over_modulus = reduce(1) / reduce(modulus);
+    for (std::size_t i = 0; i < values.size(); ++i)  // the Chinese remainder theorem
+      numerators[i] +=
+          modulus * ((values[i] * determinant + reduce(-numerators[i])) * over_modulus).value;
     modulus *= prime;
-    progress.advance(61);
   }
-  return lowest_terms(numerator, determinant * start_scale);
+  LifetimeFractions fractions{lowest_terms(numerators[states.exits()], numerators.back()), {}};
+  for (State exit = 0; exit < states.exits(); ++exit)
+    fractions.exits.push_back(lowest_terms(numerators[exit], numerators.back()));
+  return fractions;
 }
 
 }  // namespace sojourn::exact

@@ -1,0 +1,91 @@
+// The whole lifetime in a run's report.
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "report/figures.hpp"
+#include "report/numbers.hpp"
+
+namespace sojourn::report {
+namespace {
+
+constexpr int digits = 7;
+
+HeatMapWords words_for(const records::PlaceValues& place) {
+  HeatMapWords words{"visits", "expected visits",
+                     "Where walkers go: the expected number of steps that one spends on each cell. "
+                     "They add up to the mean lifetime.",
+                     "summed"};
+  if (place.name == "deaths") {
+    words = {"deaths", "chance of dying here",
+             "Where walkers die. One that leaves the board counts for the cell that it left.",
+             "summed"};
+  } else if (place.name == "mean_lifetime") {
+    words = {"life-expectancy", "mean lifetime from here",
+             "Life expectancy: the mean lifetime of a walker that starts on each cell.",
+             "averaged"};
+  } else if (place.name != "visits") {
+    const std::string exit = abridge(place.name.substr(place.name.find(':') + 1), 24);
+    words = {"hitting-chance", "chance of " + exit,
+             fmt::format("The chance that a walker from each cell ends by the exit {}.", exit),
+             "averaged"};
+  }
+  if (place.has_infinite) words.blank = "an infinite value, or " + words.blank;
+  return words;
+}
+
+void add_exits(Page& page, const records::LifetimeSummary& lifetime,
+               const records::WalkSummary& walk) {
+  TextTable table{{"exit", "chance", "mean lifetime of those that take it"}};
+  for (const records::ExitLifetime& exit : lifetime.exits) {
+    table.rows.push_back(
+        {abridge(exit.name), format_exact(exit.chance, lifetime.relative_error_bound, digits),
+         exit.mean ? format_exact(*exit.mean, lifetime.relative_error_bound, digits) : "infinite"});
+  }
+  page.table(table, fmt::format("How walkers end, however long it takes.{}{}", explain_exits(walk),
+                                lifetime.exit_count > table.rows.size()
+                                    ? fmt::format(" These are the likeliest of {}.",
+                                                  counted(lifetime.exit_count, "exit"))
+                                    : ""));
+}
+
+void add_states(Page& page, const records::LifetimeSummary& lifetime) {
+  TextTable table{{"state"}};
+  for (const std::string& state : lifetime.states) table.rows.push_back({abridge(state)});
+  for (const records::PlaceValues& place : lifetime.places) {
+    table.header.push_back(words_for(place).label);
+    for (std::size_t i = 0; i < table.rows.size(); ++i)
+      table.rows[i].push_back(
+          place.by_state[i] ? format_exact(*place.by_state[i], lifetime.relative_error_bound, 5)
+                            : "infinite");
+  }
+  page.table(table,
+             "For the most visited states: the steps that a walker spends on each, its chance of "
+             "dying there, and the prospects of one that starts there.");
+}
+
+}  // namespace
+
+void add_lifetime_section(Page& page, const records::RunRecord& run) {
+  const auto& lifetime = run.details.lifetime;
+  if (!lifetime && run.details.lifetime_missing.empty()) return;
+  page.heading("The whole lifetime");
+  if (!lifetime) {
+    page.paragraph(fmt::format("The mean lifetime and the answers by place are left out, as {}.",
+                               run.details.lifetime_missing));
+    return;
+  }
+  page.paragraph(fmt::format(
+      "With no limit on the steps, {} The values in this section are exact up to rounding, and "
+      "come from no simulation.",
+      lifetime->mean
+          ? fmt::format("the mean lifetime is {} steps.",
+                        format_exact(*lifetime->mean, lifetime->relative_error_bound, digits))
+          : "some walkers live for ever, so the mean lifetime is infinite."));
+  add_exits(page, *lifetime, run.walk);
+  if (run.walk.chain) return add_states(page, *lifetime);
+  for (const records::PlaceValues& place : lifetime->places)
+    add_heat_map(page, place.map, run.walk.axes.size(), words_for(place));
+}
+
+}  // namespace sojourn::report
