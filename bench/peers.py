@@ -124,7 +124,9 @@ def time_lu(matrix: Any, starts: Any) -> dict[str, float]:
 
     matrix = sparse.csc_array(sparse.eye_array(matrix.shape[0]) - matrix)
     began = time.perf_counter()
-    means = splu(matrix, permc_spec="MMD_AT_PLUS_A").solve(np.ones(matrix.shape[0]))
+    # With its default pivoting, splu loses the order on a landscape and takes many minutes.
+    factors = splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    means = factors.solve(np.ones(matrix.shape[0]))
     return {"mean": means[starts].mean(), "seconds": time.perf_counter() - began}
 
 

@@ -48,7 +48,7 @@ TEST_CASE("a raster that is written lies over its input, and has its holes") {
   const std::string shown =
       succeed(folder, "sojourn show --resistance o/mean_lifetime.tif --start 0,0").out;
   CHECK(contains(shown, "1 without data"));
-  CHECK(contains(shown, "resistance  4 "));
+  CHECK(contains(shown, "mean 4"));
   succeed(folder, "sojourn show --resistance r.asc --mortality o/deaths.tif --start 0,0");
   std::string moved = grid;
   folder.write("moved.asc", moved.replace(moved.find("500000"), 6, "500030"));

@@ -14,13 +14,10 @@ const std::string on_a_map =
 
 /// Every file's name and content, less what differs from one run to the next.
 std::string listing(const Folder& folder, const std::string& name) {
-  return succeed(
-             folder,
-             fmt::format(
-                 R"(cd {} && find . -type f ! -path './store/*journal' ! -name .sojourn-files | sort | while read f; do )"
-                 R"(echo $f; case $f in *.html) ;; *) grep -av '"run":' $f | cksum; esac; done)",
-                 name))
-      .out;
+  constexpr std::string_view script =
+      R"(cd {} && find . -type f ! -path './store/*journal' ! -name .sojourn-files | sort >../names && )"
+      R"(cat ../names && grep -v '\.html$' ../names | xargs -r grep -aHv '"run":' | cksum)";
+  return succeed(folder, fmt::format(script, name)).out;
 }
 
 void prepare(const Folder& folder) {
@@ -73,7 +70,8 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
     ++failures;
     REQUIRE((done.status == 2 || done.status == 3));
     succeed(folder, may_store ? "diff -r -x store r before" : "diff -r r before");
-    succeed(folder, "sojourn " + command);
+    succeed(folder, fmt::format("FAILING_WRITE=0 LD_PRELOAD='{}' sojourn {} --threads 1",
+                                SOJOURN_FAILING_WRITE, command));
     REQUIRE(listing(folder, "r") == complete);
   }
   CHECK(failures >= 4);

@@ -41,7 +41,8 @@ ssize_t writev(int file, const iovec* parts, int count) {
 ssize_t sendfile(int file, int from, off_t* offset, size_t size) {
   return pass_on<ssize_t>("sendfile", true, file, from, offset, size);
 }
-int fdatasync(int file) { return pass_on<int>("fdatasync", true, file); }
+// No test needs the disk itself, and waiting for it would take most of the time.
+int fdatasync(int /*file*/) { return is_its_turn() ? -1 : 0; }
 int link(const char* from, const char* to) { return pass_on<int>("link", true, from, to); }
 int rename(const char* from, const char* to) noexcept {
   return pass_on<int>("rename", true, from, to);
