@@ -4,6 +4,7 @@ project(sojourn VERSION 0.2.0 LANGUAGES CXX
 
 option(SOJOURN_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(SOJOURN_MPI "Build the MPI plug-in, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
+option(SOJOURN_PYTHON "Build the Python module" OFF)
 option(SOJOURN_BUILD_BENCH "Build the baselines that bench/run measures against" OFF)
 option(SOJOURN_BUILD_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 option(SOJOURN_STRICT "Treat warnings as errors" OFF)
@@ -30,6 +31,9 @@ if(PROJECT_IS_TOP_LEVEL)
   include(Package)
 endif()
 
+if(SOJOURN_PYTHON)
+  add_subdirectory(src/python)
+endif()
 if(SOJOURN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -7,3 +7,7 @@ foreach(name walk dp loops splitting bits chain)
   target_link_libraries(baseline_${name} PRIVATE Boost::headers)
   add_dependencies(baselines baseline_${name})
 endforeach()
+
+add_executable(baseline_calls baselines/calls.cpp)
+target_link_libraries(baseline_calls PRIVATE sojourn)
+add_dependencies(baselines baseline_calls)

@@ -12,10 +12,11 @@ from costs import maps, rare, scaling, truth
 from lifetimes import lifetimes
 from long_runs import long_runs
 from measure import KNIGHT, Bench, time_once
+from python_calls import python
 from speed import speed
 from varying import varying
 
-SECTIONS = {section.__name__: section for section in [speed, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare]}
+SECTIONS = {section.__name__: section for section in [speed, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare, python]}
 
 
 def processor():
@@ -34,8 +35,8 @@ def main():
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"unknown section {unknown.pop()}")
     with tempfile.TemporaryDirectory() as folder:
-        python = None if options.no_peers else os.environ.get("SOJOURN_PEER_PYTHON")
-        bench = Bench(Path(folder), options.repeats, options.kernel, python)
+        peers = None if options.no_peers else os.environ.get("SOJOURN_PEER_PYTHON")
+        bench = Bench(Path(folder), options.repeats, options.kernel, peers)
         kernel = time_once(bench.sojourn(f"exact {KNIGHT}")).json["run"]["kernel"]
         print(f"{processor()}, {kernel} kernel; whole processes, median of {options.repeats}")
         for name in options.sections or SECTIONS:

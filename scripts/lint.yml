@@ -8,3 +8,5 @@ dependencies:
   - clang-22
   - clang-tools=22
   - ruff=0.14
+  - mypy=2.3
+  - numpy=2

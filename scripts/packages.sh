@@ -1,6 +1,6 @@
 # Finds, and on Debian or Ubuntu installs, what a build needs. Sourced by the other scripts.
 
-# A need is "Debian package|what it is|probe". The probe is a command, or <a header>.
+# A need is "Debian package|what it is|probe". The probe is a command, <a header>, or "python CODE".
 build_needs=(
   "g++|a C++20 compiler|${CXX:-c++}"
   "cmake|CMake 3.22 or later|cmake"
@@ -24,8 +24,26 @@ build_needs=(
 mpi_needs=("libopenmpi-dev|MPI|mpicxx" "openmpi-bin|an MPI launcher|mpirun")
 test_needs=("catch2|Catch2|<catch2/catch.hpp> <catch2/catch_all.hpp>")
 
+# The Python that the module is built for: the one that Debian's packages serve, unless another is named.
+python=${SOJOURN_PYTHON:-$(command -v apt-get >/dev/null && echo /usr/bin/python3 || echo python3)}
+python_needs=(
+  "python3-dev|Python 3.10 or later, with its headers|python import sysconfig; open(sysconfig.get_path('include') + '/Python.h')"
+  "pybind11-dev|pybind11|<pybind11/pybind11.h>"
+  "python3-numpy|NumPy|python find('numpy')"
+  "python3-scipy|SciPy|python find('scipy')"
+)
+python_test_needs=(
+  "python3-pytest|pytest|python find('pytest')"
+  "python3-pandas|pandas|python find('pandas')"
+  "python3-networkx|NetworkX|python find('networkx')"
+)
+
 is_present() {
   local probe=$1 header
+  if [[ $probe == "python "* ]]; then
+    "$python" -c "from importlib.util import find_spec; find = lambda name: find_spec(name).name; ${probe#* }" 2>/dev/null
+    return
+  fi
   if [[ $probe != \<* ]]; then
     command -v "${probe%% *}" >/dev/null
     return
@@ -63,12 +81,14 @@ require() {
     apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2 </dev/null || return 3
 }
 
-# conda_environment FILE FOLDER: makes the environment unless it is there, and sets $conda.
+# conda_environment FILE FOLDER: makes the environment unless it is there from that file, and sets $conda.
 conda_environment() {
   conda=$(command -v micromamba mamba conda | head -n 1) || true
   if [[ -z $conda ]]; then
     echo "${1##*/} needs micromamba, mamba or conda, and none was found." >&2
     return 3
   fi
-  [[ -d $2/conda-meta ]] || "$conda" env create --yes --quiet --file "$1" --prefix "$2" >&2
+  cmp -s "$1" "$2/made-from.yml" && return 0
+  rm -rf "$2"
+  "$conda" env create --yes --quiet --file "$1" --prefix "$2" >&2 && cp "$1" "$2/made-from.yml"
 }

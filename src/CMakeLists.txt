@@ -15,7 +15,8 @@ sojourn_module(report USES core model stats records study LIBRARIES PNG::PNG Boo
 sojourn_module(runner PUBLIC_FOLDER workflow
   USES core model stats input exact simulate records study output report
   LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json)
-sojourn_module(cli USES core model stats input exact simulate records study output report runner
+sojourn_module(commands USES core model stats input exact simulate records study output report runner)
+sojourn_module(cli USES core input records report runner commands
   LIBRARIES CLI11::CLI11)
 
 set(plugin_folder "${CMAKE_INSTALL_LIBDIR}/sojourn")
@@ -30,7 +31,7 @@ target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSI
 set(left_out "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
 if(SOJOURN_SANITIZE) # where building takes longer than testing
   string(APPEND left_out "|HWY_SSSE3|HWY_SSE4|HWY_AVX3")
-  foreach(module input records study output report runner cli)
+  foreach(module input records study output report runner commands cli)
     target_compile_options(sojourn_${module} PRIVATE -O0)
   endforeach()
 endif()
@@ -52,7 +53,7 @@ endforeach()
 
 add_library(sojourn STATIC)
 add_library(sojourn::sojourn ALIAS sojourn)
-foreach(module core model stats input exact simulate records study output report runner)
+foreach(module core model stats input exact simulate records study output report runner commands)
   target_sources(sojourn PRIVATE $<TARGET_OBJECTS:sojourn_${module}>)
 endforeach()
 sojourn_configure(sojourn)

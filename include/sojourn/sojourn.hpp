@@ -1,6 +1,8 @@
 // The whole public API.
 #pragma once
 
+#include "sojourn/commands/commands.hpp"
+#include "sojourn/commands/result.hpp"
 #include "sojourn/core/curve.hpp"
 #include "sojourn/core/error.hpp"
 #include "sojourn/core/execution.hpp"
@@ -10,6 +12,7 @@
 #include "sojourn/exact/law.hpp"
 #include "sojourn/exact/lifetime.hpp"
 #include "sojourn/exact/survival.hpp"
+#include "sojourn/io/config.hpp"
 #include "sojourn/io/read.hpp"
 #include "sojourn/model/chain.hpp"
 #include "sojourn/model/formula.hpp"
@@ -17,6 +20,8 @@
 #include "sojourn/model/question.hpp"
 #include "sojourn/model/raster.hpp"
 #include "sojourn/model/walk.hpp"
+#include "sojourn/output/array.hpp"
+#include "sojourn/simulate/sample.hpp"
 #include "sojourn/simulate/survival.hpp"
 #include "sojourn/stats/interval.hpp"
 #include "sojourn/workflow/run.hpp"

@@ -3,36 +3,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cmath>
-
 #include <iostream>
 
 #include "core/limits.hpp"
 #include "core/resources.hpp"
 #include "core/text.hpp"
-#include "output/rasters.hpp"
 #include "report/numbers.hpp"
-#include "runner/results.hpp"
 
 namespace sojourn::cli {
-namespace {
-
-std::uint64_t read_bytes(const std::string& typed) {
-  const std::string text = lower(trim(typed));
-  const std::size_t end = std::min(text.find_first_of("kmgtb "), text.size());
-  std::string_view unit = trim(std::string_view(text).substr(end));
-  const std::size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit.front()) + 1;
-  if (power > 0) unit.remove_prefix(1);
-  const input::Value number = input::parse_flag("--memory-limit", text.substr(0, end));
-  const input::Field field(number, "");
-  const bool valid =
-      field.is(input::Value::Kind::number) && (unit.empty() || unit == "b" || unit == "ib");
-  const double bytes = valid ? std::ldexp(field.real(), 10 * static_cast<int>(power)) : 0;
-  if (bytes < 1) field.fail(fmt::format("{} is not a size such as 500M or 4G", quote(typed)));
-  return static_cast<std::uint64_t>(std::min(bytes, 0x1p62));
-}
-
-}  // namespace
 
 std::vector<Option> Context::options() {
   std::vector<std::string> kernels;
@@ -54,7 +32,8 @@ Context::Context(const Arguments& arguments) : arguments_(arguments) {
     const input::Value value = input::parse_flag("--kernel", *typed);
     execution_.kernel = input::Field(value, "").blame([&] { return Kernel(*typed); });
   }
-  if (const auto typed = text("--memory-limit")) execution_.memory_limit = read_bytes(*typed);
+  if (const auto typed = text("--memory-limit"))
+    execution_.memory_limit = command::parse_bytes(*typed);
   if (!has("--quiet"))
     execution_.progress = [this, terminal = isatty(STDERR_FILENO) != 0](double share) {
       show_progress(share, terminal);
@@ -85,44 +64,29 @@ input::Config& Context::config() {
     if (const auto typed = text(key.flag())) flags.push_back({&key, *typed});
   }
   for (const std::string& typed : arguments_.parameters) flags.push_back({&input::set_flag, typed});
-  return config_.emplace(files.empty() ? input::ConfigText{} : input::load_config(files.front()),
-                         flags, input::FileContext{memory_limit(execution_), notify()});
+  config_ = std::make_shared<input::Config>(
+      files.empty() ? input::ConfigText{} : input::load_config(files.front()), flags,
+      input::FileContext{memory_limit(execution_), notify()});
+  return *config_;
 }
 
-input::Config& Context::config_without_sweep() {
-  if (config().has_sweep()) warn("[sweep] is ignored here; `sojourn run` follows it.");
-  return config();
+Config Context::shared_config() {
+  config();
+  return ConfigAccess::make(config_);
 }
 
-std::unique_ptr<output::Folder> Context::output_folder(const std::filesystem::path& other_input) {
-  const auto path = text("--out");
-  if (!path) return nullptr;
-  auto folder =
-      std::make_unique<output::Folder>(*path, output::Folder::Access::write_files, notify());
-  std::vector<std::filesystem::path> inputs = config().inputs();
-  inputs.push_back(other_input);
-  folder->set_inputs(std::move(inputs));
-  return folder;
+command::Output Context::output() {
+  return {text("--out"), has("--rasters"), notify(),
+          [this](const Result& result) { print(result); }};
 }
 
-bool Context::wants_rasters(const Walk& walk) const {
-  if (!has("--rasters")) return false;
-  if (!has("--out")) throw InputError("--rasters needs a folder to write to: --out DIR");
-  output::require_plane(walk);
-  return true;
-}
-
-void Context::print_after(const std::function<void()>& finish, const std::function<void()>& print) {
-  std::exception_ptr failure;
-  try {
-    finish();
-  } catch (...) {
-    failure = std::current_exception();
-  }
+Status Context::print(const Result& result, std::string_view ending) {
   bar_.clear();
-  print();
+  wants_json() ? result.write_json(std::cout) : result.write_text(std::cout);
+  if (!wants_json()) std::cout << ending;
   std::cout.flush();
-  if (failure) std::rethrow_exception(failure);
+  for (const std::string& warning : result.warnings()) warn(warning);
+  return result.passed() ? Status::done : Status::rejected;
 }
 
 std::filesystem::path Context::results_folder() const {
@@ -146,11 +110,6 @@ void Context::share_machine(const runner::Link& link) {
   if (execution_.memory_limit == 0)
     execution_.memory_limit =
         memory_limit(execution_) / static_cast<std::uint64_t>(link.neighbours());
-}
-
-records::MachineFacts Context::finish() {
-  bar_.clear();
-  return runner::machine_facts(execution_, started_);
 }
 
 }  // namespace sojourn::cli

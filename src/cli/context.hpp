@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chrono>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,9 +9,8 @@
 #include "cli/forecast.hpp"
 #include "cli/progress_bar.hpp"
 #include "input/config.hpp"
-#include "output/folder.hpp"
-#include "records/run.hpp"
 #include "runner/link.hpp"
+#include "sojourn/commands/commands.hpp"
 
 namespace sojourn::cli {
 
@@ -30,18 +29,13 @@ class Context {
 
   /// The config file, if one is given, under the flags.
   input::Config& config();
-  /// The same for a command that answers one question; it says that the sweep is left aside.
-  input::Config& config_without_sweep();
+  /// The same, as the library's commands take it.
+  Config shared_config();
 
-  /// The folder that --out names, ready for writing, or null. The config must have been read.
-  [[nodiscard]] std::unique_ptr<output::Folder> output_folder(
-      const std::filesystem::path& other_input = {});
-
-  /// Whether --rasters is given. Throws InputError if it cannot be followed.
-  [[nodiscard]] bool wants_rasters(const Walk& walk) const;
-
-  /// Calls `print` even if `finish` throws, so that a result is not lost with a table.
-  void print_after(const std::function<void()>& finish, const std::function<void()>& print);
+  /// It prints a result whose files cannot be written.
+  command::Output output();
+  /// `ending` follows the text, but not the JSON.
+  Status print(const Result& result, std::string_view ending = "");
 
   /// From now on, work that will take more than a few minutes says so, and that this is quicker.
   void expect_long_work(std::string quicker) { quicker_ = std::move(quicker); }
@@ -59,20 +53,17 @@ class Context {
   /// Divides the default threads and memory among the ranks that share them.
   void share_machine(const runner::Link& link);
 
-  /// Takes the progress bar down, and stops the clock.
-  records::MachineFacts finish();
-
  private:
   void show_progress(double share, bool on_terminal);
 
   const Arguments& arguments_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+
   ProgressBar bar_;
   Forecast forecast_;
   std::string quicker_;
 
   Execution execution_;
-  std::optional<input::Config> config_;
+  std::shared_ptr<input::Config> config_;
   std::set<std::string> said_;
 };
 

@@ -2,15 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <iostream>
-
 #include "cli/context.hpp"
 #include "cli/launcher.hpp"
-#include "core/limits.hpp"
+#include "commands/content.hpp"
 #include "core/text.hpp"
-#include "output/json.hpp"
-#include "report/terminal.hpp"
-#include "report/verdicts.hpp"
 #include "runner/remote.hpp"
 #include "runner/run.hpp"
 #include "runner/stored.hpp"
@@ -19,29 +14,9 @@
 namespace sojourn::cli {
 namespace {
 
-records::Shard read_shard(const Context& context) {
-  const std::optional<std::string> typed = context.text("--shard");
-  if (!typed) return {};
-  const std::vector<std::string_view> parts = split(*typed, '/');
-  const auto number = [&](std::string_view text, std::uint64_t most) {
-    const input::Value value = input::parse_flag("--shard", text);
-    return input::Field(value, "").count(1, most);
-  };
-  try {
-    if (parts.size() == 2) {
-      const std::uint64_t count = number(parts[1], limits::shards);
-      return {number(parts[0], count), count};
-    }
-  } catch (const InputError&) {
-  }
-  throw InputError(
-      fmt::format("--shard: {} is not I/N, such as 2/8, with I from 1 to N and N up to {}",
-                  quote(*typed), with_commas(limits::shards)));
-}
-
 runner::RunRequest read_request(runner::Mode mode, Context& context) {
-  return {mode, context.results_folder(), read_shard(context), context.has("--fresh"),
-          context.notify()};
+  return {mode, context.results_folder(), command::read_shard(context.text("--shard")),
+          context.has("--fresh"), context.notify()};
 }
 
 /// A rank other than 0 says nothing and writes nothing: rank 0 hears of all that goes wrong.
@@ -66,37 +41,22 @@ Status assist(runner::Mode mode, Arguments arguments, runner::Link& link) {
   return Status::done;
 }
 
-void present_shard(const Context& context, const std::string& folder,
-                   const runner::ShardRecord& record) {
-  if (context.wants_json())
-    return output::write_json(std::cout, record.shard, record.partial, record.machine);
-  std::cout << fmt::format("Shard {}/{} is {} in {}.\n", record.shard.index, record.shard.count,
-                           record.partial ? "partly done, and stored" : "stored", folder);
-  if (!record.partial) std::cout << "Once all are done: sojourn merge FOLDER... --out FOLDER\n";
-}
-
 /// The folder is empty if the files could not be written.
-Status present(Context& context, const std::filesystem::path& folder,
-               const runner::Results& results) {
-  context.finish();
-  const auto print = [&](const auto& record, runner::Mode mode) {
-    if (context.wants_json()) return output::write_json(std::cout, record);
-    report::write_text(std::cout, record);
-    if (!folder.empty())
-      std::cout << "\nReport: " << printable(runner::report_file(folder, mode).string()) << '\n';
-  };
-  if (const auto* validation = std::get_if<study::Validation>(&results)) {
-    print(*validation, runner::Mode::validate);
-    return validation->judgement.passed() ? Status::done : Status::rejected;
+Status present(Context& context, const std::filesystem::path& folder, runner::Results results) {
+  const bool is_shard = std::holds_alternative<runner::ShardRecord>(results);
+  const bool is_run = std::holds_alternative<records::RunRecord>(results);
+  const bool is_partial = runner::is_partial(results);
+  std::string ending;
+  if (is_shard) {
+    ending =
+        fmt::format(" in {}.\n{}", printable(folder.string()),
+                    is_partial ? "" : "Once all are done: sojourn merge FOLDER... --out FOLDER\n");
+  } else if (!folder.empty()) {
+    const auto file =
+        runner::report_file(folder, is_run ? runner::Mode::run : runner::Mode::validate);
+    ending = fmt::format("\nReport: {}\n", printable(file.string()));
   }
-  if (const auto* run = std::get_if<records::RunRecord>(&results)) {
-    print(*run, runner::Mode::run);
-    for (const std::string& warning : run->points[run->featured].estimate.warnings)
-      context.warn(warning);
-  } else {
-    present_shard(context, printable(folder.string()), std::get<runner::ShardRecord>(results));
-  }
-  return Status::done;
+  return context.print(command::result_of(std::move(results)), ending);
 }
 
 std::vector<Option> experiment_options() {
@@ -124,10 +84,10 @@ Status carry_out(runner::Mode mode, const Arguments& arguments) {
   };
   input::Config& config = context.config();
   arguments.interrupts.be_patient();
-  const runner::Results results = runner::run_into(request, config, context.execution());
-  const Status status = present(context, request.folder, results);
-  std::cout.flush();
-  if (!runner::is_partial(results)) return status;
+  runner::Results results = runner::run_into(request, config, context.execution());
+  const bool is_partial = runner::is_partial(results);
+  const Status status = present(context, request.folder, std::move(results));
+  if (!is_partial) return status;
   context.warn("The work so far is stored; the same command resumes it.");
   throw Cancelled();
 }
@@ -150,9 +110,8 @@ Status redraw(const Arguments& arguments) {
   if (arguments.files.size() != 1)
     throw InputError("report needs one results folder, as in: sojourn report results/knight");
   const std::filesystem::path folder = arguments.files.front();
-  for (const runner::Results& results :
-       runner::redraw(folder, context.notify(), context.execution())) {
-    present(context, folder, results);
+  for (runner::Results& results : runner::redraw(folder, context.notify(), context.execution())) {
+    present(context, folder, std::move(results));
     if (context.wants_json()) break;
   }
   return Status::done;

@@ -16,13 +16,14 @@ FileChanges::FileChanges(fs::path scratch) : scratch_(std::move(scratch)) {
 FileChanges::~FileChanges() {
   std::error_code error;
   bool restored = true;
-  for (auto undo = undo_.rbegin(); undo != undo_.rend(); ++undo) {
-    if (undo->size && fs::file_size(undo->saved, error) > *undo->size)
-      fs::resize_file(undo->saved, *undo->size, error);
-    if (undo->saved.empty()) {
-      fs::remove(undo->path, error);
+  for (std::size_t i = undo_.size(); i-- > 0;) {
+    const auto& undo = undo_[i];
+    if (undo.size && fs::file_size(undo.saved, error) > *undo.size)
+      fs::resize_file(undo.saved, *undo.size, error);
+    if (undo.saved.empty()) {
+      fs::remove(undo.path, error);
     } else {
-      fs::rename(undo->saved, undo->path, error);
+      fs::rename(undo.saved, undo.path, error);
       restored = restored && !error;
     }
   }

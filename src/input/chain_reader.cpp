@@ -130,16 +130,19 @@ Edges ChainReader::read_edges(const Settings& settings) {
         "none");
   FileContext context = files_.context();
   const Field& source = list ? *list : *matrix;
+  const auto arrays = files_.array_for<std::shared_ptr<const EdgeArrays>>(source, !list);
   const TextSource text =
-      source.is(Kind::list) ? TextSource() : open_text(files_.path_of(source), context);
+      source.is(Kind::list) || arrays ? TextSource() : open_text(files_.path_of(source), context);
   if (list) {
     const Orientation orientation =
         !directed || directed->boolean() ? Orientation::directed : Orientation::undirected;
+    if (arrays) return edges_from_arrays(*arrays, orientation);
     return text ? list->blame([&] { return parse_edges(text, orientation, context); })
                 : edges_from_list(read_edge_list(*list), orientation);
   }
   const auto exit = remainder ? std::optional(remainder->text()) : std::nullopt;
   if (exit) model::check_chain_exit_name(*exit, "remainder");
+  if (arrays) return edges_from_sparse_matrix(*arrays, exit);
   if (text) return matrix->blame([&] { return parse_matrix(text, exit, context); });
   std::vector<std::vector<Rational>> rows;
   for (const Field& row : matrix->list(""))

@@ -11,6 +11,13 @@ class ChainReader {
  public:
   explicit ChainReader(SourceFiles& files) : files_(files) {}
 
+  /// One that starts with what another has read.
+  ChainReader(SourceFiles& files, const ChainReader& base)
+      : files_(files),
+        known_edges_(base.known_edges_),
+        known_labels_(base.known_labels_),
+        known_bytes_(base.known_bytes_) {}
+
   Walk read(const Settings& settings, Horizon horizon);
 
   void forget() { known_edges_.clear(); }

@@ -74,6 +74,11 @@ void require_room_to_parse(std::string_view text, const FileContext& context) {
                  "give cells as a map, edges as a file, or split the sweep");
 }
 
+void forget_lines(Value& value) {
+  value.line = 0;
+  std::ranges::for_each(value.items, forget_lines);
+}
+
 CsvLayout read_layout(const Settings& settings) {
   CsvLayout layout;
   if (const auto field = settings.get("header")) layout.header = field->boolean();
@@ -89,51 +94,79 @@ ConfigText load_config(const std::filesystem::path& path) {
   return {path, read_file(path, limits::config_bytes, "the limit for a config")};
 }
 
-Config::Config(ConfigText text, const std::vector<Override>& flags, FileContext context)
-    : files_(std::move(context)) {
-  std::error_code error;
-  Source source{.name = text.path == "-" ? "<stdin>" : printable(text.path.string()),
-                .is_flag = text.path.empty()};
-  if (source.is_flag) source.name = "the command line";
+ConfigSource source_of(ConfigText text) {
+  ConfigSource source{std::move(text.bytes), text.path.string()};
   // A pipe has no folder of its own, so its maps are sought in the working one.
-  if (is_regular_file(text.path, error) && text.path != "/dev/stdin") {
+  if (std::error_code error; is_regular_file(text.path, error) && text.path != "/dev/stdin")
     source.folder = text.path.parent_path();
-  }
-  provenance_.config_name = text.path.filename().string();
-  provenance_.config_text = decode_text(std::move(text.bytes), source.name);
-  require_room_to_parse(provenance_.config_text, files_.context());
-  path_ = text.path;
-  provenance_.version = version();
-  root_ = parse_toml(provenance_.config_text, std::make_shared<const Source>(std::move(source)));
-  root_.line = 0;
-  check_tables();
+  return source;
+}
 
-  const Field root(root_, "");
+Config::Config(ConfigSource source, FileContext context)
+    : path_(source.name), files_(std::move(context)) {
+  const Source origin{.name = path_.empty()  ? "the command line"
+                              : path_ == "-" ? "<stdin>"
+                                             : printable(source.name),
+                      .folder = source.folder,
+                      .is_flag = path_.empty()};
+  provenance_.config_name = path_.filename().string();
+  provenance_.config_text = decode_text(std::move(source.text), origin.name);
+  require_room_to_parse(provenance_.config_text, files_.context());
+  provenance_.version = version();
+  Value tree = parse_toml(provenance_.config_text, std::make_shared<const Source>(origin));
+  tree.line = 0;
+  if (!source.numbered) forget_lines(tree);
+  root_ = std::make_shared<const Value>(std::move(tree));
+  check_tables();
+  files_.add(source.stand_ins);
+
+  const Field root(*root_, "");
   if (root.has("title")) provenance_.title = root["title"].text();
   if (root.has("sweep")) find_swept(root["sweep"], "");
+}
+
+Config::Config(ConfigText text, const std::vector<Override>& flags, FileContext context)
+    : Config(source_of(std::move(text)), std::move(context)) {
+  override_with(flags);
+}
+
+Config::Config(const Config& base, FileContext context)
+    : path_(base.path_),
+      root_(base.root_),
+      flags_(base.flags_),
+      provenance_(base.provenance_),
+      files_(base.files_, std::move(context)),
+      maps_(files_, base.maps_),
+      chains_(files_, base.chains_),
+      walks_(base.walks_) {
+  if (base.has_sweep()) find_swept(Field(*root_, "")["sweep"], "");
+}
+
+void Config::override_with(const std::vector<Override>& flags, const StandIns& stand_ins) {
+  files_.add(stand_ins);
   for (const Override& flag : flags) {
-    flags_.push_back(parse_override(flag));
+    flags_.push_back(std::make_shared<const Value>(parse_override(flag)));
     provenance_.flags.push_back(fmt::format("{}={}", flag.key->flag(), flag.text));
   }
 }
 
 Config::Config(const Provenance& from, FileContext context)
-    : Config({from.config_name, from.config_text}, flags_of(from), std::move(context)) {}
+    : Config(ConfigText{from.config_name, from.config_text}, flags_of(from), std::move(context)) {}
 
 void Config::check_tables() const {
-  const Field root(root_, "");
-  refuse_misplaced(root_, "");
+  const Field root(*root_, "");
+  refuse_misplaced(*root_, "");
   std::vector<std::string> known{"title", "parameters", "question", "simulate",
                                  "exact", "sweep",      "validate"};
   known.insert(known.begin() + 1, model_tables.begin(), model_tables.end());
   root.check_keys(known, "");
-  for (const Value& table : root_.items) {
+  for (const Value& table : root_->items) {
     const std::string& name = table.key;
     if (!is_model_table(name) && name != "question" && name != "simulate" && name != "validate")
       continue;
-    if (is_model_table(name) && &table != model_table_in(root_))
+    if (is_model_table(name) && &table != model_table_in(*root_))
       root[name].fail(
-          fmt::format("[{}] is given too; a config has one model", model_table_in(root_)->key));
+          fmt::format("[{}] is given too; a config has one model", model_table_in(*root_)->key));
     refuse_misplaced(root[name].value(), name);
     root[name].check_keys(key_names(name), fmt::format("a table, [{}]", name));
   }
@@ -146,7 +179,7 @@ void Config::find_swept(const Field& table, std::string_view only) {
     known.insert(known.end(), model_tables.begin(), model_tables.end());
     known.insert(known.end(), {"parameters", "question", "simulate", "cases"});
   }
-  const Value* parameters = root_.find("parameters");
+  const Value* parameters = root_->find("parameters");
   for (const Value& item : table.value().items) {
     if (parameters != nullptr && parameters->find(item.key) != nullptr &&
         std::ranges::count(known, item.key) == 0)
@@ -215,29 +248,29 @@ std::vector<std::filesystem::path> Config::inputs() const {
 }
 
 std::optional<std::uint64_t> Config::max_operations() const {
-  const Field root(root_, "");
+  const Field root(*root_, "");
   if (!root.has("exact") || !root["exact"].has("max_operations")) return std::nullopt;
   return root["exact"]["max_operations"].count(0, ~std::uint64_t{0});
 }
 
 Settings Config::settings(const std::vector<Choice>& swept) const {
-  const Value* model_table = model_table_in(root_);
-  Settings result(model_table != nullptr ? *model_table : root_);
+  const Value* model_table = model_table_in(*root_);
+  Settings result(model_table != nullptr ? *model_table : *root_);
   for (const Value* table :
-       {model_table, root_.find("question"), root_.find("simulate"), root_.find("validate")}) {
+       {model_table, root_->find("question"), root_->find("simulate"), root_->find("validate")}) {
     if (table == nullptr) continue;
     for (const Value& item : table->items) result.set(item.key, item);
   }
-  if (const Value* table = root_.find("parameters")) result.set("parameters", *table);
+  if (const Value* table = root_->find("parameters")) result.set("parameters", *table);
   for (const auto& [key, value] : swept) {
     if (key != "cases") result.override_with(key, *value);
     for (std::size_t i = 0; key == "cases" && i < value->items.size(); ++i)
       result.override_with(value->items[i].key, value->items[i]);
   }
-  for (const Value& flag : flags_) {
+  for (const auto& flag : flags_) {
     // Only a flag's list of methods is swept.
-    if (std::ranges::find(swept, flag.key, &Choice::first) == swept.end())
-      result.override_with(flag.key, flag);
+    if (std::ranges::find(swept, flag->key, &Choice::first) == swept.end())
+      result.override_with(flag->key, *flag);
   }
   return result;
 }
@@ -245,7 +278,10 @@ Settings Config::settings(const std::vector<Choice>& swept) const {
 Walk Config::walk(const Settings& in_force, Horizon horizon) {
   const std::string_view table = in_force.model_table();
   const std::vector<const Value*> values = in_force.identity(key_names(table), true);
-  if (const auto known = walks_.find(values); known != walks_.end()) return known->second;
+  if (const auto known = walks_.find(values); known != walks_.end()) {
+    if (in_force.find("steps") == nullptr) read_steps(in_force, horizon);
+    return known->second;
+  }
   in_force.scope().check();
   if (files_.set_layout(read_layout(in_force))) {
     maps_.forget();
@@ -261,10 +297,7 @@ Walk Config::walk(const Settings& in_force, Horizon horizon) {
 Question Config::question(const Settings& in_force) {
   const auto name = in_force.get("exit");
   Question question{walk(in_force, name ? Horizon::optional : Horizon::needed)};
-  if (!name) {
-    read_steps(in_force, Horizon::needed);  // the walk may have been built for another point
-    return question;
-  }
+  if (!name) return question;
   // A chain's exit may be named by a number.
   question.exit = {name->is(Kind::number) ? name->value().text : name->text(),
                    in_force.find("steps") == nullptr};
@@ -274,7 +307,7 @@ Question Config::question(const Settings& in_force) {
 
 void Config::review(const Settings& in_force, const Walk& walk) const {
   const Notify& notify = files_.context().notify;
-  const Value* table = root_.find("parameters");
+  const Value* table = root_->find("parameters");
   std::vector<std::string> declared;
   if (table != nullptr)
     std::ranges::transform(table->items, std::back_inserter(declared), &Value::key);
@@ -350,6 +383,7 @@ Config::Points Config::for_each_point(const std::vector<std::string>& more_metho
                  fmt::format("a sweep of {}", counted(sweep.points(), "point")), "split it");
   for (std::size_t point = 0; point < sweep.points(); ++point) {
     std::vector<Choice> choices;
+    choices.reserve(lists.size());
     for (std::size_t axis = 0; axis < lists.size(); ++axis) {
       choices.emplace_back(lists[axis]->key, &lists[axis]->items[sweep.position(point, axis)]);
     }

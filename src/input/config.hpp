@@ -24,6 +24,8 @@ struct ConfigText {
 
 ConfigText load_config(const std::filesystem::path& path);
 
+ConfigSource source_of(ConfigText text);
+
 struct Question {
   Walk walk;
   std::optional<ExitQuestion> exit{};
@@ -39,14 +41,22 @@ struct Override {
 class Config {
  public:
   Config(ConfigText text, const std::vector<Override>& flags, FileContext context);
+  Config(ConfigSource source, FileContext context);
+  /// One that goes on from another, and shares what that has read and built.
+  Config(const Config& base, FileContext context);
   /// The config that a run had.
   Config(const Provenance& from, FileContext context);
   Config(const Config&) = delete;
   Config& operator=(const Config&) = delete;
 
+  void override_with(const std::vector<Override>& flags, const StandIns& stand_ins = {});
+  /// For a config that outlives its listener.
+  void drop_notify() { files_.drop_notify(); }
+
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
   /// Of the models that were built so far.
   [[nodiscard]] const NamedFiles& named_files() const { return files_.named(); }
+  [[nodiscard]] const NamedArrays& named_arrays() const { return files_.arrays(); }
   /// Those files and the config's own.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
   [[nodiscard]] const CsvLayout& csv_layout() const { return files_.context().csv; }
@@ -92,8 +102,9 @@ class Config {
   std::vector<const Value*> sweep_lists(const std::vector<std::string>& more_methods);
 
   std::filesystem::path path_;
-  Value root_;
-  std::vector<Value> flags_;
+  /// What was built is found by the addresses of these values, so they are shared with it.
+  std::shared_ptr<const Value> root_;
+  std::vector<std::shared_ptr<const Value>> flags_;
   std::vector<const Value*> swept_;
   /// The lists for parameters, each under its whole key.
   std::deque<Value> swept_parameters_;
@@ -108,3 +119,14 @@ class Config {
 };
 
 }  // namespace sojourn::input
+
+namespace sojourn {
+
+struct ConfigAccess {
+  static Config make(std::shared_ptr<const input::Config> config) {
+    return Config(std::move(config));
+  }
+  static const input::Config& get(const Config& config) { return *config.config_; }
+};
+
+}  // namespace sojourn

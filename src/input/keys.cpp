@@ -136,11 +136,13 @@ std::string KeyInfo::flag() const {
 
 bool KeyInfo::is_in(std::string_view wanted) const {
   if (table == "model") return is_model_table(wanted);
-  return !wanted.empty() && std::ranges::count(split(table, ' '), wanted) > 0;
+  const std::size_t gap = table.find(' ');
+  if (gap == std::string_view::npos) return wanted == table;
+  return wanted == table.substr(0, gap) || wanted == table.substr(table.rfind(' ') + 1);
 }
 
 bool KeyInfo::is_for_model() const {
-  return std::ranges::any_of(model_tables, [&](std::string_view one) { return is_in(one); });
+  return table == "model" || is_model_table(table.substr(0, table.find(' ')));
 }
 
 std::string KeyInfo::tables() const {
@@ -161,6 +163,7 @@ const KeyInfo* find_key(std::string_view name) {
 
 std::vector<std::string> key_names(std::string_view table) {
   std::vector<std::string> names;
+  names.reserve(all_keys.size());
   for (const KeyInfo& key : all_keys) {
     if (table.empty() ? key.table != "validate" : key.is_in(table)) names.emplace_back(key.name);
   }

@@ -41,6 +41,16 @@ bool names_lifetimes(std::string_view field) {
   return is_one_of(field, {"lifetime", "lifetimes", "t"});
 }
 
+bool is_whole_up_to(double value, double most) {
+  return value >= 0 && value <= most && value == std::floor(value);
+}
+
+std::uint64_t censored(double lifetime, std::uint64_t horizon) {
+  return static_cast<std::uint64_t>(std::min(lifetime, static_cast<double>(horizon + 1)));
+}
+
+constexpr std::string_view no_count = "is not a count: a whole number from 0, and 1e15 in all";
+
 /// What the first rows hold in one column.
 struct ColumnSample {
   std::vector<double> values;
@@ -284,23 +294,19 @@ class Reader {
                              counted(fields_.size(), "value"), width_));
     }
     const double lifetime = parse_lifetime(marks_->read(fields_[column_], line)).value_or(NAN);
-    if (!(lifetime >= 0) || lifetime != std::floor(lifetime)) {
+    if (!is_whole_up_to(lifetime, forever)) {
       fail(line, fmt::format("{} is not a lifetime: a whole number, inf or alive",
                              quote(fields_[column_])));
     }
     std::optional<std::uint64_t> count;
     if (counts_) {
       const double value = parse_number(marks_->read(fields_[*counts_], line)).value_or(NAN);
-      if (!(value >= 0 && value <= static_cast<double>(limits::walkers - walkers_)) ||
-          value != std::floor(value)) {
-        fail(line, fmt::format("{} is not a count: a whole number from 0, and 1e15 in all",
-                               quote(fields_[*counts_])));
-      }
+      if (!is_whole_up_to(value, static_cast<double>(limits::walkers - walkers_)))
+        fail(line, fmt::format("{} {}", quote(fields_[*counts_]), no_count));
       count = static_cast<std::uint64_t>(value);
     }
     walkers_ += count.value_or(1);
-    sink_(static_cast<std::uint64_t>(std::min(lifetime, static_cast<double>(file_.horizon + 1))),
-          count);
+    sink_(censored(lifetime, file_.horizon), count);
   }
 
   const LifetimeFile& file_;
@@ -325,6 +331,29 @@ void read_lifetimes(const LifetimeFile& file, const LifetimeSink& sink) {
   Reader reader(file, sink);
   stream_text(file.path, [&](std::string_view lines) { reader.take(lines); });
   reader.finish();
+}
+
+void read_lifetimes(std::span<const double> lifetimes, std::span<const double> counts,
+                    std::uint64_t horizon, const LifetimeSink& sink) {
+  if (!counts.empty() && counts.size() != lifetimes.size())
+    throw InputError(fmt::format("counts: {} for {}; give one for each",
+                                 counted(counts.size(), "count"),
+                                 counted(lifetimes.size(), "lifetime")));
+  std::uint64_t walkers = 0;
+  for (std::size_t i = 0; i < lifetimes.size(); ++i) {
+    if (!is_whole_up_to(lifetimes[i], forever))
+      throw InputError(
+          fmt::format("lifetimes[{}]: {} is not a lifetime: a whole number, or inf for a survivor",
+                      i, lifetimes[i]));
+    if (!counts.empty() &&
+        !is_whole_up_to(counts[i], static_cast<double>(limits::walkers - walkers)))
+      throw InputError(fmt::format("counts[{}]: {} {}", i, counts[i], no_count));
+    const auto count =
+        counts.empty() ? std::nullopt : std::optional(static_cast<std::uint64_t>(counts[i]));
+    walkers += count.value_or(1);
+    sink(censored(lifetimes[i], horizon), count);
+  }
+  if (walkers == 0) throw InputError("lifetimes: there are none");
 }
 
 }  // namespace sojourn::input

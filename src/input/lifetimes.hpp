@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "sojourn/io/options.hpp"
@@ -30,5 +31,9 @@ using LifetimeSink =
 /// Streams a CSV file of lifetimes, or of lifetimes and their counts. Throws InputError with the
 /// line.
 void read_lifetimes(const LifetimeFile& file, const LifetimeSink& sink);
+
+/// The same from memory. `counts` may be empty.
+void read_lifetimes(std::span<const double> lifetimes, std::span<const double> counts,
+                    std::uint64_t horizon, const LifetimeSink& sink);
 
 }  // namespace sojourn::input

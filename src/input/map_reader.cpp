@@ -102,6 +102,13 @@ Map MapReader::map(const Settings& settings) {
         if (transparent)
           options.transparent = static_cast<Tile>(transparent->choice({"free", "wall"}));
         check_options(options);
+        if (const auto raster = files_.array_for<Raster>(*source)) {
+          for (const auto& key : {legend, threshold, transparent}) {
+            if (key) key->fail("this key is not for an array of numbers");
+          }
+          return source->blame(
+              [&] { return map_from_raster(raster, GridUse::walls, files_.context()); });
+        }
         if (!source->is(Kind::text) || source->text().find('\n') != std::string::npos) {
           return read_inline(*source, options, files_.context());
         }
@@ -118,6 +125,9 @@ Map MapReader::kill_map(const Settings& settings) {
   const auto source = settings.get("kill_map");
   if (!source) return nullptr;
   return remember({&source->value()}, [&] {
+    if (const auto raster = files_.array_for<Raster>(*source))
+      return source->blame(
+          [&] { return map_from_raster(raster, GridUse::kills, files_.context()); });
     const std::filesystem::path path = files_.path_of(*source);
     return source->blame([&] { return load_kill_map(path, files_.context()); });
   });
@@ -127,6 +137,7 @@ Raster MapReader::raster(const Field& source, GridUse use) {
   if (source.is(Kind::list)) return read_rows(source);
   if (!source.is(Kind::text))
     source.reject(R"(a raster: a file's name, or rows such as [[1, 2], [nan, 4]])");
+  if (Raster array = files_.array_for<Raster>(source)) return array;
   const std::filesystem::path path = files_.path_of(source);
   Raster& known = known_rasters_[{path, use}];
   if (known) return known;
@@ -137,6 +148,7 @@ Raster MapReader::raster(const Field& source, GridUse use) {
 }
 
 bool MapReader::has_file(const Field& source) const {
+  if (files_.is_array(source)) return true;
   std::error_code error;
   const std::filesystem::path path = files_.find(source);
   return exists(path, error) && !is_directory(path, error);

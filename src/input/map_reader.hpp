@@ -13,13 +13,20 @@ class MapReader {
  public:
   explicit MapReader(SourceFiles& files) : files_(files) {}
 
+  /// One that starts with what another has read.
+  MapReader(SourceFiles& files, const MapReader& base)
+      : files_(files),
+        known_(base.known_),
+        known_rasters_(base.known_rasters_),
+        known_bytes_(base.known_bytes_) {}
+
   /// Null if the key is not given.
   Map map(const Settings& settings);
   Map kill_map(const Settings& settings);
 
   /// From a file's name, or from a list of rows.
   Raster raster(const Field& source, GridUse use);
-  /// Whether the text names a file that is there.
+  /// Whether the text names a file that is there, or an array.
   [[nodiscard]] bool has_file(const Field& source) const;
 
   void forget() {

@@ -97,7 +97,7 @@ std::string_view Settings::model_table() const {
   }
   if (table.empty()) return "walk";
   for (const KeyInfo& key : keys()) {
-    if (key.is_for_model() && !key.is_in(table) && find(key.name) != nullptr)
+    if (!key.is_in(table) && key.is_for_model() && find(key.name) != nullptr)
       get(key.name)->fail(fmt::format("this key is for a {}, but {}", key.table, reason));
   }
   return table;

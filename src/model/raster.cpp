@@ -116,6 +116,8 @@ double decimal_complement(double chance) {
 
 }  // namespace model
 
+const std::vector<double>& values_of(const Raster& raster) { return raster->values; }
+
 Raster make_raster(std::int64_t rows, std::int64_t columns, std::vector<double> values) {
   if (rows < 1 || columns < 1 || std::ssize(values) / rows != columns ||
       std::ssize(values) % rows != 0)

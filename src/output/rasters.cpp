@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
+#include <array>
 #include <ostream>
 
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "input/maps/geotiff_library.hpp"
 #include "model/lattice/board_model.hpp"
+#include "output/board_layout.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::output {
@@ -45,7 +45,7 @@ class RasterWriter {
     if (place != nullptr) set_place(*place);
   }
 
-  void write(std::vector<double>& row) {
+  void write(std::span<double> row) {
     check(library_.TIFFWriteScanline(tiff_.get(), row.data(), rows_++, 0) == 1);
   }
   void finish() const { check(library_.TIFFFlush(tiff_.get()) == 1); }
@@ -115,47 +115,14 @@ std::string file_stem(std::string_view column) {
                                 : fmt::format("{}{:016x}", stem.substr(0, longest), key_of(column));
 }
 
-/// The whole board if it has a map or is not much larger, and otherwise the box of the cells.
-model::Box frame_of(const model::Board& board, const CellTable& table) {
-  if (board.terrain().has_map() || board.georeference() ||
-      board.bounds().cells() <= std::max(1e6, 4.0 * static_cast<double>(table.size())))
-    return board.bounds();
-  model::Box box = table.size() > 0 ? model::Box::of(model::to_point(table.cell(0))) : model::Box{};
-  for (std::size_t i = 0; i < table.size(); ++i)
-    box = box.including({table.coordinates[2 * i], table.coordinates[2 * i + 1]});
-  if (box.cells() > 1e9)
-    throw LimitError(fmt::format(
-        "--rasters: the cells span {:.3g}, past the limit of 1e9 for a raster", box.cells()));
-  return box;
-}
-
-/// A cell that the table lacks has `elsewhere`, unless it is a wall.
-void write_raster(const fs::path& file, const model::Board& board, const CellTable& table,
-                  double elsewhere, const std::function<double(std::size_t)>& value_at) {
-  const model::Box box = frame_of(board, table);
-  std::optional<Georeference> place = board.georeference();
+void write_column(const fs::path& file, const model::BoardModel& model, const CellTable& table,
+                  const CellTable::Column& column, ValueScale scale) {
+  const model::Box box = frame_of(model, table, 1e6);
+  std::optional<Georeference> place = model.board().georeference();
   if (!place && (box[0].low != 0 || box[1].low != 0))
     place = {{static_cast<double>(box[1].low), -static_cast<double>(box[0].low)}, {1, 0}, {0, -1}};
   RasterWriter writer(file, box, place ? &*place : nullptr);
-  const auto is_cell = [&](model::Point cell) {
-    try {
-      return board.land(cell).kind == model::Landing::lands;
-    } catch (const InputError&) {
-      return false;  // a formula has no value there
-    }
-  };
-  std::vector<double> values;
-  std::size_t next = 0;
-  for (std::int64_t row = box[0].low; row <= box[0].high; ++row, values.clear()) {
-    for (std::int64_t column = box[1].low; column <= box[1].high; ++column) {
-      const bool listed = next < table.size() && table.coordinates[2 * next] == row &&
-                          table.coordinates[2 * next + 1] == column;
-      values.push_back(listed                   ? value_at(next++)
-                       : is_cell({row, column}) ? elsewhere
-                                                : std::nan(""));
-    }
-    writer.write(values);
-  }
+  lay_out(model, box, table, column, scale, [&](std::span<double> row) { writer.write(row); });
   writer.finish();
   if (!place || place->well_known_text.empty()) return;
   // GeoTIFF's keys cannot hold such text, so it goes where GDAL looks for it.
@@ -169,6 +136,16 @@ void write_raster(const fs::path& file, const model::Board& board, const CellTab
 
 }  // namespace
 
+void write_raster(const fs::path& file, const model::RasterData& raster) {
+  RasterWriter writer(file, model::Box::of({}).including({raster.rows - 1, raster.columns - 1}),
+                      raster.georeference ? &*raster.georeference : nullptr);
+  for (auto first = raster.values.begin(); first != raster.values.end(); first += raster.columns) {
+    std::vector<double> row(first, first + raster.columns);
+    writer.write(row);
+  }
+  writer.finish();
+}
+
 void require_plane(const Walk& walk) {
   const model::Model& model = model_of(walk);
   if (model.on_board() == nullptr || model.axes() != 2)
@@ -180,30 +157,12 @@ void require_plane(const Walk& walk) {
 
 void write_rasters(const fs::path& folder, const Walk& walk, const CellTable& table,
                    const Notify& notify) {
-  const model::Board& board = model_of(walk).on_board()->board();
+  const model::BoardModel& model = *model_of(walk).on_board();
   for (const CellTable::Column& column : table.columns) {
-    // A chance of being or dying somewhere is 0 where no walker comes. One from a start is unknown.
-    const bool is_by_start = column.name == "mean_lifetime" || column.name == "survival" ||
-                             column.name.starts_with("exit:");
     const std::string stem = file_stem(column.name);
-    write_raster(
-        folder / (stem + ".tif"), board, table, is_by_start ? std::nan("") : 0, [&](std::size_t i) {
-          if (column.is_infinite(i)) return HUGE_VAL;
-          using Limits = std::numeric_limits<double>;
-          return column.values[i].is_zero()
-                     ? 0
-                     : std::clamp(column.values[i].to_double(), Limits::min(), Limits::max());
-        });
-    if (std::ranges::all_of(column.values, [](Probability value) {
-          return value.is_zero() || value.fits_double();
-        }))
-      continue;
-    write_raster(folder / ("log10_" + stem + ".tif"), board, table,
-                 is_by_start ? std::nan("") : -HUGE_VAL, [&](std::size_t i) {
-                   return column.is_infinite(i)        ? HUGE_VAL
-                          : column.values[i].is_zero() ? -HUGE_VAL
-                                                       : column.values[i].log10();
-                 });
+    write_column(folder / (stem + ".tif"), model, table, column, ValueScale::linear);
+    if (fits_doubles(column)) continue;
+    write_column(folder / ("log10_" + stem + ".tif"), model, table, column, ValueScale::log10);
     notify(
         fmt::format("{0}.tif cannot hold values beyond 1e-308 and 1e308, and has those in their "
                     "place; log10_{0}.tif has them all.",

@@ -7,6 +7,8 @@
 
 namespace sojourn::output {
 
+void write_raster(const std::filesystem::path& file, const model::RasterData& raster);
+
 /// Throws InputError unless the model is a board with two axes.
 void require_plane(const Walk& walk);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace sojourn::report {
 namespace {
@@ -65,8 +66,22 @@ void draw_sample(Svg& svg, const DataSeries& series, Xy at) {
   }
 }
 
-void draw_series(Svg& svg, const DataSeries& series, const Mapping& x, const Mapping& y,
+/// A line of more points than a figure can show. An odd stride does not hide every other step of a
+/// periodic walk.
+DataSeries thinned(DataSeries series) {
+  constexpr std::size_t most = 4000;
+  if (series.style == Style::points || series.data.size() <= most) return series;
+  const std::vector<Datum> all = std::exchange(series.data, {});
+  const std::size_t stride = all.size() / most | 1U;
+  for (std::size_t i = 0; i + 1 < all.size(); i += i < most ? 1 : stride)
+    series.data.push_back(all[i]);
+  series.data.push_back(all.back());
+  return series;
+}
+
+void draw_series(Svg& svg, const DataSeries& whole, const Mapping& x, const Mapping& y,
                  double radius) {
+  const DataSeries series = thinned(whole);
   std::vector<Xy> points;
   if (series.data.size() > 150) radius = std::min(radius, 1.8);
   for (const Datum& datum : series.data) {

@@ -88,6 +88,17 @@ void add_relative_band(Page& page, const records::PointRecord& point, const Step
 
 }  // namespace
 
+void add_exact_curve(Page& page, const ExactResult& result) {
+  if (result.curve.size() < 2) return;
+  ProbabilityAxis y;
+  for (const ExactPoint& at : result.curve) y.consider(at.survival);
+  DataSeries line = exact_line();
+  const StepAxis x;
+  for (const ExactPoint& at : result.curve) line.data.push_back({x(at.step), y(at.survival)});
+  page.figure("survival-curve", Chart{x.axis(), y.axis("survival, S(k)"), {line}}.svg(),
+              "The exact survival curve.");
+}
+
 void add_curve_figures(Page& page, const records::PointRecord& point) {
   if (point.estimate.curve.empty()) {
     page.paragraph("This estimator gives no curve.");

@@ -13,6 +13,8 @@ void add_error_figure(Page& page, const records::PointRecord& point);
 void add_residual_figure(Page& page, const records::PointRecord& point);
 /// The curve, its residuals, and the law that its tail follows.
 void add_curve_figures(Page& page, const records::PointRecord& point);
+/// The same without a simulation.
+void add_exact_curve(Page& page, const ExactResult& result);
 void add_law_figure(Page& page, const records::RunRecord& run);
 /// The mean lifetime, the exits and the answers by place, with their heading.
 void add_lifetime_section(Page& page, const records::RunRecord& run);
@@ -38,6 +40,8 @@ void add_sweep_figure(Page& page, const records::RunRecord& run);
 /// With its heading and its tables.
 void add_chain_section(Page& page, const records::RunRecord& run);
 void add_state_table(Page& page, const records::RunRecord& run);
+/// With its heading and its tables.
+void add_walk_section(Page& page, const records::RunRecord& run);
 void add_walk_figure(Page& page, const records::WalkSummary& walk);
 
 }  // namespace sojourn::report

@@ -89,7 +89,8 @@ void Page::figure(std::string_view name, std::string_view svg, std::string_view 
            "font-size=\"13\"{}\n{}\n"
            "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>{}",
            svg.substr(opening.size(), content - opening.size()), element("desc", caption),
-           svg.substr(content))});
+           svg.substr(content)),
+       std::string(caption)});
   body_ += fmt::format(
       "<figure class=\"drawing\">\n{}<figcaption><b>Figure {}.</b> {}</figcaption></figure>\n", svg,
       figures_.size(), escape(caption));

@@ -22,6 +22,7 @@ class Page {
     /// "03-survival-curve.svg"
     std::string file_name;
     std::string svg;
+    std::string caption;
   };
 
   explicit Page(std::string_view title);

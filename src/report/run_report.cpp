@@ -83,13 +83,6 @@ void add_estimates(Page& page, const records::RunRecord& run) {
   add_curve_figures(page, featured);
 }
 
-void add_walk_section(Page& page, const records::RunRecord& run) {
-  page.heading(run.walk.landscape ? "The landscape" : "The walk");
-  add_walk_figure(page, run.walk);
-  page.table(walk_table(run.walk), "The rules, as they were understood.");
-  add_layers(page, run.walk);
-}
-
 void add_horizon_maps(Page& page, const records::RunRecord& run) {
   if (run.details.position_map.rows.empty() && run.details.by_start_map.rows.empty() &&
       run.details.states.empty())
@@ -116,6 +109,14 @@ std::string describe_machine(const records::MachineFacts& machine) {
 }
 
 }  // namespace
+
+void add_walk_section(Page& page, const records::RunRecord& run) {
+  if (run.walk.chain) return add_chain_section(page, run);
+  page.heading(run.walk.landscape ? "The landscape" : "The walk");
+  add_walk_figure(page, run.walk);
+  page.table(walk_table(run.walk), "The rules, as they were understood.");
+  add_layers(page, run.walk);
+}
 
 void add_reproduction(Page& page, std::string_view command, const input::Provenance& from,
                       const records::MachineFacts& machine) {
@@ -148,7 +149,7 @@ Page run_report(const records::RunRecord& run) {
     page.paragraph(fmt::format("Unless they say otherwise, the figures are for {}.",
                                run.sweep.describe(run.featured)));
 
-  run.walk.chain ? add_chain_section(page, run) : add_walk_section(page, run);
+  add_walk_section(page, run);
   if (featured.has_estimate()) add_estimates(page, run);
   if (swept) add_sweep(page, run);
   add_law_figure(page, run);

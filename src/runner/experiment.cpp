@@ -17,13 +17,6 @@ using input::Value;
 
 constexpr std::uint64_t any_count = std::numeric_limits<std::uint64_t>::max();
 
-/// TOML's integers end at 2^63 - 1, so a seed may be a string.
-std::uint64_t read_seed(const Field& seed) {
-  Value number = seed.value();
-  if (number.kind == Value::Kind::text) number.kind = input::parse_flag("", number.text).kind;
-  return Field(number, "seed").count(0, any_count);
-}
-
 IntervalMethod read_interval(const Field& interval) {
   // The last is Student's, which is not for counts.
   return static_cast<IntervalMethod>(
@@ -63,7 +56,7 @@ simulate::Job read_job(input::Config& config, const input::Settings& settings,
     options.precision = read_number(*field, "a number such as 0.01");
   }
   if (const auto field = settings.get("max_steps")) options.max_steps = field->count(1, any_count);
-  if (const auto field = settings.get("seed")) options.seed = read_seed(*field);
+  options.seed = read_seed(settings);
   if (const auto field = settings.get("interval")) options.interval = read_interval(*field);
   if (const auto field = settings.get("confidence")) {
     const double level = read_number(*field, "a number such as 0.95");
@@ -76,6 +69,15 @@ simulate::Job read_job(input::Config& config, const input::Settings& settings,
   if (const auto field = settings.get("guide")) options.guide = field->boolean();
   settings.locate_errors([&] { simulate::check_options(job.walk, options); });
   return job;
+}
+
+std::uint64_t read_seed(const input::Settings& settings) {
+  const Value* seed = settings.find("seed");
+  if (seed == nullptr) return 0;
+  // TOML's integers end at 2^63 - 1, so a seed may be a string.
+  Value number = *seed;
+  if (number.kind == Value::Kind::text) number.kind = input::parse_flag("", number.text).kind;
+  return Field(number, "seed").count(0, any_count);
 }
 
 double read_false_alarm_rate(const input::Settings& settings) {

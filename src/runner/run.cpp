@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "output/json.hpp"
 
+#include "output/array_files.hpp"
 #include "output/file_set.hpp"
 #include "runner/procedure.hpp"
 #include "runner/store/checkpoint_writer.hpp"
@@ -49,6 +50,7 @@ InputFiles files_to_copy(const input::Config& config, const Plan& plan) {
                        ": a shard's map or chain must be a file, since merge needs a copy");
     }
   }
+  for (const auto& [typed, array] : config.named_arrays()) files[name_of_copy(typed)] = array;
   return files;
 }
 
@@ -57,13 +59,20 @@ void copy_inputs(const Folder& folder, Mode mode, const InputFiles& inputs, bool
   const fs::path copies = input_copies(folder.path(), mode);
   const fs::path draft = copies / "draft";
   std::error_code error;
-  for (const auto& [name, file] : inputs) {
-    if (output::checksum_of(copies / name) == output::checksum_of(fs::canonical(file))) continue;
+  for (const auto& [name, source] : inputs) {
+    const fs::path* file = std::get_if<fs::path>(&source);
+    if (file != nullptr &&
+        output::checksum_of(copies / name) == output::checksum_of(fs::canonical(*file)))
+      continue;
     changes.make_folder(copies);
     fs::remove(draft, error);
     changes.watch(draft);
-    fs::copy_file(file, draft, error);
-    check_written(copies / name, error);
+    if (file != nullptr) {
+      fs::copy_file(*file, draft, error);
+      check_written(copies / name, error);
+    } else {
+      output::write_array(draft, std::get<input::NamedArray>(source));
+    }
     changes.replace(draft, copies / name);
   }
   for (const fs::path& copy : std::vector<fs::path>(fs::directory_iterator(copies, error), {})) {

@@ -27,8 +27,9 @@ struct RunRequest {
 /// request the results are partial.
 Results run_into(const RunRequest& request, input::Config& config, const Execution& execution);
 
-/// By their names in the store, the files of which it keeps copies.
-using InputFiles = std::map<std::filesystem::path, std::filesystem::path>;
+/// By their names in the store, the files and arrays of which it keeps copies.
+using InputFiles =
+    std::map<std::filesystem::path, std::variant<std::filesystem::path, input::NamedArray>>;
 
 /// Makes the store ready for a plan, through `changes`. Throws InputError if the folder holds
 /// anything that the plan does not extend, unless that is to be discarded.

@@ -61,6 +61,7 @@ enum class Use : std::uint8_t {
   custom = 3,
   pictures = 4,
   reference = 5,
+  single_walkers = 6,
   /// Each run of a pilot takes the next.
   first_pilot = 16,
 };

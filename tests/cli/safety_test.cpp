@@ -1,6 +1,7 @@
 // No command destroys a file, and a refusal or a failed write leaves a folder whole.
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
@@ -37,7 +38,7 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
        "audit a.toml --steps 4 --lifetimes t.csv --out r"},
       {"mkdir r", "run a.toml --out r"},
       {"sojourn run a.toml --out r", "run a.toml --walkers 2000 --out r"},
-      {"sojourn run a.toml --out r; echo S.X >m.txt", "run a.toml --fresh --out r"},
+      {"sojourn run a.toml --out r; echo b a >>m.txt", "run a.toml --fresh --out r"},
       {"sojourn validate a.toml --out r", "validate a.toml --replications 30 --out r"},
       {"sojourn run a.toml --out r; rm r/curve.csv", "report r"},
       {"sojourn run a.toml --out r; rm -r r/store r/report.html", "report r"},
@@ -45,8 +46,15 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
        "--out $i; done",
        "merge 1 2 --fresh --out r"},
   }));
-  const Folder folder;
+  // Tens of thousands of files come and go, which is far quicker in memory. A chain's report has
+  // the fewest figures.
+  const Folder folder(access("/dev/shm", W_OK) == 0 ? "/dev/shm"
+                                                    : std::filesystem::temp_directory_path());
   prepare(folder);
+  folder.write("a.toml",
+               "[chain]\nedges = 'm.txt'\nstart = 'a'\nsteps = 3\n[simulate]\nwalkers = "
+               "100\n[validate]\nreplications = 20\n");
+  folder.write("m.txt", "a b\nb a\nb c\na c\n");
   succeed(folder, fmt::format("{}; cp -a r before; sojourn {}", before, command));
   const std::string complete = listing(folder, "r");
   const std::string earlier = listing(folder, "before");
@@ -69,7 +77,9 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
     }
     ++failures;
     REQUIRE((done.status == 2 || done.status == 3));
-    succeed(folder, may_store ? "diff -r -x store r before" : "diff -r r before");
+    if (shell(folder, "diff -r r before").status == 0) continue;
+    REQUIRE(may_store);
+    succeed(folder, "diff -r -x store r before");
     succeed(folder, fmt::format("FAILING_WRITE=0 LD_PRELOAD='{}' sojourn {} --threads 1",
                                 SOJOURN_FAILING_WRITE, command));
     REQUIRE(listing(folder, "r") == complete);

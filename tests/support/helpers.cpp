@@ -64,8 +64,8 @@ Walk chain_from(const std::string& keys) {
       .walk(input::Horizon::optional);
 }
 
-Folder::Folder() {
-  std::string pattern = fs::temp_directory_path() / "sojourn-test-XXXXXX";
+Folder::Folder(const fs::path& parent) {
+  std::string pattern = parent / "sojourn-test-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw Error("cannot make a scratch folder");
   path_ = pattern;
 }

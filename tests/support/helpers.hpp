@@ -32,7 +32,7 @@ Walk landscape_from(const std::string& keys);
 /// A scratch folder that is removed with this object.
 class Folder {
  public:
-  Folder();
+  explicit Folder(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
   ~Folder();
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;

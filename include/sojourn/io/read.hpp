@@ -44,6 +44,12 @@ Raster read_raster(const std::filesystem::path& file, const ReadOptions& reading
 /// Reads one of those as kill probabilities. Cells without data are walls.
 Map read_kill_map(const std::filesystem::path& file, const ReadOptions& reading = {});
 
+/// As read_map() takes a grid of numbers: 0 and no data are walls, and all else is free.
+Map make_map(const Raster& raster, const Notify& notify = {});
+
+/// As read_kill_map() takes one.
+Map make_kill_map(const Raster& raster);
+
 /// Reads lines of from, to and perhaps a weight, or any file that read_matrix() does other than
 /// CSV.
 Edges read_edges(const std::filesystem::path& file, Orientation orientation = Orientation::directed,

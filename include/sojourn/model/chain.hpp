@@ -20,7 +20,7 @@ struct Edge {
 /// Whether each edge also leads back. A loop counts once.
 enum class Orientation { directed, undirected };
 
-/// The states and edges of a chain: from the two functions below, read_edges() or read_matrix().
+/// The states and edges of a chain: from the functions below, read_edges() or read_matrix().
 using Edges = std::shared_ptr<const model::EdgeTable>;
 
 /// A state's weights are divided by their sum, and a repeated edge adds.
@@ -31,6 +31,25 @@ Edges edges_from_list(const std::vector<Edge>& edges,
 /// to 0; but with a `remainder`, the exit of that name takes what a row lacks of 1.
 Edges edges_from_matrix(const std::vector<std::vector<Rational>>& rows,
                         const std::optional<std::string>& remainder = {});
+
+/// Edges as three columns, as a sparse matrix or a data frame holds them.
+struct EdgeArrays {
+  /// They are numbered from 0.
+  std::uint64_t states = 0;
+  /// One for each state; empty if they are named by their numbers.
+  std::vector<std::string> names{};
+  std::vector<std::uint32_t> from{};
+  std::vector<std::uint32_t> to{};
+  /// Each stands for the shortest decimal that reads back as it.
+  std::vector<double> weights{};
+};
+
+/// By the rules of edges_from_list().
+Edges edges_from_arrays(const EdgeArrays& edges, Orientation orientation = Orientation::directed);
+
+/// By the rules of edges_from_matrix(). Entries that are not listed are 0.
+Edges edges_from_sparse_matrix(const EdgeArrays& entries,
+                               const std::optional<std::string>& remainder = {});
 
 /// Arriving on one of these states ends the walk.
 struct ChainExit {

@@ -18,4 +18,7 @@ using Raster = std::shared_ptr<const model::RasterData>;
 /// the rows and columns.
 Raster make_raster(std::int64_t rows, std::int64_t columns, std::vector<double> values);
 
+/// In that order.
+const std::vector<double>& values_of(const Raster& raster);
+
 }  // namespace sojourn

@@ -165,8 +165,8 @@ class Elimination {
   /// It takes a vector by rank, and gives one by state.
   [[nodiscard]] Vector substitute_back(Vector ranked, Hand hand) const {
     Vector x(ranked.size());
-    for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
-      for_each_run(*stage, [&](std::size_t first, std::size_t end) {
+    for (std::size_t stage = stages_.size(); stage-- > 0;) {
+      for_each_run(stages_[stage], [&](std::size_t first, std::size_t end) {
         Vector local;
         while (end-- > first) {
           const Front& front = order_.fronts[end];

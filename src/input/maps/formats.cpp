@@ -103,7 +103,7 @@ std::string read_bytes(const std::filesystem::path& file, FileContext& context) 
 }
 
 /// Null if it is no PNG or PGM.
-Map parse_image(const std::string& bytes, PixelRule rule, const FileContext& context) {
+Map parse_image(const std::string& bytes, PixelRule&& rule, const FileContext& context) {
   if (!is_png(bytes) && !is_netpbm(trim(bytes), "25")) return nullptr;
   Map map = (is_png(bytes) ? parse_png : parse_pgm)(bytes, rule, context);
   rule.note_losses(context);
@@ -187,6 +187,14 @@ Map parse_map(std::string bytes, const MapOptions& options, const FileContext& c
   return parse_numbers(std::move(bytes), GridUse::walls, context).map();
 }
 
+Map map_from_raster(const Raster& raster, GridUse use, FileContext context) {
+  if (!raster) throw InputError("the raster is null");
+  context.name = raster->name.empty() ? "the array" : raster->name;
+  NumberGrid grid(use, context);
+  grid.add_all(*raster);
+  return grid.map();
+}
+
 Map parse_kill_map(std::string bytes, const FileContext& context) {
   return parse_numbers(std::move(bytes), GridUse::kills, context).map();
 }
@@ -220,6 +228,15 @@ Map read_map(const std::filesystem::path& file, const MapOptions& options,
              const ReadOptions& reading) {
   input::check_options(options);
   return input::load_map(file, options, input::FileContext::from(reading));
+}
+
+Map make_map(const Raster& raster, const Notify& notify) {
+  return input::map_from_raster(raster, input::GridUse::walls,
+                                input::FileContext::from({.notify = notify}));
+}
+
+Map make_kill_map(const Raster& raster) {
+  return input::map_from_raster(raster, input::GridUse::kills, input::FileContext::from({}));
 }
 
 Raster read_raster(const std::filesystem::path& file, const ReadOptions& reading) {

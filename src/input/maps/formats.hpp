@@ -41,6 +41,9 @@ bool is_tiff(std::string_view bytes);
 bool is_moving_ai(std::string_view text);
 bool is_esri(std::string_view text);
 
+/// `use` is GridUse::walls or kills.
+Map map_from_raster(const Raster& raster, GridUse use, FileContext context);
+
 /// These tell the format from the content.
 Map parse_map(std::string bytes, const MapOptions& options, const FileContext& context);
 Map parse_kill_map(std::string bytes, const FileContext& context);

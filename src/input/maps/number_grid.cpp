@@ -31,11 +31,11 @@ void NumberGrid::begin(const model::Footprint& footprint, double no_data) {
 }
 
 void NumberGrid::take(model::RasterData raster) {
-  raster.name = context_.name;
-  if (is_raster()) {
-    raster_ = std::move(raster);
-    return;
-  }
+  if (!is_raster()) return add_all(raster);
+  raster_ = std::move(raster);
+}
+
+void NumberGrid::add_all(const model::RasterData& raster) {
   begin(raster, std::numeric_limits<double>::quiet_NaN());
   for (const double value : raster.values) {
     if (!add(value))

@@ -35,6 +35,8 @@ class NumberGrid {
   void add(std::string_view entry, std::size_t line);
   /// In place of those two.
   void take(model::RasterData raster);
+  /// The same for a map or a kill map, which needs no copy.
+  void add_all(const model::RasterData& raster);
 
   [[nodiscard]] std::size_t size() const { return grid_.cells.size() + raster_.values.size(); }
   /// For GridUse::walls and kills.

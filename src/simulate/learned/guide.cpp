@@ -148,7 +148,7 @@ class BackwardPass {
     const auto is_spare = [&](std::uint64_t steps) {
       return steps % stride_ != 0 && steps * graph_.size() > most_kept / 4;
     };
-    if (left == 0) guide_.start_values.push_back(ExtFloat(guide_.for_survival ? 1 : 0));
+    if (left == 0) guide_.start_values.emplace_back(guide_.for_survival ? 1 : 0);
     if (!is_last && is_spare(left)) return;
     keep_row(values, left);
     if (kept_ <= most_kept || is_last) return;

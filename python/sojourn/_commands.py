@@ -1,0 +1,301 @@
+"""The program's commands, as functions.
+
+Each takes a model, or a config's path. Its keywords are the command's flags: any key of the model, to
+override it, and these, of which none changes a result:
+
+threads, kernel, memory_limit
+    As the flags.
+progress
+    False, or a function that is called with the share of the work that is done.
+quiet
+    No progress and no warnings.
+"""
+
+from __future__ import annotations
+
+import difflib
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+import numpy as np
+
+from . import _core, _keys
+from ._arrays import as_array, as_floats
+from ._errors import InputError, note
+from ._jobs import in_python_terms, perform
+from ._keys import Path, Running
+from ._models import Chain, Model, load
+from ._results import Audit, Estimate, Exact, Lifetime, Result, Run, Validation
+from ._sample import Sample
+
+if TYPE_CHECKING:
+    from typing import Unpack
+
+R = TypeVar("R", bound=Result)
+
+
+class Call(Generic[R]):
+    """A model under the keywords of one call."""
+
+    def __init__(self, model: Model | Path, keywords: Mapping[str, Any], allowed: Any, make: Callable[..., R]) -> None:
+        check_keywords(keywords, allowed)
+        model = as_model(model)
+        keys = dict(keywords)
+        self.running = cast(Running, {key: keys.pop(key) for key in Running.__optional_keys__ & keys.keys()})
+        self.model, changes = model._with(keys)
+        self.request = changes.request(model._config)
+        self.make = make
+
+    def answer(self, work: _core.Work[_core.Answer], out: Path | None = None, rasters: bool = False) -> R:
+        return answer_of(work, lambda found: self.make(found, self.model, self.running), self.running, out, rasters)
+
+
+def answer_of(
+    work: _core.Work[_core.Answer],
+    make: Callable[[_core.Answer], R],
+    running: Running,
+    out: Path | None,
+    rasters: bool = False,
+) -> R:
+    found = perform(work, out, rasters, make, **running)
+    for warning in [] if running.get("quiet") else found.warnings():
+        note(in_python_terms(warning))
+    return make(found)
+
+
+def as_model(model: Model | Path) -> Model:
+    if isinstance(model, str | os.PathLike):
+        return load(model)
+    if not isinstance(model, Model):
+        raise InputError(f"expected a Walk, a Chain, a Landscape or a config's path, but found {model!r:.60}")
+    return model
+
+
+def check_keywords(keywords: Mapping[str, Any], allowed: Any) -> None:
+    for key in keywords.keys() - allowed.__optional_keys__:
+        known = sorted(allowed.__optional_keys__)
+        near = difflib.get_close_matches(key, known, 1, 0.7)
+        advice = f'Did you mean "{near[0]}"?' if near else f"Beside those of its signature: {', '.join(known)}"
+        raise InputError(f'unknown keyword "{key}". {advice}')
+
+
+def show(model: Model | Path, **keys: Unpack[_keys.CommandKeys]) -> Result:
+    """The model as it was understood.
+
+    >>> show(Walk(size=(8, 8), moves="knight", start=(0, 0))).summary
+    '8 x 8 cells, 8 moves, from [0, 0]'
+    """
+    call = Call(model, keys, _keys.CommandKeys, Result)
+    return call.answer(_core.show(call.request))
+
+
+def exact(
+    model: Model | Path,
+    *,
+    curve: bool = False,
+    rational: bool = False,
+    law: bool = False,
+    out: Path | None = None,
+    rasters: bool = False,
+    **keys: Unpack[_keys.ExactKeys],
+) -> Exact:
+    """Survival to the horizon, or the chance of one `exit`, by dynamic programming.
+
+    `curve` adds the survival at every step, `rational` the fractions, and `law` P(T = k) with its quantiles
+    and the exits. `out` is a folder for CSV files and, with `rasters`, GeoTIFFs.
+
+    >>> knight = Walk(size=(3, 3), moves="knight", start=(0, 0), steps=2)
+    >>> result = exact(knight, curve=True, rational=True)
+    >>> result.fraction, result.curve.survival.tolist()
+    (Fraction(1, 16), [1.0, 0.25, 0.0625])
+    >>> result.position.shape
+    (3, 3)
+    >>> round(exact(knight, steps=1000).log10_survival, 2)
+    -602.06
+    """
+    call = Call(model, keys, _keys.ExactKeys, Exact)
+    return call.answer(_core.exact(call.request, curve, rational, law), out, rasters)
+
+
+def simulate(
+    model: Model | Path, *, curve: bool = False, law: bool = False, **keys: Unpack[_keys.SimulateKeys]
+) -> Estimate:
+    """Survival to the horizon, or the chance of one `exit`, by Monte Carlo, with its interval.
+
+    Give `walkers`, or a `precision` to reach. For a rare chance use method="auto". The other keys are `seed`,
+    `confidence`, `interval`, `max_steps`, `population`, `replicates` and `guide`.
+
+    >>> knight = Walk(size=(3, 3), moves="knight", start=(0, 0), steps=2)
+    >>> estimate = simulate(knight, walkers=100_000, seed=1)
+    >>> estimate.lower < 1 / 16 < estimate.upper, estimate.guarantee
+    (True, 'finite-sample')
+    """
+    call = Call(model, keys, _keys.SimulateKeys, Estimate)
+    return call.answer(_core.simulate(call.request, curve, law))
+
+
+def sample(model: Model | Path, *, paths: int | bool = 0, **keys: Unpack[_keys.SampleKeys]) -> Sample:
+    """The lifetimes and exits of single `walkers` (1,000 by default), and the first so many `paths`, or all.
+
+    More walkers only add to a seed's sample. They are not the walkers that simulate() counts.
+
+    >>> knight = Walk(size=(8, 8), moves="knight", start=(0, 0), steps=30)
+    >>> walkers = sample(knight, walkers=500, paths=3, seed=1)
+    >>> walkers.lifetimes.shape, walkers.paths[0][0].tolist()
+    ((500,), [0, 0])
+    """
+    if not isinstance(paths, int | np.integer) or paths < 0:
+        raise InputError(f"paths: expected a whole number from 0 up, or True, but found {paths!r:.60}")
+    call = Call(model, keys, _keys.SampleKeys, Result)
+    work = _core.sample(call.request, 2**63 if paths is True else min(int(paths), 2**63))
+    return Sample._of(perform(work, **call.running), isinstance(call.model, Chain))
+
+
+def lifetime(
+    model: Model | Path,
+    *,
+    rational: bool = False,
+    only: str | Iterable[str] | None = None,
+    maps: bool = False,
+    out: Path | None = None,
+    rasters: bool = False,
+    **keys: Unpack[_keys.CommandKeys],
+) -> Lifetime:
+    """The whole lifetime: its mean, variance, decay rate, exits and maps.
+
+    `only` names what to find, of mean, variance, exits, exit_means, decay and visits. The maps take a second
+    solution when they are first asked for, unless `maps` has them found at once.
+
+    >>> ruin = Walk(size=9, moves=[[1], [-1]], start=[2])
+    >>> result = lifetime(ruin, rational=True)
+    >>> result.fraction, result.exit_fractions["axis0-high"]
+    (Fraction(21, 1), Fraction(3, 10))
+    >>> result.lifetime_by_start.round().tolist()
+    [9.0, 16.0, 21.0, 24.0, 25.0, 24.0, 21.0, 16.0, 9.0]
+    """
+    call = Call(model, keys, _keys.CommandKeys, Lifetime)
+    parts = only if only is None or isinstance(only, str) else ",".join(only)
+    return call.answer(_core.lifetime(call.request, rational, parts, maps or "visits" in (parts or "")), out, rasters)
+
+
+def column_of(values: Any, key: str) -> Any:
+    array = as_array(values if hasattr(values, "__len__") or not isinstance(values, Iterable) else list(values), key)
+    if array.size not in array.shape:
+        raise InputError(f"{key}: expected a number for each walker, but the array's shape is {array.shape}")
+    if array.dtype.kind in "iu":
+        array = np.minimum(array, min(2**53, np.iinfo(array.dtype).max))  # far past any horizon, and any count
+    return as_floats(array, key).reshape(-1)
+
+
+def audit(
+    model: Model | Path,
+    lifetimes: Any,
+    *,
+    counts: Any = None,
+    column: str | int | None = None,
+    out: Path | None = None,
+    **keys: Unpack[_keys.AuditKeys],
+) -> Audit:
+    """Tests another simulator's lifetimes against the exact law. The result is true if they pass.
+
+    `lifetimes` is an array with the fatal step of each walker, from 1, and anything past the horizon for a
+    survivor. `counts` may say how many walkers have each. For a CSV file, `column` and `counts` name columns.
+
+    >>> coin = Walk(size=1, moves=[[0], [1]], start=[0], steps=20)
+    >>> lifetimes = np.random.default_rng(1).geometric(0.5, 100_000)
+    >>> assert audit(coin, lifetimes)
+    >>> audit(coin, lifetimes - 1).passed
+    False
+    """
+    call = Call(model, keys, _keys.AuditKeys, lambda found, *_: Audit(found))
+    if isinstance(lifetimes, str | os.PathLike):
+        names = (None if name is None else str(name) for name in (column, counts))
+        return call.answer(_core.audit_file(call.request, lifetimes, next(names), next(names)), out)
+    if column is not None:
+        raise InputError("column is for a file; of an array or a DataFrame, give the one column")
+    walkers = np.empty(0) if counts is None else column_of(counts, "counts")
+    return call.answer(_core.audit(call.request, column_of(lifetimes, "lifetimes"), walkers), out)
+
+
+def experiment_result(found: _core.Answer, *_: object) -> Result:
+    result = Result(found)
+    return Validation(found) if "checks" in result._fields else Run(found) if "points" in result._fields else result
+
+
+def carry_out(
+    command: Callable[[_core.Request, str | None, bool], _core.Work[_core.Answer]],
+    call: Call[Result],
+    out: Path | None,
+    shard: str | tuple[int, int] | None,
+    fresh: bool,
+) -> Any:
+    work = command(call.request, "/".join(map(str, shard)) if isinstance(shard, tuple) else shard, fresh)
+    if out is not None:
+        return call.answer(work, out)
+    if shard is not None:
+        raise InputError("shard needs a folder to keep its work in: out")
+    with tempfile.TemporaryDirectory(prefix="sojourn-", ignore_cleanup_errors=True) as folder:
+        return call.answer(work, folder)
+
+
+def run(
+    model: Model | Path,
+    *,
+    sweep: Mapping[str, Any] | None = None,
+    title: str | None = None,
+    max_operations: float | None = None,
+    out: Path | None = None,
+    shard: str | tuple[int, int] | None = None,
+    fresh: bool = False,
+    **keys: Unpack[_keys.SimulateKeys],
+) -> Run:
+    """An experiment: at each point of a sweep, an estimate beside the exact answer, with a report.
+
+    `sweep` maps keys to the values to try. With `out`, the files go to that folder, and work that is there
+    is reused; without it nothing is kept. A `shard` such as (2, 8) gives only a record of itself, for merge().
+
+    >>> knight = Walk(size=(8, 8), moves="knight", start=(0, 0))
+    >>> result = run(knight, sweep={"steps": [2, 4]}, walkers=10_000)
+    >>> [(point.parameters["steps"], point.covered) for point in result.points]
+    [(2, True), (4, True)]
+    """
+    call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, _keys.SimulateKeys, experiment_result)
+    return cast(Run, carry_out(_core.run, call, out, shard, fresh))
+
+
+def validate(
+    model: Model | Path,
+    *,
+    sweep: Mapping[str, Any] | None = None,
+    title: str | None = None,
+    max_operations: float | None = None,
+    out: Path | None = None,
+    shard: str | tuple[int, int] | None = None,
+    fresh: bool = False,
+    **keys: Unpack[_keys.ValidateKeys],
+) -> Validation:
+    """Tests the estimators and their intervals against the exact answers. The result is true if they pass.
+
+    It takes the keywords of run(), `replications` and `false_alarm_rate`.
+
+    >>> knight = Walk(size=(8, 8), moves="knight", start=(0, 0), steps=3)
+    >>> validate(knight, walkers=1000, replications=100).passed
+    True
+    """
+    call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, _keys.ValidateKeys, experiment_result)
+    return cast(Validation, carry_out(_core.validate, call, out, shard, fresh))
+
+
+def merge(shards: Iterable[Path], *, out: Path, fresh: bool = False, **running: Unpack[Running]) -> Result:
+    """Joins the folders of an experiment's shards. It gives a Run or a Validation."""
+    check_keywords(running, Running)
+    folders = [shards] if isinstance(shards, str | os.PathLike) else list(shards)
+    return answer_of(_core.merge(folders, fresh), experiment_result, running, out)
+
+
+def report(folder: Path, **running: Unpack[Running]) -> Result:
+    """Redraws a folder's reports without simulating. It gives its Run, or else its Validation."""
+    check_keywords(running, Running)
+    return answer_of(_core.report(), experiment_result, running, folder)

@@ -1,0 +1,89 @@
+"""The fields of the program's JSON, as Python's own types."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Table: TypeAlias = np.recarray[Any, Any]
+
+BY_NAME = {"exits", "log10_exits", "exit_means", "log10_exit_means", "exit_fractions", "table_error_bounds"}
+"""The keys of these objects are users' names, and say nothing of their values."""
+TABLES = {"curve", "law", "quantiles", "convergence"}
+FRACTIONS = {"fraction", "exit_fractions", "kill", "trap_density"}
+INTEGERS = {"seed", "paths", "count"}
+MAY_BE_INFINITE = {"mean_lifetime", "variance", "exit_means", "log10_exit_means", "fraction"}
+
+
+class Record(dict[str, Any]):
+    """A dict whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"there is no field {name}; there are {', '.join(self)}") from None
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+
+def whole_number(digits: str) -> int:
+    return int(Decimal(digits))  # int() stops at 4,300 digits
+
+
+def convert(key: str, value: Any) -> Any:
+    if value is None:
+        return -math.inf if key.startswith("log10_") else None
+    if isinstance(value, str):
+        if key in MAY_BE_INFINITE and value == "inf":
+            return math.inf
+        if key in FRACTIONS and value.replace("/", "").isdigit():
+            return Fraction(*map(whole_number, value.split("/")))
+        return whole_number(value) if key in INTEGERS and value.isdigit() else value
+    if isinstance(value, list):
+        if key in TABLES:
+            return table_of(value)
+        return [convert("", item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if key == "parameters":
+        return Record(value)
+    if key in BY_NAME:
+        return {name: convert("" if isinstance(item, dict) else key, item) for name, item in value.items()}
+    return Record({name: convert(name, item) for name, item in value.items()})
+
+
+def column_of(key: str, values: list[Any]) -> Any:
+    kinds = set(map(type, values))
+    if kinds <= {int} or kinds <= {bool}:
+        return np.array(values)
+    if not kinds <= {int, float, type(None)}:
+        return np.fromiter((convert(key, value) for value in values), object)
+    floats = np.array(values, np.float64)  # null is NaN
+    return np.where(np.isnan(floats), -np.inf, floats) if key.startswith("log10_") else floats
+
+
+def table_of(rows: list[dict[str, Any]]) -> Table:
+    keys: dict[str, Any] = {}
+    for row in rows:
+        keys.update(row)
+    return records({key: column_of(key, [row.get(key) for row in rows]) for key in keys or ["step"]})
+
+
+def records(columns: dict[str, Any]) -> Table:
+    return np.rec.fromarrays(list(columns.values()), dtype=[(name, column.dtype) for name, column in columns.items()])
+
+
+def flat_row(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The single values among JSON's fields, with those by exit as exits:NAME."""
+    row = {}
+    for key, value in fields.items():
+        if key in BY_NAME and isinstance(value, dict):
+            for name, item in convert(key, value).items():
+                row[f"{prefix}{key}:{name}"] = item["chance"] if isinstance(item, dict) else item
+        elif not isinstance(value, dict | list) and key != "format":
+            row[prefix + key] = convert(key, value)
+    return row

@@ -1,0 +1,146 @@
+"""Turns keywords into the values of a config, with a name in place of each array."""
+
+import numbers
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Raster, as_array, as_floats, needs_fractions, require_plane
+from ._edges import Edges, is_graph, read_edges, read_matrix, state_name
+from ._errors import InputError
+from ._toml import literal
+
+
+def is_scalar(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike | numbers.Number) or getattr(value, "ndim", None) == 0
+
+
+@dataclass
+class Translator:
+    kind: str
+    tuple_states: bool = False
+    """Whether a chain's states are tuples, so that a tuple is no list of states."""
+    arrays: dict[str, Raster | Edges] = field(default_factory=dict)
+
+    def values(self, keywords: Mapping[str, Any], scope: str = "") -> dict[str, Any]:
+        """`scope` sets the names of these arrays apart from others. None counts as not given."""
+        given = {key: value for key, value in keywords.items() if value is not None}
+        if is_graph(graph := given.get("edges")):
+            given.setdefault("directed", given["edges"].is_directed())
+            self.tuple_states = any(isinstance(node, tuple) for node in given["edges"].nodes)
+        elif isinstance(graph, list):
+            self.tuple_states = any(isinstance(edge, tuple | list) and tuple in map(type, edge) for edge in graph)
+        return {key: self.value(key, value, scope + key) for key, value in given.items()}
+
+    def toml(self, keywords: Mapping[str, Any]) -> dict[str, str]:
+        """The key of a parameter n is parameters.n."""
+        found = {}
+        for key, value in self.values(keywords).items():
+            if key not in ("parameters", "set"):
+                found[key] = literal(value, key)
+            elif isinstance(value, Mapping):
+                found.update({f"parameters.{name}": literal(item, key) for name, item in value.items()})
+            else:
+                raise InputError(f"{key}: expected a dict such as {{'n': 20}}, but found {value!r:.60}")
+        return found
+
+    def sweep(self, lists: Mapping[str, Any]) -> dict[str, Any]:
+        if not isinstance(lists, Mapping):
+            raise InputError(f"sweep: expected a dict such as {{'steps': [10, 30]}}, but found {lists!r:.60}")
+        found: dict[str, Any] = {}
+        for key, values in lists.items():
+            if key == "parameters" and isinstance(values, Mapping):
+                found.setdefault(key, {}).update(values)
+            elif key.startswith("parameters."):
+                found.setdefault("parameters", {})[key.partition(".")[2]] = values
+            elif is_scalar(values) or isinstance(values, Mapping) or not isinstance(values, Iterable):
+                found[key] = values  # the library says what is wrong
+            elif key == "cases":
+                found[key] = [self.values(case, f"case {number} ") for number, case in enumerate(values)]
+            else:
+                found[key] = [self.value(key, item, f"{key} {number}") for number, item in enumerate(values)]
+        return found
+
+    def value(self, key: str, value: Any, name: str) -> Any:
+        if self.kind == "chain" and key in ("start", "exits"):
+            return self.chain_start(value) if key == "start" else self.chain_exits(value)
+        if key in ("size", "start") and isinstance(value, numbers.Integral):
+            return [value]
+        if key in ("precision", "confidence") and isinstance(value, numbers.Rational | Decimal):
+            return float(value)
+        if is_scalar(value):
+            return value
+        match key:
+            case "edges" | "matrix":
+                edges = read_edges(value) if key == "edges" else read_matrix(value)
+                return self.keep(edges, name) if isinstance(edges, Edges) else edges
+            case "map":
+                return self.map(value, name)
+            case "kill_map":
+                return self.raster(value, name, takes_fractions=False)
+            case "mortality" if isinstance(value, Mapping):
+                return {cause: self.raster(layer, f"{name}.{cause}") for cause, layer in value.items()}
+            case "resistance" | "fidelity" | "mortality":
+                return self.raster(value, name)
+            case "targets" if isinstance(value, Mapping):
+                return {target: self.target(cells, f"{name}.{target}") for target, cells in value.items()}
+            case "start" if isinstance(value, Mapping) and "map" in value:
+                return {**value, "map": self.raster(value["map"], name)}
+            case "start" if getattr(value, "ndim", None) == 2:
+                return {"map": self.raster(value, name)}
+        return value
+
+    def keep(self, array: Raster | Edges, name: str) -> str:
+        stand_in = f"<array {name}>"
+        self.arrays[stand_in] = array
+        return stand_in
+
+    def raster(self, value: Any, name: str, takes_fractions: bool = True) -> Any:
+        if is_scalar(value):
+            return value
+        array = as_array(value, name)
+        require_plane(array, name)
+        if takes_fractions and needs_fractions(array):
+            return [[np.nan if entry is None else entry for entry in row] for row in array]
+        return self.keep(Raster(as_floats(array, name)), name)
+
+    def map(self, value: Any, name: str) -> Any:
+        if isinstance(value, list | tuple) and all(isinstance(row, str) for row in value):
+            return value
+        array = as_array(value, name)
+        if array.dtype.kind == "U" and array.ndim <= 2:
+            return ["".join(row) for row in array]
+        return self.raster(array, name, takes_fractions=False)
+
+    def target(self, cells: Any, name: str) -> Any:
+        """An array of whole numbers with two columns is a list of cells, as from np.argwhere()."""
+        if not hasattr(cells, "shape") or is_scalar(cells):
+            return cells
+        array = as_array(cells, name)
+        is_list = array.ndim == 2 and array.shape[1] == 2 and array.dtype.kind in "iu"
+        return array if is_list else self.raster(array, name)
+
+    def is_state(self, value: Any) -> bool:
+        if isinstance(value, tuple):
+            return self.tuple_states and not all(isinstance(part, tuple) for part in value)
+        return is_scalar(value) or not isinstance(value, Iterable)
+
+    def states(self, value: Any, key: str) -> Any:
+        if self.is_state(value):
+            return state_name(value, key)
+        names = [state_name(state, key) for state in value]
+        return sorted(names) if isinstance(value, set | frozenset) else names
+
+    def chain_start(self, start: Any) -> Any:
+        if not isinstance(start, Mapping):
+            return state_name(start, "start") if isinstance(start, tuple) else self.states(start, "start")
+        return {key: self.states(value, "start") if key == "states" else value for key, value in start.items()}
+
+    def chain_exits(self, exits: Any) -> Any:
+        if not isinstance(exits, Mapping):
+            return exits
+        return {name: self.states(states, "exits") for name, states in exits.items()}

@@ -1,0 +1,220 @@
+"""Walks, chains and landscapes."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+import pathlib
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from . import _core
+from ._errors import InputError
+from ._figures import Figure, figures_of, notebook_html
+from ._jobs import perform
+from ._keywords import Translator
+from ._source import File, Source, files_of, stand_ins
+from ._toml import literal, quoted
+
+if TYPE_CHECKING:
+    from typing import Self, Unpack
+
+    from ._arrays import Raster
+    from ._edges import Edges
+    from ._keys import ChainKeys, LandscapeKeys, ModelKeys, Path, WalkKeys
+
+
+@dataclasses.dataclass
+class Changes:
+    """Keys that override a config, as flags do."""
+
+    values: dict[str, str] = dataclasses.field(default_factory=dict)
+    arrays: dict[str, Raster | Edges] = dataclasses.field(default_factory=dict)
+    files: dict[str, File] = dataclasses.field(default_factory=dict)
+
+    def request(self, config: _core.Config) -> _core.Request:
+        return _core.Request(config, list(self.values.items()), stand_ins(self.arrays, self.files))
+
+
+class Model:
+    """The base of Walk, Chain and Landscape. A model is immutable, and holds copies of its arrays."""
+
+    _kind: ClassVar[str]
+
+    def _define(self, keywords: Mapping[str, Any]) -> None:
+        translator = Translator(self._kind)
+        tables: dict[str, list[str]] = {"parameters": [], self._kind: []}
+        for key, value in translator.toml(keywords).items():
+            table, _, name = key.partition(".") if key.startswith("parameters.") else (self._kind, "", key)
+            is_bare = name.isidentifier() and name.isascii()
+            tables[table].append(f"{name if is_bare else quoted(name, key)} = {value}\n")
+        if not tables["parameters"]:
+            del tables["parameters"]
+        text = "\n".join(f"[{table}]\n{''.join(lines)}" for table, lines in tables.items())
+        self._source = Source(text, type(self).__name__, pathlib.Path.cwd(), arrays=translator.arrays)
+        self._changes = Changes()
+        self._tuple_states = translator.tuple_states
+        self._source.build(quiet=False)
+
+    @classmethod
+    def _assemble(cls, source: Source, changes: Changes, tuple_states: bool = False) -> Self:
+        model = object.__new__(cls)
+        model._source, model._changes, model._tuple_states = source, changes, tuple_states
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._assemble, (self._source, self._changes, self._tuple_states)
+
+    @cached_property
+    def _config(self) -> _core.Config:
+        return self._resolve(quiet=True)
+
+    def _resolve(self, quiet: bool) -> _core.Config:
+        base = self._source.build()
+        return perform(_core.resolve(self._changes.request(base)), quiet=quiet) if self._changes.values else base
+
+    def _with(self, keywords: Mapping[str, Any]) -> tuple[Self, Changes]:
+        """The model under these keywords, which is not built yet, and what they add to this one."""
+        if not keywords:
+            return self, Changes()
+        translator = Translator(self._kind, self._tuple_states)
+        added = Changes(translator.toml(keywords), translator.arrays)
+        earlier = self._changes
+        changes = Changes(earlier.values | added.values, earlier.arrays | added.arrays, dict(earlier.files))
+        return self._assemble(self._source, changes, translator.tuple_states), added
+
+    def _with_tables(self, title: str | None, sweep: Mapping[str, Any] | None, max_operations: float | None) -> Self:
+        """With those parts of a config that no flag can give."""
+        translator = Translator(self._kind, self._tuple_states)
+        text = self._source.text
+        if title is not None:
+            text = f"title = {literal(title, 'title')}\n{text}"
+        if sweep is not None:
+            text += "\n[sweep]\n"
+            for key, values in translator.sweep(sweep).items():
+                if key in self._changes.values:
+                    raise InputError(f"sweep: {key} was fixed by replace(), so it cannot be swept")
+                text += f"{quoted(key, 'sweep')} = {literal(values, key)}\n"
+        if max_operations is not None:
+            text += f"\n[exact]\nmax_operations = {literal(max_operations, 'max_operations')}\n"
+        if text == self._source.text:
+            return self
+        source = dataclasses.replace(self._source, text=text, arrays=self._source.arrays | translator.arrays)
+        return self._assemble(source, self._changes, self._tuple_states)
+
+    def replace(self, **keys: Unpack[ModelKeys]) -> Self:
+        """A model like this one, but for these keys. It reuses the arrays and the files that were read.
+
+        >>> knight = Walk(size=(8, 8), moves="knight", start=(0, 0), steps=30)
+        >>> knight.replace(start=(3, 3))
+        <Walk: 8 x 8 cells, 8 moves, from [3, 3]>
+        """
+        model, _ = self._with(keys)
+        model._config = model._resolve(quiet=False)
+        model._changes.files |= files_of(model._config, self._source.files | model._changes.files)
+        return model
+
+    @cached_property
+    def _shown(self) -> _core.Answer:
+        return perform(_core.show(Changes().request(self._config)), quiet=True)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """The board or the graph, with a few paths, and the maps of the rules that vary."""
+        return figures_of(self._shown)
+
+    def __str__(self) -> str:
+        return self._shown.text().rstrip()
+
+    def __repr__(self) -> str:
+        try:
+            return f"<{type(self).__name__}: {json.loads(self._shown.json)['summary']}>"
+        except InputError:  # only the points of its sweep are whole
+            return f"<{type(self).__name__}: the sweep of {self._source.name}>"
+
+    def _repr_html_(self) -> str:
+        try:
+            return notebook_html(repr(self), self.figures)
+        except InputError:
+            return notebook_html(repr(self), [])
+
+
+class Walk(Model):
+    """A walk on a lattice. The keywords are the keys of a config's [walk], and `parameters`.
+
+    The board is `size`, `bounds`, `map` or `kill_map`. The rules are `moves`, `weights`, `boundary`,
+    `blocked`, `walls`, `traps`, `halfspaces`, `kill`, `self_avoiding` and `trap_density`. `start` is a
+    cell, "center", "uniform" or an array of weights, and `steps` is the horizon.
+
+    As a `map`, an array has walls where it is 0, False, NaN or masked. A `kill_map` has them where it
+    is NaN or masked.
+
+    >>> Walk(size=(8, 8), moves="knight", start=(0, 0), steps=30)
+    <Walk: 8 x 8 cells, 8 moves, from [0, 0]>
+    >>> urn = Walk(bounds=[(0, "n")], moves=[[1], [-1]], weights=["n - x0", "x0"], start=[0],
+    ...            traps=[{"where": "x0 == 0"}], parameters={"n": 10})
+    >>> sojourn.lifetime(urn, rational=True).fraction
+    Fraction(1024, 1)
+    """
+
+    _kind = "walk"
+
+    def __init__(self, **keys: Unpack[WalkKeys]) -> None:
+        self._define(keys)
+
+
+class Chain(Model):
+    """A finite Markov chain. The keywords are the keys of a config's [chain], and `parameters`.
+
+    `matrix` holds the chances of leaving each row's state: an array, a SciPy sparse matrix or a labelled
+    DataFrame. `edges` holds relative weights: (from, to[, weight]) rows, a DataFrame of them, a sparse
+    matrix or a NetworkX graph. `exits` maps names to lists of states. The others are `start`, `steps`,
+    `remainder`, `directed`, `labels` and `kill`.
+
+    >>> game = Chain(edges=[("a", "b", 2), ("a", "c"), ("b", "a"), ("b", "d")], start="a",
+    ...              exits={"won": ["c"], "lost": ["d"]})
+    >>> sojourn.lifetime(game, rational=True).exit_fractions["won"]
+    Fraction(1, 2)
+    """
+
+    _kind = "chain"
+
+    def __init__(self, **keys: Unpack[ChainKeys]) -> None:
+        self._define(keys)
+
+    @cached_property
+    def states(self) -> list[str]:
+        """Their names, in the order that arrays by state have."""
+        return self._config.state_names(json.loads(self._shown.json)["states"])
+
+
+class Landscape(Model):
+    """Movement over rasters. The keywords are the keys of a config's [landscape], and `parameters`.
+
+    `resistance`, `mortality` and `fidelity` are arrays, files or numbers, with NaN or a mask where there is
+    no data. `mortality` may map names to those. `targets` maps names to lists of cells or to arrays that
+    are not 0 on them. The others are `start`, `steps` and `directions`.
+
+    >>> field = Landscape(resistance=np.ones((3, 4)), mortality=0.1, start=(0, 0))
+    >>> round(sojourn.lifetime(field).mean_lifetime, 9)
+    10.0
+    """
+
+    _kind = "landscape"
+
+    def __init__(self, **keys: Unpack[LandscapeKeys]) -> None:
+        self._define(keys)
+
+
+def load(path: Path) -> Model:
+    """The Walk, Chain or Landscape of a config file. Commands follow the file's other tables too.
+
+    >>> load("experiments/ruin.toml")  # doctest: +ELLIPSIS
+    <Walk: ...>
+    """
+    text, folder = _core.read_source(path)
+    source = Source(text, os.fspath(path), folder.absolute(), numbered=True)
+    kind = source.build(quiet=False).kind()
+    return next(cls for cls in (Walk, Chain, Landscape) if cls._kind == kind)._assemble(source, Changes())

@@ -1,0 +1,48 @@
+"""Single walkers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The result of sample()."""
+
+    lifetimes: NDArray[np.int64]
+    """Each walker's fatal step. A survivor has the horizon plus 1, as audit() takes it."""
+    exits: NDArray[Any]
+    """The name of each one's exit. A survivor's is empty."""
+    alive: NDArray[np.bool_]
+    paths: list[NDArray[np.int64]]
+    """For the first walkers, a row of coordinates for each step at which it is alive, from 0.
+
+    For a chain, each has a single index into Chain.states instead.
+    """
+
+    @classmethod
+    def _of(cls, found: _core.Sample, is_chain: bool) -> "Sample":
+        exits = np.frombuffer(found.exits(), np.uint32)
+        shape = (-1,) if is_chain else (-1, found.axes)
+        return cls(
+            np.frombuffer(found.lifetimes(), np.int64),
+            np.array(found.exit_names, object)[exits],
+            exits == len(found.exit_names) - 1,
+            [np.frombuffer(path, np.int64).reshape(shape) for path in found.paths()],
+        )
+
+    def to_dataframe(self) -> Any:
+        """As a pandas DataFrame, with a row for each walker."""
+        import pandas
+
+        return pandas.DataFrame({"lifetime": self.lifetimes, "exit": self.exits, "alive": self.alive})
+
+    def __repr__(self) -> str:
+        return (
+            f"<Sample: {len(self.alive):,} walkers, {self.alive.sum():,} of them alive at the horizon; "
+            f"{len(self.paths):,} paths>"
+        )

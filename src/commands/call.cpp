@@ -1,0 +1,60 @@
+#include "commands/call.hpp"
+
+#include "core/resources.hpp"
+#include "output/rasters.hpp"
+#include "runner/results.hpp"
+
+namespace sojourn::command {
+
+Call::Call(const Config& given, const Output& output, const Execution& execution)
+    : output_(output),
+      execution_(execution),
+      config_(ConfigAccess::get(given), {memory_limit(execution), output.notify}) {
+  if (config_.has_sweep()) note("[sweep] is ignored here; `sojourn run` follows it.");
+}
+
+void Call::note(const std::string& remark) const {
+  if (output_.notify) output_.notify(remark);
+}
+
+void Call::check_rasters(const Walk& walk) const {
+  if (!output_.rasters) return;
+  if (!output_.folder) throw InputError("--rasters needs a folder to write to: --out DIR");
+  output::require_plane(walk);
+}
+
+std::unique_ptr<output::Folder> Call::open_folder(const std::filesystem::path& other_input) const {
+  if (!output_.folder) return nullptr;
+  auto folder = std::make_unique<output::Folder>(*output_.folder,
+                                                 output::Folder::Access::write_files, notify());
+  std::vector<std::filesystem::path> inputs = config_.inputs();
+  inputs.push_back(other_input);
+  folder->set_inputs(std::move(inputs));
+  return folder;
+}
+
+records::MachineFacts Call::machine() const { return runner::machine_facts(execution_, started_); }
+
+Result Call::finish(const std::function<void()>& work,
+                    const std::function<Result()>& result) const {
+  try {
+    work();
+  } catch (...) {
+    if (output_.rescue) output_.rescue(result());
+    throw;
+  }
+  return result();
+}
+
+records::RunRecord record_for_figures(const Walk& walk, const std::optional<ExitQuestion>& exit) {
+  constexpr std::int64_t full_size = records::Shading::full_size;
+  records::RunRecord record;
+  record.points.emplace_back();
+  record.walk = records::summarise(walk, {.picture_size = full_size,
+                                          .paths = walk.steps() > 0 ? 5U : 0U,
+                                          .layer_size = {100, full_size},
+                                          .exit = exit});
+  return record;
+}
+
+}  // namespace sojourn::command

@@ -1,0 +1,116 @@
+// The commands that work in a results folder: run, validate, merge and report.
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "commands/content.hpp"
+#include "core/resources.hpp"
+#include "output/json.hpp"
+#include "report/run_report.hpp"
+#include "report/terminal.hpp"
+#include "report/verdicts.hpp"
+#include "runner/run.hpp"
+#include "runner/stored.hpp"
+#include "sojourn/commands/commands.hpp"
+
+namespace sojourn::command {
+namespace {
+
+Result::Point point_of(const records::PointRecord& point) {
+  return {"", point.has_estimate() ? std::optional(point.estimate) : std::nullopt, point.exact};
+}
+
+Result::Point point_of(const study::ValidatedPoint& point) { return {"", {}, point.truth}; }
+
+template <typename Record>
+Result::Content content_of(const std::shared_ptr<const Record>& record,
+                           report::Page (*draw)(const Record&)) {
+  return {
+      .write_json = [record](std::ostream& out) { output::write_json(out, *record); },
+      .write_text = [record](std::ostream& out) { report::write_text(out, *record); },
+      .page = [record, draw] { return draw(*record); },
+      .page_is_report = true,
+      .points =
+          [record] {
+            std::vector<Result::Point> points;
+            for (const auto& point : record->points) {
+              points.push_back(point_of(point));
+              points.back().parameters = record->sweep.describe(points.size() - 1);
+            }
+            return points;
+          },
+  };
+}
+
+const std::filesystem::path& folder_of(const Output& output) {
+  if (!output.folder) throw InputError("this command needs a results folder");
+  return *output.folder;
+}
+
+Result carry_out(runner::Mode mode, const Config& given, const RunFlags& flags,
+                 const Output& output, const Execution& execution) {
+  input::Config config(ConfigAccess::get(given), {memory_limit(execution), output.notify});
+  runner::RunRequest request{mode, folder_of(output), read_shard(flags.shard), flags.fresh,
+                             output.notify};
+  if (output.rescue)
+    request.rescue = [&](const runner::Results& found) { output.rescue(result_of(found)); };
+  runner::Results results = runner::run_into(request, config, execution);
+  if (runner::is_partial(results)) throw Cancelled();
+  return result_of(std::move(results));
+}
+
+}  // namespace
+
+Result result_of(runner::Results results) {
+  if (auto* run = std::get_if<records::RunRecord>(&results)) {
+    const auto record = std::make_shared<const records::RunRecord>(std::move(*run));
+    Result::Content content = content_of(record, report::run_report);
+    content.warnings = record->points[record->featured].estimate.warnings;
+    return make_result(std::move(content));
+  }
+  if (auto* validation = std::get_if<study::Validation>(&results)) {
+    const auto record = std::make_shared<const study::Validation>(std::move(*validation));
+    Result::Content content = content_of(record, report::validation_report);
+    content.judgement = {record, &record->judgement};
+    return make_result(std::move(content));
+  }
+  const auto record = std::get<runner::ShardRecord>(results);
+  return make_result({
+      .write_json =
+          [record](std::ostream& out) {
+            output::write_json(out, record.shard, record.partial, record.machine);
+          },
+      .write_text =
+          [record](std::ostream& out) {
+            out << fmt::format("Shard {}/{} is {}", record.shard.index, record.shard.count,
+                               record.partial ? "partly done, and stored" : "stored");
+          },
+  });
+}
+
+Result run(const Config& config, const RunFlags& flags, const Output& output,
+           const Execution& execution) {
+  return carry_out(runner::Mode::run, config, flags, output, execution);
+}
+
+Result validate(const Config& config, const RunFlags& flags, const Output& output,
+                const Execution& execution) {
+  return carry_out(runner::Mode::validate, config, flags, output, execution);
+}
+
+Result merge(const std::vector<std::filesystem::path>& shards, const RunFlags& flags,
+             const Output& output, const Execution& execution) {
+  if (shards.empty()) throw InputError("merge needs the shards' folders");
+  return result_of(
+      runner::merge({shards, folder_of(output), flags.fresh, output.notify}, execution));
+}
+
+std::vector<Result> report(const Output& output, const Execution& execution) {
+  std::vector<Result> found;
+  for (runner::Results& results : runner::redraw(folder_of(output), output.notify, execution))
+    found.push_back(result_of(std::move(results)));
+  return found;
+}
+
+}  // namespace sojourn::command

@@ -1,0 +1,67 @@
+#include "commands/call.hpp"
+#include "core/limits.hpp"
+#include "output/json.hpp"
+#include "report/figures.hpp"
+#include "report/terminal.hpp"
+#include "runner/experiment.hpp"
+
+namespace sojourn::command {
+namespace {
+
+report::Page draw(const Walk& walk, const Estimate& estimate) {
+  records::RunRecord record = record_for_figures(walk, estimate.exit);
+  record.points.front().estimate = estimate;
+  report::Page page("");
+  report::add_walk_section(page, record);
+  report::add_curve_figures(page, record.points.front());
+  report::add_law_figure(page, record);
+  return page;
+}
+
+}  // namespace
+
+Result simulate(const Config& config, const SimulateFlags& flags, const Output& output,
+                const Execution& execution) {
+  Call call(config, output, execution);
+  const input::Settings settings = call.config().settings();
+  sojourn::simulate::Job job = runner::read_job(call.config(), settings);
+  if (const input::Value* method = settings.find("method");
+      method != nullptr && method->items.size() > 1)
+    call.note("only the first method is used here; `sojourn run` compares them.");
+  if (flags.curve) job.options.curve = CurveDetail::every_step;
+  job.options.law = flags.law;
+  const auto found =
+      std::make_shared<const Estimate>(simulate_survival(job.walk, job.options, execution));
+  const records::MachineFacts machine = call.machine();
+  if (found->exit && (flags.law || flags.curve)) {
+    call.note("--curve and --law are for survival, not for one exit.");
+  } else if (flags.law && !found->law) {
+    call.note("--law is only for plain sampling.");
+  }
+  return make_result({
+      .write_json = [=](std::ostream& out) { output::write_json(out, *found, machine); },
+      .write_text =
+          [=](std::ostream& out) {
+            report::write_text(out, *found, machine);
+            if (found->law) report::write_text(out, *found->law);
+          },
+      .page = [found, walk = job.walk] { return draw(walk, *found); },
+      .points =
+          [found] {
+            return std::vector<Result::Point>{{"", *found, {}}};
+          },
+      .warnings = found->warnings,
+  });
+}
+
+WalkerSample sample(const Config& config, std::uint64_t paths, const Output& output,
+                    const Execution& execution) {
+  Call call(config, output, execution);
+  const input::Settings settings = call.config().settings();
+  SampleOptions options{.seed = runner::read_seed(settings), .paths = paths};
+  if (const auto walkers = settings.get("walkers"))
+    options.walkers = walkers->count(1, limits::walkers);
+  return sample_walkers(call.config().walk(), options, execution);
+}
+
+}  // namespace sojourn::command

@@ -1,0 +1,91 @@
+// Work on a thread of its own, so that Python's stays free for signals and for showing progress.
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <sstream>
+#include <thread>
+#include <utility>
+
+#include "sojourn/commands/commands.hpp"
+#include "sojourn/output/array.hpp"
+
+namespace sojourn::python {
+
+/// A result with its JSON, which may take long to make.
+struct Answer {
+  explicit Answer(Result found) : result(std::move(found)) {
+    std::ostringstream out;
+    result.write_json(out);
+    json = std::move(out).str();
+  }
+
+  Result result;
+  std::string json;
+};
+
+using Outcome = std::variant<std::monostate, Config, Answer, std::vector<Result::Figure>,
+                             std::string, std::shared_ptr<CellTable>, BoardArray, WalkerSample>;
+
+/// It must not touch a Python object.
+struct Work {
+  std::function<Outcome(const command::Output&, const Execution&)> run;
+};
+
+class Job {
+ public:
+  Job(Work work, command::Output output, Execution execution) {
+    output.notify = [this](const std::string& note) {
+      const std::lock_guard lock(mutex_);
+      notes_.push_back(note);
+    };
+    output.rescue = [this](const Result& result) { rescued_ = result; };
+    execution.progress = [this](double share) { share_ = share; };
+    std::packaged_task<Outcome(std::stop_token)> task(
+        [work = std::move(work), output = std::move(output),
+         execution = std::move(execution)](std::stop_token stop) mutable {
+          execution.stop = std::move(stop);
+          return work.run(output, execution);
+        });
+    outcome_ = task.get_future();
+    thread_ = std::jthread([this, task = std::move(task)](std::stop_token stop) mutable {
+      task(std::move(stop));
+      is_done_ = true;
+    });
+  }
+
+  /// Whether it has ended.
+  [[nodiscard]] bool wait(double seconds) const {
+    // Going to sleep and being woken would take longer than a small job.
+    const auto awake_until = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+    while (!is_done_ && std::chrono::steady_clock::now() < awake_until) std::this_thread::yield();
+    return !outcome_.valid() ||
+           outcome_.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready;
+  }
+  void stop() { thread_.request_stop(); }
+  [[nodiscard]] double share_done() const { return share_; }
+
+  /// Those that were not taken yet.
+  std::vector<std::string> take_notes() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(notes_, {});
+  }
+
+  // These two are for after its end.
+  /// Throws what the work threw.
+  Outcome take_outcome() { return outcome_.valid() ? outcome_.get() : Outcome(); }
+  [[nodiscard]] const std::optional<Result>& rescued() const { return rescued_; }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::string> notes_;
+  std::atomic<double> share_ = 0;
+  std::atomic<bool> is_done_ = false;
+  std::optional<Result> rescued_;
+  std::future<Outcome> outcome_;
+  /// Last, so that it is stopped and joined before the rest goes.
+  std::jthread thread_;
+};
+
+}  // namespace sojourn::python

@@ -1,0 +1,205 @@
+import random
+import warnings
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+
+import sojourn
+
+GRID = np.array([[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]])
+MATRIX = np.array([[0.25, 0.5, 0.25], [0.5, 0.375, 0.125], [0, 0, 1]])
+
+
+def mean(model):
+    return sojourn.lifetime(model, rational=True, only="mean").fraction
+
+
+def landscape(resistance, **keys):
+    keys = {"mortality": 0.1, "targets": {"pond": [(2, 3)]}, "start": (0, 0)} | keys
+    return sojourn.Landscape(resistance=resistance, directions=4, **keys)
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        *(GRID.astype(kind) for kind in ["i1", "u2", ">i4", "u8", "f2", "f4", ">f8", np.longdouble, object]),
+        np.asfortranarray(GRID), np.repeat(GRID, 2, axis=1)[:, ::2], GRID[::-1].copy()[::-1], GRID.tolist(),
+        np.ma.masked_array(GRID), pd.DataFrame(GRID), pd.DataFrame(GRID, dtype="Int64"), scipy.sparse.csr_matrix(GRID),
+        GRID * Fraction(1, 3), [[Decimal(int(entry)) for entry in row] for row in GRID],
+    ],
+)
+def test_any_type_and_layout(array):
+    np.savetxt("grid.csv", GRID, "%d", ",")
+    assert mean(landscape(array)) == mean(landscape("grid.csv", header=False, row_names=False))
+
+
+def test_missing_values():
+    hole = GRID == 6
+    expected = mean(landscape(np.where(hole, np.nan, GRID)))
+    assert expected != mean(landscape(GRID))
+    for array in (GRID, GRID * Fraction(1, 3)):
+        assert mean(landscape(np.ma.masked_array(array, hole))) == expected
+        assert mean(landscape(np.where(hole, None, array))) == expected
+    assert mean(landscape(pd.DataFrame(GRID, dtype="Int64").mask(hole))) == expected
+
+
+def test_a_model_keeps_its_own_copy():
+    array = GRID.astype(float)
+    model = landscape(array)
+    array[:] = 1
+    assert mean(model.replace(steps=3)) == mean(landscape(GRID))
+
+
+def test_targets_and_starts():
+    expected = mean(landscape(GRID))
+    assert mean(landscape(GRID, targets={"pond": GRID == 12})) == expected
+    assert mean(landscape(GRID, targets={"pond": np.argwhere(GRID == 12)})) == expected
+    assert mean(landscape(GRID, start=GRID == 1)) == mean(landscape(GRID, start={"map": GRID == 1})) == expected
+
+
+def test_maps():
+    keys = {"moves": "nearest", "start": (0, 0)}
+    rows = ["....", ".#..", "...."]
+    for board in (GRID != 6, np.ma.masked_equal(np.ones((3, 4)) - (GRID == 6), 0), np.array(list(map(list, rows)))):
+        assert mean(sojourn.Walk(map=board, **keys)) == mean(sojourn.Walk(map=rows, **keys))
+    with pytest.warns(sojourn.Note, match="from 1 to 12, are dropped") as caught:
+        sojourn.Walk(map=GRID, **keys)
+    assert caught[0].filename == __file__
+    killing = sojourn.Walk(size=(3, 4), kill="1/10", **keys)
+    for chance in (0.1, Fraction(1, 10)):
+        assert mean(sojourn.Walk(kill_map=np.full((3, 4), chance), **keys)) == mean(killing)
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "coo", "lil", "dok", "dia", "bsr"])
+@pytest.mark.parametrize("key", ["matrix", "edges"])
+def test_sparse_formats(form, key):
+    for kind in (scipy.sparse.coo_matrix, scipy.sparse.coo_array):
+        chain = sojourn.Chain(**{key: kind(MATRIX).asformat(form)}, start=0, exits={"end": [2]})
+        assert mean(chain) == Fraction(36, 7)
+
+
+def test_labelled_matrix():
+    frame = pd.DataFrame(MATRIX, list("zyx"), list("zyx"))[list("xzy")]
+    chain = sojourn.Chain(matrix=frame, start="z")
+    assert (mean(chain), chain.states) == (Fraction(36, 7), list("zyx"))
+
+
+def test_fractions():
+    chain = sojourn.Chain(matrix=[[Fraction(2, 3), Fraction(1, 3)], [0, 1]], start=0, steps=10_000)
+    assert sojourn.exact(chain, rational=True).fraction == Fraction(2, 3) ** 10_000
+    tiny = Fraction(1, 10**400)
+    assert mean(sojourn.Chain(edges=[("a", "a", 1 - tiny), ("a", "b", tiny)], start="a")) == 10**400
+
+
+EDGES = [("a", "b", 2), ("a", "c", 1), ("b", "a", 1), ("b", 'd, "e"', 1)]
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        EDGES, pd.DataFrame(EDGES), pd.DataFrame(EDGES, columns=["from", "to", "weight"]).iloc[:, ::-1],
+        pd.DataFrame(EDGES, columns=["source", "target", "weight"]).astype({"source": "category"}),
+        nx.DiGraph([(a, b, {"weight": weight}) for a, b, weight in EDGES]),
+        nx.MultiDiGraph([edge[:2] for edge in EDGES] + [("a", "b")]),
+        [(a, b, Fraction(weight, 3)) for a, b, weight in EDGES], np.array(EDGES, object),
+    ],
+)
+def test_edges(edges):
+    found = sojourn.lifetime(sojourn.Chain(edges=edges, start="a"), rational=True)
+    assert (found.fraction, found.exit_fractions["c"]) == (Fraction(5, 2), Fraction(1, 2))
+
+
+def test_a_graph_of_tuples_is_the_lattice():
+    chain = sojourn.Chain(edges=nx.grid_2d_graph(3, 4), start=(0, 0), exits={"end": [(2, 3)]})
+    walk = sojourn.Walk(
+        size=(3, 4), moves="nearest", boundary="block", blocked="redraw", start=(0, 0), traps=[{"cells": [(2, 3)]}]
+    )
+    assert mean(chain) == mean(walk)
+    assert mean(chain.replace(start=(1, 1), exits={"end": (2, 3)})) == mean(walk.replace(start=(1, 1)))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"edges": nx.compose(nx.DiGraph([edge[:2] for edge in EDGES]), nx.empty_graph(["alone"], nx.DiGraph))},
+        {"matrix": pd.DataFrame(MATRIX, ["a", "b, c", "d"], ["a", "b, c", "d"])},
+        {"matrix": MATRIX, "start": 0},
+    ],
+)
+def test_the_stores_copy_reads_back(keys):
+    chain = sojourn.Chain(**{"start": "a", "steps": 3} | keys)
+    sojourn.run(chain, out="r", walkers=100, quiet=True)
+    (copy,) = Path("r/store/run.maps").iterdir()
+    again = chain.replace(**{next(iter(keys)): copy})
+    assert (again.states, mean(again)) == (chain.states, mean(chain))
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: landscape(GRID + 1j), "expected real numbers"),
+        (lambda: landscape(np.ones(3)), r"its shape is \(3,\)"),
+        (lambda: landscape(np.ones((0, 3))), "rows and columns"),
+        (lambda: landscape(-GRID), r"\[0, 0\]"),
+        (lambda: landscape(GRID, mortality=np.zeros((2, 2))), "one shape"),
+        (lambda: landscape(np.full((3, 4), np.longdouble("1e-400"))), "1e-307"),
+        (lambda: sojourn.Walk(kill_map=np.full((2, 2), Fraction(1, 3)), moves="king"), "a float holds"),
+        (lambda: sojourn.Walk(kill_map=GRID, moves="king"), r"the cell \[0, 1\] has 2"),
+        (lambda: sojourn.Chain(matrix=MATRIX.T, start=0), "transpose"),
+        (lambda: sojourn.Chain(matrix=MATRIX[:2], start=0), "square"),
+        (lambda: sojourn.Chain(matrix=MATRIX - np.eye(3), start=0), "CTMC"),
+        (lambda: sojourn.Chain(matrix=MATRIX * np.nan, start=0), "not a finite number"),
+        (lambda: sojourn.Chain(edges=MATRIX, start=0), "as matrix"),
+        (lambda: sojourn.Chain(edges=nx.Graph([(1, "1")]), start=1), "same name"),
+        (lambda: sojourn.Chain(edges=pd.DataFrame({"from": [1, None], "to": [2, 1]}), start=1), "missing"),
+        (lambda: sojourn.Chain(edges=EDGES, start="q"), '"q"'),
+        (lambda: sojourn.load("none.toml"), "none.toml"),
+        (lambda: sojourn.exact(landscape(GRID)), "steps is needed"),
+        (lambda: sojourn.exact(landscape(GRID), steps=-1), "^steps: expected"),
+        (lambda: sojourn.exact(landscape(GRID), stesp=1), 'Did you mean "steps"'),
+        (lambda: sojourn.exact(landscape(GRID), steps=1, threads=0), "threads"),
+        (lambda: sojourn.exact(landscape(GRID), steps=1, kernel="none"), "none"),
+        (lambda: sojourn.sample(landscape(GRID), steps=1, walkers=1e12, memory_limit="1G"), "memory limit"),
+        (lambda: sojourn.audit(landscape(GRID), [1, 2.5], steps=5), r"lifetimes\[1\]: 2.5"),
+        (lambda: sojourn.audit(landscape(GRID), [], steps=5), "none"),
+        (lambda: sojourn.exact(None), "expected a Walk"),
+    ],
+)
+def test_bad_input(make, message):
+    with pytest.raises(sojourn.InputError, match=message):
+        make()
+
+
+def test_any_value_for_any_key_is_taken_or_refused():
+    junk = [
+        -1, 0, 2**70, 1e308, 5e-324, np.nan, np.inf, True, "", "\0", "\ud800", "x0", b"bytes", 1j, object(), [], {},
+        [[]], [None], [[1], [1, 2]], {"a": None}, {1: [2]}, {"map": 3}, GRID, GRID[0], MATRIX, np.ones((2, 2, 2)),
+        np.array(3), np.array([["a"]]), np.array([[object()]]), np.ma.masked_all((3, 4)), np.full((3, 4), np.inf),
+        np.full((3, 4), 5e-324), pd.DataFrame(), pd.Series([1, 2]), nx.Graph(), Fraction(-1, 3), Decimal("NaN"),
+        scipy.sparse.csr_matrix((0, 0)), Path("none"), range(3), {1, 2},
+    ]
+    whole = {
+        sojourn.Walk: ({"size": (3, 4), "moves": "king", "start": (0, 0)}, sojourn._keys.WalkKeys),
+        sojourn.Chain: ({"matrix": MATRIX, "start": 0}, sojourn._keys.ChainKeys),
+        sojourn.Landscape: ({"resistance": GRID, "start": (0, 0)}, sojourn._keys.LandscapeKeys),
+    }
+    rng = random.Random(1)
+    outcomes = {True: 0, False: 0}
+    for kind, (base, keys) in whole.items():
+        for key in sorted(keys.__optional_keys__):
+            for value in junk:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    try:
+                        given = {key: value} | ({"matrix": None} if key == "edges" else {})
+                        model = kind(**base | given) if rng.random() < 0.5 else kind(**base).replace(**given)
+                        outcomes[sojourn.exact(model, steps=2).log10_survival <= 1e-12] += 1
+                    except sojourn.InputError as error:
+                        assert str(error)
+    assert outcomes[True] > 50 and outcomes[False] == 0
