@@ -31,15 +31,19 @@ class Result:
     run: Record
     """All that depends on the machine: seconds, threads, kernel and date."""
 
+    _parsed: dict[str, Any] | None = None
+
     def __init__(self, answer: _core.Answer, model: Model | None = None, running: Running | None = None) -> None:
         self._answer: _core.Answer | None = answer
         self._model = model
         self._running: Running = running or {}
         self._json = answer.json
 
-    @cached_property
+    @property
     def _fields(self) -> dict[str, Any]:
-        return self.to_dict()
+        if self._parsed is None:
+            self._parsed = self.to_dict()
+        return self._parsed
 
     def to_dict(self) -> dict[str, Any]:
         """Just what the program's --json prints."""

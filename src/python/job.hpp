@@ -5,11 +5,12 @@
 #include <future>
 #include <mutex>
 #include <sstream>
-#include <thread>
+
 #include <utility>
 
 #include "sojourn/commands/commands.hpp"
 #include "sojourn/output/array.hpp"
+#include "worker.hpp"
 
 namespace sojourn::python {
 
@@ -42,28 +43,30 @@ class Job {
     };
     output.rescue = [this](const Result& result) { rescued_ = result; };
     execution.progress = [this](double share) { share_ = share; };
-    std::packaged_task<Outcome(std::stop_token)> task(
-        [work = std::move(work), output = std::move(output),
-         execution = std::move(execution)](std::stop_token stop) mutable {
-          execution.stop = std::move(stop);
+    execution.stop = stop_.get_token();
+    Worker<Outcome>::Task task(
+        [work = std::move(work), output = std::move(output), execution = std::move(execution)] {
           return work.run(output, execution);
         });
     outcome_ = task.get_future();
-    thread_ = std::jthread([this, task = std::move(task)](std::stop_token stop) mutable {
-      task(std::move(stop));
-      is_done_ = true;
-    });
+    Worker<Outcome>::start(std::move(task));
   }
+  ~Job() {
+    stop();
+    if (outcome_.valid()) outcome_.wait();
+  }
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
 
   /// Whether it has ended.
   [[nodiscard]] bool wait(double seconds) const {
-    // Going to sleep and being woken would take longer than a small job.
-    const auto awake_until = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
-    while (!is_done_ && std::chrono::steady_clock::now() < awake_until) std::this_thread::yield();
-    return !outcome_.valid() ||
-           outcome_.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::ready;
+    const auto ends_within = [&](double limit) {
+      return outcome_.wait_for(std::chrono::duration<double>(limit)) == std::future_status::ready;
+    };
+    return !outcome_.valid() || await_briefly([&] { return ends_within(0); }) ||
+           ends_within(seconds);
   }
-  void stop() { thread_.request_stop(); }
+  void stop() { stop_.request_stop(); }
   [[nodiscard]] double share_done() const { return share_; }
 
   /// Those that were not taken yet.
@@ -81,11 +84,9 @@ class Job {
   std::mutex mutex_;
   std::vector<std::string> notes_;
   std::atomic<double> share_ = 0;
-  std::atomic<bool> is_done_ = false;
+  std::stop_source stop_;
   std::optional<Result> rescued_;
   std::future<Outcome> outcome_;
-  /// Last, so that it is stopped and joined before the rest goes.
-  std::jthread thread_;
 };
 
 }  // namespace sojourn::python
