@@ -9,6 +9,7 @@ from pathlib import Path
 
 from chains import chains
 from costs import maps, rare, scaling, truth
+from leaps import leaps
 from lifetimes import lifetimes
 from long_runs import long_runs
 from measure import KNIGHT, Bench, time_once
@@ -16,7 +17,7 @@ from python_calls import python
 from speed import speed
 from varying import varying
 
-SECTIONS = {section.__name__: section for section in [speed, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare, python]}
+SECTIONS = {section.__name__: section for section in [speed, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare, leaps, python]}
 
 
 def processor():

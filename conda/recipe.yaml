@@ -24,7 +24,7 @@ requirements:
     - pip
     - scikit-build-core >=0.10
     - pybind11
-    - libboost-headers
+    - libboost-devel
     - cli11
     - nlohmann_json
     - tbb-devel
@@ -42,6 +42,9 @@ requirements:
   run:
     - python
     - numpy >=1.23
+  ignore_run_exports:
+    from_package:
+      - libboost-devel # only its headers are used
 
 tests:
   - python:

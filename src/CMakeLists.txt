@@ -6,7 +6,7 @@ sojourn_module(input PUBLIC_FOLDER io USES core model
   LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ICU::i18n ICU::uc
     Boost::headers GeoTIFF::headers ZLIB::ZLIB YAML::yaml)
 sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
-sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy Boost::headers)
+sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy GMP::gmpxx Boost::headers)
 sojourn_module(records USES core model stats input exact simulate)
 sojourn_module(study USES core model stats input exact simulate records)
 sojourn_module(output USES core model stats input exact simulate records study

@@ -21,9 +21,16 @@ def as_array(value: Any, key: str) -> NDArray[Any]:
     if hasattr(value, "isna") and np.asarray(value).dtype == object:  # pandas
         return np.ma.masked_array(np.asarray(value), np.asarray(value.isna()))
     try:
+        if isinstance(value, list | tuple) and any(np.ma.isMaskedArray(row) for row in value):
+            return np.ma.masked_array(value)
         return value if np.ma.isMaskedArray(value) else np.asarray(value)
     except ValueError:
         raise InputError(f"{key}: the array is ragged: its rows differ in length") from None
+
+
+def is_index_tuple(value: object) -> bool:
+    """As from np.where()."""
+    return isinstance(value, tuple) and len(value) > 0 and all(getattr(part, "ndim", 0) == 1 for part in value)
 
 
 def is_double(entry: object) -> bool:

@@ -24,9 +24,9 @@ import numpy as np
 from . import _core, _keys
 from ._arrays import as_array, as_floats
 from ._errors import InputError, note
-from ._jobs import in_python_terms, perform
+from ._jobs import as_path, in_python_terms, perform
 from ._keys import Path, Running
-from ._models import Chain, Model, load
+from ._models import Model, load
 from ._results import Audit, Estimate, Exact, Lifetime, Result, Run, Validation
 from ._sample import Sample
 
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from typing import Unpack
 
 R = TypeVar("R", bound=Result)
+
+DATA_KEYS = {"map", "kill_map", "start", "edges", "matrix", "labels", "resistance", "mortality", "fidelity", "targets"}
 
 
 class Call(Generic[R]):
@@ -44,6 +46,9 @@ class Call(Generic[R]):
         model = as_model(model)
         keys = dict(keywords)
         self.running = cast(Running, {key: keys.pop(key) for key in Running.__optional_keys__ & keys.keys()})
+        if keys.keys() & DATA_KEYS:  # a map that is found later must be of the data as they are now
+            given = {key: keys.pop(key) for key in list(keys) if key in _keys.ModelKeys.__optional_keys__}
+            model = model._built_with(given, self.running.get("quiet", False))
         self.model, changes = model._with(keys)
         self.request = changes.request(model._config)
         self.make = make
@@ -116,7 +121,7 @@ def exact(
     -602.06
     """
     call = Call(model, keys, _keys.ExactKeys, Exact)
-    return call.answer(_core.exact(call.request, curve, rational, law), out, rasters)
+    return call.answer(_core.exact(call.request, bool(curve), bool(rational), bool(law)), out, rasters)
 
 
 def simulate(
@@ -133,7 +138,7 @@ def simulate(
     (True, 'finite-sample')
     """
     call = Call(model, keys, _keys.SimulateKeys, Estimate)
-    return call.answer(_core.simulate(call.request, curve, law))
+    return call.answer(_core.simulate(call.request, bool(curve), bool(law)))
 
 
 def sample(model: Model | Path, *, paths: int | bool = 0, **keys: Unpack[_keys.SampleKeys]) -> Sample:
@@ -150,7 +155,7 @@ def sample(model: Model | Path, *, paths: int | bool = 0, **keys: Unpack[_keys.S
         raise InputError(f"paths: expected a whole number from 0 up, or True, but found {paths!r:.60}")
     call = Call(model, keys, _keys.SampleKeys, Result)
     work = _core.sample(call.request, 2**63 if paths is True else min(int(paths), 2**63))
-    return Sample._of(perform(work, **call.running), isinstance(call.model, Chain))
+    return Sample._of(perform(work, **call.running), call.model)
 
 
 def lifetime(
@@ -176,12 +181,16 @@ def lifetime(
     [9.0, 16.0, 21.0, 24.0, 25.0, 24.0, 21.0, 16.0, 9.0]
     """
     call = Call(model, keys, _keys.CommandKeys, Lifetime)
-    parts = only if only is None or isinstance(only, str) else ",".join(only)
-    return call.answer(_core.lifetime(call.request, rational, parts, maps or "visits" in (parts or "")), out, rasters)
+    words = only if isinstance(only, Iterable) and not isinstance(only, str) else [only]
+    parts = None if only is None else ",".join(map(str, words))
+    tables = bool(maps) or "visits" in (parts or "")
+    return call.answer(_core.lifetime(call.request, bool(rational), parts, tables), out, rasters)
 
 
 def column_of(values: Any, key: str) -> Any:
-    array = as_array(values if hasattr(values, "__len__") or not isinstance(values, Iterable) else list(values), key)
+    if isinstance(values, Iterable) and not hasattr(values, "shape"):
+        values = list(values)
+    array = as_array(values, key)
     if array.size not in array.shape:
         raise InputError(f"{key}: expected a number for each walker, but the array's shape is {array.shape}")
     if array.dtype.kind in "iu":
@@ -201,7 +210,8 @@ def audit(
     """Tests another simulator's lifetimes against the exact law. The result is true if they pass.
 
     `lifetimes` is an array with the fatal step of each walker, from 1, and anything past the horizon for a
-    survivor. `counts` may say how many walkers have each. For a CSV file, `column` and `counts` name columns.
+    survivor. `counts` may say how many walkers have each, as a Counter does. For a CSV file, `column` and
+    `counts` name columns.
 
     >>> coin = Walk(size=1, moves=[[0], [1]], start=[0], steps=20)
     >>> lifetimes = np.random.default_rng(1).geometric(0.5, 100_000)
@@ -215,7 +225,13 @@ def audit(
         return call.answer(_core.audit_file(call.request, lifetimes, next(names), next(names)), out)
     if column is not None:
         raise InputError("column is for a file; of an array or a DataFrame, give the one column")
+    if isinstance(lifetimes, Sample):
+        lifetimes = lifetimes.lifetimes
+    elif isinstance(lifetimes, Mapping) and counts is None:
+        counts = lifetimes.values()
     walkers = np.empty(0) if counts is None else column_of(counts, "counts")
+    if counts is not None and walkers.size == 0:
+        raise InputError("counts: there are none; give one for each lifetime")
     return call.answer(_core.audit(call.request, column_of(lifetimes, "lifetimes"), walkers), out)
 
 
@@ -231,7 +247,8 @@ def carry_out(
     shard: str | tuple[int, int] | None,
     fresh: bool,
 ) -> Any:
-    work = command(call.request, "/".join(map(str, shard)) if isinstance(shard, tuple) else shard, fresh)
+    typed = "/".join(map(str, shard)) if isinstance(shard, tuple) else str(shard)
+    work = command(call.request, None if shard is None else typed, bool(fresh))
     if out is not None:
         return call.answer(work, out)
     if shard is not None:
@@ -292,7 +309,9 @@ def merge(shards: Iterable[Path], *, out: Path, fresh: bool = False, **running: 
     """Joins the folders of an experiment's shards. It gives a Run or a Validation."""
     check_keywords(running, Running)
     folders = [shards] if isinstance(shards, str | os.PathLike) else list(shards)
-    return answer_of(_core.merge(folders, fresh), experiment_result, running, out)
+    return answer_of(
+        _core.merge([as_path(folder, "shards") for folder in folders], bool(fresh)), experiment_result, running, out
+    )
 
 
 def report(folder: Path, **running: Unpack[Running]) -> Result:

@@ -85,5 +85,8 @@ def flat_row(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
             for name, item in convert(key, value).items():
                 row[f"{prefix}{key}:{name}"] = item["chance"] if isinstance(item, dict) else item
         elif not isinstance(value, dict | list) and key != "format":
-            row[prefix + key] = convert(key, value)
+            item = convert(key, value)
+            row[prefix + key] = (
+                Fraction(item) if isinstance(item, int) and item >= 2**64 else item
+            )  # too large for pandas
     return row

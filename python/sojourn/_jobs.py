@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import numbers
+import os
 import re
 import sys
 import time
@@ -42,8 +43,10 @@ class ProgressLine:
         if seconds < self.next or sys.stderr is None:
             return
         self.next = seconds + 0.25 if self.redraws else 2 * seconds
-        left = f"about {rough_duration(seconds * (1 - share) / share)} left" if share > 0 else "preparing"
-        line = f"sojourn: [{'#' * int(30 * share):30}] {int(100 * share):3}%  {left}"
+        line = f"sojourn: working, for {rough_duration(seconds)} so far"
+        if 0 < share < 1:
+            left = rough_duration(seconds * (1 - share) / share)
+            line = f"sojourn: [{'#' * int(30 * share):30}] {int(100 * share):3}%  about {left} left"
         self.width = max(self.width, len(line))
         sys.stderr.write(f"\r{line:{self.width}}" if self.redraws else f"{line}\n")
         sys.stderr.flush()
@@ -60,6 +63,12 @@ def in_python_terms(message: str) -> str:
     flags = dict.fromkeys(re.findall(r"(?<![\w'\"-])--([a-z][a-z-]+)", message))
     keywords = ", ".join(f"--{flag} is {flag.replace('-', '_')}=" for flag in flags)
     return f"{message} (In Python, {keywords})" if flags else message
+
+
+def as_path(path: object, key: str) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{key}: expected a path, but found {path!r:.60}")
+    return path
 
 
 def wait_for(job: _core.Job[Any], progress: bool | Callable[[float], object]) -> None:
@@ -97,8 +106,9 @@ def perform(
         raise InputError(f"threads: expected a whole number from 1 up, but found {threads!r}")
     job = None
     try:
+        folder = None if out is None else as_path(out, "out")
         limit = None if memory_limit is None else str(memory_limit)
-        job = _core.Job(work, out, rasters, int(threads or 0), kernel, limit)
+        job = _core.Job(work, folder, bool(rasters), int(threads or 0), None if kernel is None else str(kernel), limit)
         if not job.wait(0.002):
             wait_for(job, not quiet if progress is None else progress)
         return job.take_outcome()

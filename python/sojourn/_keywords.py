@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Raster, as_array, as_floats, needs_fractions, require_plane
-from ._edges import Edges, is_graph, read_edges, read_matrix, state_name
-from ._errors import InputError
+from ._arrays import Raster, as_array, as_floats, is_index_tuple, needs_fractions, require_plane
+from ._edges import Edges, is_graph, node_names, read_edges, read_matrix, state_name
+from ._errors import InputError, note
 from ._toml import literal
 
 
@@ -19,22 +19,38 @@ def is_scalar(value: Any) -> bool:
     return isinstance(value, str | os.PathLike | numbers.Number) or getattr(value, "ndim", None) == 0
 
 
+def is_series(value: Any) -> bool:
+    return hasattr(value, "iloc") and value.ndim == 1
+
+
+@dataclass(frozen=True)
+class States:
+    """What a chain's keywords have shown of its states."""
+
+    are_tuples: bool = False
+    """If so, a tuple is no list of states."""
+    order: list[str] | None = None
+    """That of a graph's nodes."""
+
+
 @dataclass
 class Translator:
     kind: str
-    tuple_states: bool = False
-    """Whether a chain's states are tuples, so that a tuple is no list of states."""
+    known: States = States()
     arrays: dict[str, Raster | Edges] = field(default_factory=dict)
 
     def values(self, keywords: Mapping[str, Any], scope: str = "") -> dict[str, Any]:
         """`scope` sets the names of these arrays apart from others. None counts as not given."""
         given = {key: value for key, value in keywords.items() if value is not None}
-        if is_graph(graph := given.get("edges")):
-            given.setdefault("directed", given["edges"].is_directed())
-            self.tuple_states = any(isinstance(node, tuple) for node in given["edges"].nodes)
-        elif isinstance(graph, list):
-            self.tuple_states = any(isinstance(edge, tuple | list) and tuple in map(type, edge) for edge in graph)
-        return {key: self.value(key, value, scope + key) for key, value in given.items()}
+        if is_graph(graph := given.get("edges")) and not given["edges"].is_directed():
+            given.pop("directed", None)  # its edges lead both ways already
+        # The edges tell how to read the states in other keys.
+        first = {key: self.value(key, given[key], scope + key) for key in ("edges", "matrix") if key in given}
+        if is_graph(graph):
+            self.known = States(self.known.are_tuples, node_names(graph))
+        return {
+            key: first[key] if key in first else self.value(key, value, scope + key) for key, value in given.items()
+        }
 
     def toml(self, keywords: Mapping[str, Any]) -> dict[str, str]:
         """The key of a parameter n is parameters.n."""
@@ -72,11 +88,15 @@ class Translator:
             return [value]
         if key in ("precision", "confidence") and isinstance(value, numbers.Rational | Decimal):
             return float(value)
+        if key in ("edges", "matrix"):
+            self.known = States()
         if is_scalar(value):
             return value
         match key:
             case "edges" | "matrix":
                 edges = read_edges(value) if key == "edges" else read_matrix(value)
+                listed = (str(state) for row in edges for state in row) if isinstance(edges, list) else ()
+                self.known = States(getattr(edges, "has_tuples", False) or any(state[:1] == "(" for state in listed))
                 return self.keep(edges, name) if isinstance(edges, Edges) else edges
             case "map":
                 return self.map(value, name)
@@ -112,7 +132,7 @@ class Translator:
         if isinstance(value, list | tuple) and all(isinstance(row, str) for row in value):
             return value
         array = as_array(value, name)
-        if array.dtype.kind == "U" and array.ndim <= 2:
+        if array.dtype.kind == "U" and array.ndim <= 2 and not np.ma.is_masked(array):
             return ["".join(row) for row in array]
         return self.raster(array, name, takes_fractions=False)
 
@@ -126,19 +146,36 @@ class Translator:
 
     def is_state(self, value: Any) -> bool:
         if isinstance(value, tuple):
-            return self.tuple_states and not all(isinstance(part, tuple) for part in value)
+            return self.known.are_tuples and not all(isinstance(part, tuple) for part in value)
         return is_scalar(value) or not isinstance(value, Iterable)
 
     def states(self, value: Any, key: str) -> Any:
+        if is_index_tuple(value) and len(value) == 1:
+            value = value[0]
         if self.is_state(value):
             return state_name(value, key)
+        if getattr(value, "dtype", None) == np.bool_:
+            raise InputError(f"{key}: expected states, but found a mask; np.flatnonzero() gives its numbers")
         names = [state_name(state, key) for state in value]
-        return sorted(names) if isinstance(value, set | frozenset) else names
+        if key == "exits" and len(set(names)) < len(names):
+            note("exits: a state is listed twice; the list holds states, and not a mark for each state")
+        return sorted(names) if key == "exits" and isinstance(value, set | frozenset) else names
 
     def chain_start(self, start: Any) -> Any:
+        if is_series(start) or (isinstance(start, Mapping) and not {"states", "weights"} & start.keys()):
+            pairs = list(start.items())
+            start = {"states": [state for state, _ in pairs], "weights": [weight for _, weight in pairs]}
         if not isinstance(start, Mapping):
             return state_name(start, "start") if isinstance(start, tuple) else self.states(start, "start")
-        return {key: self.states(value, "start") if key == "states" else value for key, value in start.items()}
+        if isinstance(start.get("states"), set | frozenset) and "weights" in start:
+            raise InputError("start: a set of states has no order; give a list")
+        found = {key: self.states(value, "start") if key == "states" else value for key, value in start.items()}
+        if is_series(start.get("weights")) and start["weights"].index.dtype.kind not in "iu":
+            if self.states(start["weights"].index, "start") != found.get("states"):
+                raise InputError(
+                    "start: the index of the weights is not the states; give the Series as start"
+                )
+        return found
 
     def chain_exits(self, exits: Any) -> Any:
         if not isinstance(exits, Mapping):

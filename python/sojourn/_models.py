@@ -6,15 +6,17 @@ import dataclasses
 import json
 import os
 import pathlib
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from . import _core
+from ._edges import canonical_name
 from ._errors import InputError
 from ._figures import Figure, figures_of, notebook_html
-from ._jobs import perform
-from ._keywords import Translator
+from ._jobs import as_path, perform
+from ._keywords import States, Translator
 from ._source import File, Source, files_of, stand_ins
 from ._toml import literal, quoted
 
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
     from ._arrays import Raster
     from ._edges import Edges
     from ._keys import ChainKeys, LandscapeKeys, ModelKeys, Path, WalkKeys
+
+
+ALTERNATIVES = [{"size", "bounds"}, {"edges", "matrix"}]
 
 
 @dataclasses.dataclass
@@ -55,17 +60,17 @@ class Model:
         text = "\n".join(f"[{table}]\n{''.join(lines)}" for table, lines in tables.items())
         self._source = Source(text, type(self).__name__, pathlib.Path.cwd(), arrays=translator.arrays)
         self._changes = Changes()
-        self._tuple_states = translator.tuple_states
+        self._states = translator.known
         self._source.build(quiet=False)
 
     @classmethod
-    def _assemble(cls, source: Source, changes: Changes, tuple_states: bool = False) -> Self:
+    def _assemble(cls, source: Source, changes: Changes, states: States) -> Self:
         model = object.__new__(cls)
-        model._source, model._changes, model._tuple_states = source, changes, tuple_states
+        model._source, model._changes, model._states = source, changes, states
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._assemble, (self._source, self._changes, self._tuple_states)
+        return self._assemble, (self._source, self._changes, self._states)
 
     @cached_property
     def _config(self) -> _core.Config:
@@ -79,30 +84,44 @@ class Model:
         """The model under these keywords, which is not built yet, and what they add to this one."""
         if not keywords:
             return self, Changes()
-        translator = Translator(self._kind, self._tuple_states)
+        translator = Translator(self._kind, self._states)
         added = Changes(translator.toml(keywords), translator.arrays)
         earlier = self._changes
-        changes = Changes(earlier.values | added.values, earlier.arrays | added.arrays, dict(earlier.files))
-        return self._assemble(self._source, changes, translator.tuple_states), added
+        replaced = {other for pair in ALTERNATIVES if added.values.keys() & pair for other in pair}
+        kept = {key: value for key, value in earlier.values.items() if key not in replaced}
+        changes = Changes(kept | added.values, earlier.arrays | added.arrays, dict(earlier.files))
+        for name in self._source.files | earlier.files:
+            # A file that is named again is read again.
+            if any(quoted(name, "") in value for value in added.values.values()):
+                changes.files[name] = File.read(pathlib.Path(name))
+        return self._assemble(self._source, changes, translator.known), added
 
     def _with_tables(self, title: str | None, sweep: Mapping[str, Any] | None, max_operations: float | None) -> Self:
         """With those parts of a config that no flag can give."""
-        translator = Translator(self._kind, self._tuple_states)
+        translator = Translator(self._kind, self._states)
         text = self._source.text
+        for key, given, pattern in [
+            ("title", title, r"title\s*="),
+            ("sweep", sweep, r"\[+sweep"),
+            ("max_operations", max_operations, r"\[exact"),
+        ]:
+            if given is not None and re.search(rf"^\s*{pattern}", text, re.MULTILINE):
+                raise InputError(f"{key}: {self._source.name} has that already; change it there")
+        fixed = dict(self._changes.values)
         if title is not None:
             text = f"title = {literal(title, 'title')}\n{text}"
         if sweep is not None:
             text += "\n[sweep]\n"
             for key, values in translator.sweep(sweep).items():
-                if key in self._changes.values:
-                    raise InputError(f"sweep: {key} was fixed by replace(), so it cannot be swept")
+                for swept in [f"{key}.{name}" for name in values] if key == "parameters" else [key]:
+                    fixed.pop(swept, None)
                 text += f"{quoted(key, 'sweep')} = {literal(values, key)}\n"
         if max_operations is not None:
             text += f"\n[exact]\nmax_operations = {literal(max_operations, 'max_operations')}\n"
         if text == self._source.text:
             return self
         source = dataclasses.replace(self._source, text=text, arrays=self._source.arrays | translator.arrays)
-        return self._assemble(source, self._changes, self._tuple_states)
+        return self._assemble(source, dataclasses.replace(self._changes, values=fixed), self._states)
 
     def replace(self, **keys: Unpack[ModelKeys]) -> Self:
         """A model like this one, but for these keys. It reuses the arrays and the files that were read.
@@ -111,8 +130,13 @@ class Model:
         >>> knight.replace(start=(3, 3))
         <Walk: 8 x 8 cells, 8 moves, from [3, 3]>
         """
-        model, _ = self._with(keys)
-        model._config = model._resolve(quiet=False)
+        for key in (key for key, value in keys.items() if value is None):
+            raise InputError(f"{key}: replace() cannot take a key away; give its default, or make a new model")
+        return self._built_with(keys, quiet=False)
+
+    def _built_with(self, keywords: Mapping[str, Any], quiet: bool) -> Self:
+        model, _ = self._with(keywords)
+        model._config = model._resolve(quiet)
         model._changes.files |= files_of(model._config, self._source.files | model._changes.files)
         return model
 
@@ -124,6 +148,15 @@ class Model:
     def figures(self) -> list[Figure]:
         """The board or the graph, with a few paths, and the maps of the rules that vary."""
         return figures_of(self._shown)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(f"a model is immutable; replace({name}=...) gives another")
+        super().__setattr__(name, value)
+
+    def _positions(self) -> list[int] | None:
+        """For each state in the order that users see, its number in the library, if those differ."""
+        return None
 
     def __str__(self) -> str:
         return self._shown.text().rstrip()
@@ -185,9 +218,19 @@ class Chain(Model):
         self._define(keys)
 
     @cached_property
-    def states(self) -> list[str]:
-        """Their names, in the order that arrays by state have."""
+    def _names(self) -> list[str]:
         return self._config.state_names(json.loads(self._shown.json)["states"])
+
+    def _positions(self) -> list[int] | None:
+        if self._states.order is None:
+            return None
+        numbers = {canonical_name(name): number for number, name in enumerate(self._names)}
+        return [numbers[name] for name in self._states.order]
+
+    @property
+    def states(self) -> list[str]:
+        """Their names, in the order that arrays by state have: that of a matrix or a graph, or else sorted."""
+        return list(self._states.order or self._names)
 
 
 class Landscape(Model):
@@ -214,7 +257,7 @@ def load(path: Path) -> Model:
     >>> load("experiments/ruin.toml")  # doctest: +ELLIPSIS
     <Walk: ...>
     """
-    text, folder = _core.read_source(path)
+    text, folder = _core.read_source(as_path(path, "path"))
     source = Source(text, os.fspath(path), folder.absolute(), numbered=True)
     kind = source.build(quiet=False).kind()
-    return next(cls for cls in (Walk, Chain, Landscape) if cls._kind == kind)._assemble(source, Changes())
+    return next(cls for cls in (Walk, Chain, Landscape) if cls._kind == kind)._assemble(source, Changes(), States())

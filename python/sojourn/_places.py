@@ -8,13 +8,15 @@ from . import _core
 from ._arrays import Floats
 from ._fields import Table, records
 from ._jobs import perform
+from ._models import Model
 
 Origin = tuple[int, ...]
 
 
-def board_array(table: _core.Table, config: _core.Config, column: str, log10: bool) -> tuple[Floats, Origin]:
-    found = perform(table.array(config, table.columns().index(column), log10))
-    return np.asarray(found).reshape(found.shape), tuple(found.origin)
+def board_array(table: _core.Table, model: Model, column: str, log10: bool, quiet: bool) -> tuple[Floats, Origin]:
+    found = perform(table.array(model._config, table.columns().index(column), log10), quiet=quiet)
+    array, positions = np.asarray(found).reshape(found.shape), model._positions()
+    return array if positions is None else array[positions], tuple(found.origin)
 
 
 def rows_of(table: _core.Table) -> Table:

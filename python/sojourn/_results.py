@@ -94,11 +94,17 @@ class Result:
             return figures_of(self._answer)
         return [] if self._model is None else self._model.figures
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return self._text
 
+    def __repr__(self) -> str:
+        lines = self._text.split("\n")
+        if len(lines) > 60:
+            lines[25:-20] = [f"  ... {len(lines) - 45:,} more lines, which print() shows"]
+        return "\n".join(lines)
+
     def _repr_html_(self) -> str:
-        return notebook_html(self._text, self.figures)
+        return notebook_html(repr(self), self.figures)
 
     def __getstate__(self) -> dict[str, Any]:
         state: dict[str, Any] = {"_answer": None, "_running": {}}
@@ -132,12 +138,15 @@ class ResultByPlace(Result):
             self._tables[name] = self._find_table(name)
         return self._tables[name]
 
+    def _lay_out(self, table: _core.Table, column: str, log10: bool) -> tuple[Floats, Origin]:
+        return board_array(table, self._model, column, log10, self._running.get("quiet", False))
+
     def _array(self, table: str, column: str, log10: bool = False) -> tuple[Floats, Origin]:
         key = (table, column, log10)
         if key not in self._arrays:
             if column not in self._table(table).columns():
                 raise InputError(f"the table {table} has no column {column}; a note has said why")
-            self._arrays[key] = board_array(self._table(table), self._model._config, column, log10)
+            self._arrays[key] = self._lay_out(self._table(table), column, log10)
         return self._arrays[key]
 
     def _field(self, name: str) -> Any:
@@ -195,6 +204,8 @@ class Exact(ResultByPlace):
     def _find_table(self, name: str) -> _core.Table:
         if self.steps is None:
             raise InputError(f"{name} needs a horizon; give steps, or see lifetime()")
+        if name == "by_start" and "exit" in self._fields:
+            raise InputError("by_start is for survival; lifetime() has each exit's chance by start")
         return perform(_core.exact_table(self._model._config, name), **self._running)
 
 
@@ -239,7 +250,7 @@ class Lifetime(ResultByPlace):
             answer = self._answer if self._answer is not None and "hazard" in self._fields else self._solve("decay")
             table = _core.lifetime_table(answer, name)
             if table.size == 0:
-                raise InputError("there is no quasi-stationary distribution: walkers live for ever, or none lives long")
+                raise AttributeError("there is no quasi_stationary: walkers live for ever, or none lives long")
             return table
         return _core.lifetime_table(self._with_maps, name)
 
@@ -247,7 +258,7 @@ class Lifetime(ResultByPlace):
         if self._answer is not None and column in self._fields.get("table_error_bounds", ()):
             own = _core.lifetime_table(self._answer, table)
             if (table, column, log10) not in self._arrays:
-                self._arrays[table, column, log10] = board_array(own, self._model._config, column, log10)
+                self._arrays[table, column, log10] = self._lay_out(own, column, log10)
         return super()._array(table, column, log10)
 
     def _exit_maps(self, log10: bool) -> dict[str, Floats]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._models import Chain, Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +26,18 @@ class Sample:
     """
 
     @classmethod
-    def _of(cls, found: _core.Sample, is_chain: bool) -> "Sample":
+    def _of(cls, found: _core.Sample, model: Model) -> "Sample":
         exits = np.frombuffer(found.exits(), np.uint32)
-        shape = (-1,) if is_chain else (-1, found.axes)
+        shape = (-1,) if isinstance(model, Chain) else (-1, found.axes)
+        paths = [np.frombuffer(path, np.int64).reshape(shape) for path in found.paths()]
+        if paths and (positions := model._positions()) is not None:
+            indices = np.argsort(positions)
+            paths = [indices[path] for path in paths]
         return cls(
             np.frombuffer(found.lifetimes(), np.int64),
             np.array(found.exit_names, object)[exits],
             exits == len(found.exit_names) - 1,
-            [np.frombuffer(path, np.int64).reshape(shape) for path in found.paths()],
+            paths,
         )
 
     def to_dataframe(self) -> Any:

@@ -3,21 +3,28 @@
 import json
 import numbers
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
+from ._arrays import is_index_tuple
 from ._errors import InputError
 
 DEEPEST = 16
+UNORDERED = {"walls", "traps", "targets", "exits"}
+"""The keys in which a set may stand for a list."""
+
+
+def require_unicode(text: str, key: str) -> str:
+    if not text.isascii() and any("\ud800" <= character <= "\udfff" for character in text):
+        raise InputError(f"{key}: {text!a} is not valid Unicode")
+    return text
 
 
 def quoted(text: str, key: str) -> str:
-    if any("\ud800" <= character <= "\udfff" for character in text):
-        raise InputError(f"{key}: {text!a} is not valid Unicode")
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return json.dumps(require_unicode(text, key), ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
 def digits(number: int) -> str:
@@ -51,8 +58,12 @@ def literal(value: Any, key: str, depth: int = 0) -> str:
     if isinstance(value, np.ndarray) or hasattr(value, "to_numpy"):
         array = value if np.ma.isMaskedArray(value) else np.asarray(value)
         return literal(list(array) if array.ndim > 0 else array[()], key, depth + 1)
+    if isinstance(value, set | frozenset) and key not in UNORDERED:
+        raise InputError(f"{key}: a set has no order; give a list")
+    if key in UNORDERED and is_index_tuple(value):
+        raise InputError(f"{key}: this tuple of arrays may be cells or their coordinates; use np.argwhere(), or a list")
     if isinstance(value, Iterable) and not isinstance(value, bytes):
         items = [literal(item, key, depth + 1) for item in value]
         # A set's order differs from one run to the next.
-        return "[" + ", ".join(sorted(items) if isinstance(value, Set) else items) + "]"
+        return "[" + ", ".join(sorted(items) if isinstance(value, set | frozenset) else items) + "]"
     raise InputError(f"{key}: expected a number, text, a list or a dict, but found {value!r:.60}")

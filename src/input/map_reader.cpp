@@ -139,7 +139,8 @@ Raster MapReader::raster(const Field& source, GridUse use) {
     source.reject(R"(a raster: a file's name, or rows such as [[1, 2], [nan, 4]])");
   if (Raster array = files_.array_for<Raster>(source)) return array;
   const std::filesystem::path path = files_.path_of(source);
-  Raster& known = known_rasters_[{path, use}];
+  Raster& known =
+      known_rasters_[{path, use, source.value().source->is_flag ? &source.value() : nullptr}];
   if (known) return known;
   require_room();
   known = source.blame([&] { return load_raster(path, use, files_.context()); });

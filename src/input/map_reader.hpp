@@ -40,7 +40,8 @@ class MapReader {
 
   SourceFiles& files_;
   std::map<std::vector<const Value*>, Map> known_;
-  std::map<std::pair<std::filesystem::path, GridUse>, Raster> known_rasters_;
+  /// A flag may be later than the config, and so its file is read afresh.
+  std::map<std::tuple<std::filesystem::path, GridUse, const Value*>, Raster> known_rasters_;
   std::uint64_t known_bytes_ = 0;
 };
 

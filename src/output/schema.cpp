@@ -174,6 +174,7 @@ void schema(Archive& ar, Estimate& x) {
   ar.maybe("target_met", x.target_met, x.target_met.has_value());
   ar("warnings", x.warnings);
   ar.stored(x.exit);
+  ar.maybe("total_variation_bound", x.total_variation_bound, x.total_variation_bound > 0);
 }
 
 void schema(Archive& ar, ExactPoint& x) {

@@ -167,6 +167,9 @@ Conclusion conclude(const records::RunRecord& run) {
 std::string describe_method(const Estimate& estimate) {
   if (estimate.method == "reference")
     return "plain sampling, by the reference simulator on Boost.Random";
+  if (estimate.total_variation_bound > 0)
+    return "plain sampling with leaps, whose law is within 2^-50 of the walk's; the interval "
+           "allows for that";
   if (estimate.replicates == 0) return "plain sampling";
   const char* guide = estimate.guided ? "guided" : "unguided";
   if (estimate.population > 0) {

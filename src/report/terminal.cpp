@@ -97,6 +97,7 @@ void write_text(std::ostream& out, const Estimate& estimate, const records::Mach
     out << fmt::format("  {} of {} {}, seed {}\n", with_commas(estimate.survivors),
                        counted(estimate.walkers, "walker"),
                        estimate.exit ? "left that way" : "survived", estimate.seed);
+    if (estimate.total_variation_bound > 0) out << fmt::format("  {}\n", describe_method(estimate));
   } else {
     out << fmt::format("  {}, seed {}\n  effective sample size {:.1f}",
                        printable(describe_method(estimate)), estimate.seed,

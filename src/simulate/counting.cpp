@@ -8,6 +8,7 @@
 #include "model/goal.hpp"
 #include "simulate/blocks.hpp"
 #include "simulate/fast_paths.hpp"
+#include "simulate/leap/leap.hpp"
 #include "simulate/plain.hpp"
 #include "simulate/reference.hpp"
 
@@ -159,6 +160,7 @@ std::uint64_t survivors_among(const Counts& counts, std::uint64_t begin, std::ui
 }
 
 double nanoseconds_per_walker(const model::Model& model, Method method) {
+  if (method == Method::leap) return std::min(5 * static_cast<double>(model.steps()) + 20, 2e5);
   const double per_step = method == Method::reference  ? 100
                           : model.has_memory()         ? 20
                           : model.lattice() != nullptr ? 0.5
@@ -179,8 +181,12 @@ Sampler block_sampler(const model::Model& model, const SimulationOptions& option
                  series.law ? "the law" : "the curve",
                  series.law ? "ask for fewer steps or no law" : "ask for fewer steps or no curve");
 
-  const auto draw = [engine = series.use == Use::reference ? reference_engine(model, execution)
-                                                           : make_engine(model, execution),
+  const Method method = series.use == Use::reference ? Method::reference
+                        : series.use == Use::leap    ? Method::leap
+                                                     : Method::plain;
+  const auto draw = [engine = method == Method::reference ? reference_engine(model, execution)
+                              : method == Method::leap    ? leap_engine(model, execution)
+                                                          : make_engine(model, execution),
                      empty, series, goal,
                      key = StreamKey{options.seed, model.fingerprint(), series.use}](
                         const Span& span, Progress& progress) {
@@ -196,9 +202,7 @@ Sampler block_sampler(const model::Model& model, const SimulationOptions& option
     }
     return Sum(std::move(static_cast<Counts&>(tally)));
   };
-  return {draw, nanoseconds_per_walker(
-                    model, series.use == Use::reference ? Method::reference : Method::plain) *
-                    (is_scalar(execution.kernel) ? 20 : 1)};
+  return {draw, nanoseconds_per_walker(model, method) * (is_scalar(execution.kernel) ? 20 : 1)};
 }
 
 }  // namespace sojourn::simulate

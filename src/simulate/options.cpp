@@ -7,6 +7,7 @@
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "model/goal.hpp"
+#include "simulate/leap/leap.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -20,6 +21,13 @@ void check_count(const char* field, std::optional<std::uint64_t> count, std::uin
 }
 
 }  // namespace
+
+bool steps_can_be_counted(const Walk& walk, const SimulationOptions& options) {
+  constexpr std::uint64_t most = std::uint64_t{1} << 63U;
+  const std::uint64_t otherwise = options.precision ? 0 : ~std::uint64_t{0};
+  return options.max_steps.value_or(otherwise) <= most ||
+         (!options.precision && walk.steps() <= most / options.walkers);
+}
 
 void check_options(const Walk& walk, const SimulationOptions& options) {
   check_count("walkers", options.walkers, limits::walkers);
@@ -41,6 +49,17 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                     name_of(options.method)));
   if (options.exit && options.exit->ever && model_of(walk).has_memory())
     throw FieldError("exit", "a walk with memory needs a horizon; give steps");
+  if (options.method == Method::leap && !options.estimator) {
+    if (const auto cause = why_no_leaps(model_of(walk)))
+      throw FieldError(
+          "method",
+          fmt::format(
+              "leap needs a lattice with the same rules everywhere, but {}; use plain or auto",
+              *cause));
+    if (!steps_can_be_counted(walk, options))
+      throw FieldLimitError(
+          "walkers", "their steps may be past the limit of 2^63 in all; give fewer, or max_steps");
+  }
   const bool splits = options.method == Method::splitting || options.method == Method::automatic;
   if (splits && !options.estimator && !options.precision && !options.replicates &&
       options.population > options.walkers)
@@ -78,7 +97,7 @@ std::vector<std::string> note_unused_options(std::span<const Job> jobs) {
       notes.emplace_back(remark);
   };
   check([](const SimulationOptions& one) { return one.interval != SimulationOptions().interval; },
-        {plain, reference, automatic},
+        {plain, reference, leap, automatic},
         "interval is ignored: it is for counts of survivors, and weighted methods use Student's.");
   check([](const SimulationOptions& one) { return one.population.has_value(); },
         {splitting, automatic}, "population is ignored: it is for splitting.");

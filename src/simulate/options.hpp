@@ -15,8 +15,8 @@ struct Job {
 };
 
 /// In the order of Method.
-inline constexpr std::array<std::string_view, 5> method_names{"plain", "importance", "splitting",
-                                                              "auto", "reference"};
+inline constexpr std::array<std::string_view, 6> method_names{"plain", "importance", "splitting",
+                                                              "auto",  "reference",  "leap"};
 
 constexpr std::string_view name_of(Method method) {
   return method_names.at(static_cast<std::size_t>(method));
@@ -24,8 +24,11 @@ constexpr std::string_view name_of(Method method) {
 
 /// Whether the method counts survivors, where the others average weights.
 constexpr bool counts_survivors(Method method) {
-  return method == Method::plain || method == Method::reference;
+  return method == Method::plain || method == Method::reference || method == Method::leap;
 }
+
+/// Whether the steps of all walkers are sure to fit in a count. Only leaps could take more.
+bool steps_can_be_counted(const Walk& walk, const SimulationOptions& options);
 
 /// Throws an error that names the field at fault.
 void check_options(const Walk& walk, const SimulationOptions& options);

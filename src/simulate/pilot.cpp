@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "simulate/fast_paths.hpp"
+#include "simulate/leap/leap.hpp"
 #include "simulate/options.hpp"
 #include "simulate/plain.hpp"
 #include "simulate/weighted/averaging.hpp"
@@ -242,15 +243,47 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
   return choice;
 }
 
+/// Of no walkers where leaps are impossible, or where the horizon is too short for them to pay.
+LeapTrial leap_trial(const Walk& walk, const SimulationOptions& options, const Executor& executor) {
+  const model::Model& model = model_of(walk);
+  const model::Goal goal(model, options.exit);
+  if (!goal.has_horizon() || walk.steps() < 100'000 || executor.predates_learning ||
+      why_no_leaps(model) || !steps_can_be_counted(walk, options))
+    return {};
+  return try_leaps(model, goal, options.seed, options.max_steps.value_or(~std::uint64_t{0}) / 4,
+                   executor.execution);
+}
+
+std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions options,
+                                           const Executor& executor) {
+  const LeapTrial trial = leap_trial(walk, options, executor);
+  const bool pays = trial.gain > 2;
+  Choice choice{Method::plain};
+  // Where the chance is not small, or leaps gain this much, no weighted method can catch up.
+  if (!pays || (trial.successes < 10 && trial.gain < 300)) {
+    if (options.max_steps) *options.max_steps -= trial.walker_steps;
+    Pilot pilot(walk, options, executor);
+    choice = choose_freely(options, pilot);
+    choice.pilot_steps = pilot.spent();
+    if (!pilot.complete()) return std::nullopt;
+  }
+  choice.pilot_steps += trial.walker_steps;
+  if (!pays || choice.method != Method::plain) return choice;
+  choice.method = Method::leap;
+  choice.reason +=
+      fmt::format("{}In a trial of {}, leaps did about 1/{:.0f} of the work of single steps.",
+                  choice.reason.empty() ? "" : " ", counted(trial.walkers, "walker"), trial.gain);
+  return choice;
+}
+
 }  // namespace
 
 std::optional<Choice> choose(const Walk& walk, const SimulationOptions& options,
                              const Executor& executor) {
+  if (options.method == Method::automatic) return choose_automatically(walk, options, executor);
   Pilot pilot(walk, options, executor);
   Choice choice{options.method};
-  if (options.method == Method::automatic) {
-    choice = choose_freely(options, pilot);
-  } else if (!counts_survivors(options.method)) {
+  if (!counts_survivors(options.method)) {
     choice.steering = pilot.steering(options.guide);
     if (options.method == Method::splitting && options.precision && !options.population) {
       choice = pilot.splitting(choice.steering).choice;

@@ -8,6 +8,7 @@
 #include "simulate/blocks.hpp"
 #include "simulate/counting.hpp"
 
+#include "simulate/leap/leap.hpp"
 #include "stats/band.hpp"
 
 namespace sojourn::simulate {
@@ -15,6 +16,13 @@ namespace {
 
 double share(BinomialCount count) {
   return static_cast<double>(count.successes) / static_cast<double>(count.trials);
+}
+
+/// Allows for the distance between the law of leaping walkers and the true one.
+stats::Bounds widened(stats::Bounds bounds, const SimulationOptions& options) {
+  // A little more covers the rounding of these sums.
+  const double margin = options.method == Method::leap ? 1.5 * leap_distance : 0;
+  return {std::max(0.0, bounds.lower - margin), std::min(1.0, bounds.upper + margin)};
 }
 
 std::vector<BandPoint> make_band(const Tally& tally, const SimulationOptions& options) {
@@ -27,7 +35,8 @@ std::vector<BandPoint> make_band(const Tally& tally, const SimulationOptions& op
   for (std::uint64_t i = 0; i < tally.grid.size(); ++i) {
     const std::uint64_t deaths = i < tally.deaths.size() ? tally.deaths[i] : 0;
     alive.successes -= deaths;
-    if (i == 1 || deaths > 0) bounds = band(alive, tally.grid.size() - 1, options.confidence);
+    if (i == 1 || deaths > 0)
+      bounds = widened(band(alive, tally.grid.size() - 1, options.confidence), options);
     curve.push_back({tally.grid.step(i), Probability(share(alive)), Probability(bounds.lower),
                      Probability(bounds.upper)});
   }
@@ -99,8 +108,14 @@ void add_warnings(const SimulationOptions& asked, Estimate& estimate) {
 Interval survival_interval(BinomialCount alive, const SimulationOptions& options) {
   const bool unanimous = alive.successes == 0 || alive.successes == alive.trials;
   const bool collapses = unanimous && options.interval == IntervalMethod::wald;
-  return binomial_interval(alive, options.confidence,
-                           collapses ? IntervalMethod::clopper_pearson : options.interval);
+  Interval interval = binomial_interval(
+      alive, options.confidence, collapses ? IntervalMethod::clopper_pearson : options.interval);
+  if (options.method != Method::leap) return interval;
+  const auto [lower, upper] =
+      widened({interval.lower.to_double(), interval.upper.to_double()}, options);
+  interval.lower = Probability(lower);
+  interval.upper = Probability(upper);
+  return interval;
 }
 
 std::optional<Outcome> sample_plainly(const Walk& walk, const SimulationOptions& options,
@@ -135,6 +150,7 @@ std::optional<Outcome> sample_plainly(const Walk& walk, const SimulationOptions&
                                  ? Guarantee::anytime
                                  : Guarantee::finite_sample;
   if (options.law) estimate.law = estimate_law(model_of(walk), tally, used);
+  if (options.method == Method::leap) estimate.total_variation_bound = leap_distance;
   estimate.effective_sample_size = static_cast<double>(alive.successes);
   if (alive.successes > 0) {
     estimate.relative_standard_error =

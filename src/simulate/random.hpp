@@ -62,6 +62,8 @@ enum class Use : std::uint8_t {
   pictures = 4,
   reference = 5,
   single_walkers = 6,
+  leap = 7,
+  leap_trial = 8,
   /// Each run of a pilot takes the next.
   first_pilot = 16,
 };

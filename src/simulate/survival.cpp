@@ -103,19 +103,24 @@ std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& opt
       options.estimator ? Choice{Method::importance} : choose(walk, used, executor);
   if (!chosen) return std::nullopt;
   const Choice& choice = *chosen;
+  if (counts_survivors(choice.method)) used.method = choice.method;
+  // Steps cost next to nothing when they are leapt over, so the budget is one of walkers.
+  if (choice.method == Method::leap && used.precision && !options.max_steps)
+    used.max_steps = std::max(default_budget, 10'000'000 * walk.steps());
   if (used.max_steps)
     used.max_steps =
         std::max(*used.max_steps - std::min(*used.max_steps, choice.pilot_steps), walk.steps());
 
-  Result result =
-      counts_survivors(choice.method)
-          ? Result{sample_plainly(walk, used, executor, traced,
-                                  choice.method == Method::reference ? Use::reference : Use::plain),
-                   options.walkers}
-          : sample_weighted(walk, used, choice, executor);
+  Result result = counts_survivors(choice.method)
+                      ? Result{sample_plainly(walk, used, executor, traced,
+                                              choice.method == Method::reference ? Use::reference
+                                              : choice.method == Method::leap    ? Use::leap
+                                                                                 : Use::plain),
+                               options.walkers}
+                      : sample_weighted(walk, used, choice, executor);
   if (!result.outcome) return std::nullopt;
   Estimate& estimate = result.outcome->estimate;
-  if (choice.method == Method::reference) estimate.method = name_of(choice.method);
+  if (counts_survivors(choice.method)) estimate.method = name_of(choice.method);
   estimate.exit = options.exit;
   if (options.exit && options.exit->ever) estimate.steps = 0;
   estimate.reason = choice.reason;

@@ -6,12 +6,20 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "stats/distributions.hpp"
 #include "stats/tests.hpp"
 #include "study/validation.hpp"
 
 namespace sojourn::study {
 namespace {
+
+std::string describe_need(double walkers) {
+  if (!(walkers < 1e15)) return "no run could have enough walkers for this";
+  const double unit = std::pow(10, std::floor(std::log10(walkers)));
+  return fmt::format("this needs about {} walkers in a run",
+                     with_commas(static_cast<std::uint64_t>(std::ceil(walkers / unit) * unit)));
+}
 
 /// Below this many replications, the tails of a normal approximation are not believed.
 constexpr double enough_replications = 100;
@@ -149,9 +157,8 @@ class Checker {
   void test(Check& check, const stats::Mean& found, double margin, double fault,
             std::uint64_t walkers) const {
     if (rarer(walkers) < 10 || !std::isfinite(found.value) || !std::isfinite(found.error)) {
-      check.finding = rarer(walkers) < 10
-                          ? fmt::format("this needs about {:.0e} walkers in a run", 80 / rarer(1))
-                          : "the estimates do not vary enough to measure this";
+      check.finding = rarer(walkers) < 10 ? describe_need(80 / rarer(1))
+                                          : "the estimates do not vary enough to measure this";
       check.value.reset();
       return;
     }

@@ -41,3 +41,8 @@ def test_manual(root, page):
     blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize("file", ["pyproject.toml", "conda/recipe.yaml"])
+def test_packages_have_the_librarys_version(root, file):
+    assert re.search(r'version(?: =|:) "?([0-9.]+)', (root / file).read_text())[1] == sojourn.__version__

@@ -29,9 +29,16 @@ def landscape(resistance, **keys):
     "array",
     [
         *(GRID.astype(kind) for kind in ["i1", "u2", ">i4", "u8", "f2", "f4", ">f8", np.longdouble, object]),
-        np.asfortranarray(GRID), np.repeat(GRID, 2, axis=1)[:, ::2], GRID[::-1].copy()[::-1], GRID.tolist(),
-        np.ma.masked_array(GRID), pd.DataFrame(GRID), pd.DataFrame(GRID, dtype="Int64"), scipy.sparse.csr_matrix(GRID),
-        GRID * Fraction(1, 3), [[Decimal(int(entry)) for entry in row] for row in GRID],
+        np.asfortranarray(GRID),
+        np.repeat(GRID, 2, axis=1)[:, ::2],
+        GRID[::-1].copy()[::-1],
+        GRID.tolist(),
+        np.ma.masked_array(GRID),
+        pd.DataFrame(GRID),
+        pd.DataFrame(GRID, dtype="Int64"),
+        scipy.sparse.csr_matrix(GRID),
+        GRID * Fraction(1, 3),
+        [[Decimal(int(entry)) for entry in row] for row in GRID],
     ],
 )
 def test_any_type_and_layout(array):
@@ -46,6 +53,7 @@ def test_missing_values():
     for array in (GRID, GRID * Fraction(1, 3)):
         assert mean(landscape(np.ma.masked_array(array, hole))) == expected
         assert mean(landscape(np.where(hole, None, array))) == expected
+    assert mean(landscape(list(np.ma.masked_array(GRID, hole)))) == expected
     assert mean(landscape(pd.DataFrame(GRID, dtype="Int64").mask(hole))) == expected
 
 
@@ -103,16 +111,61 @@ EDGES = [("a", "b", 2), ("a", "c", 1), ("b", "a", 1), ("b", 'd, "e"', 1)]
 @pytest.mark.parametrize(
     "edges",
     [
-        EDGES, pd.DataFrame(EDGES), pd.DataFrame(EDGES, columns=["from", "to", "weight"]).iloc[:, ::-1],
+        EDGES,
+        pd.DataFrame(EDGES),
+        pd.DataFrame(EDGES, columns=["from", "to", "weight"]).iloc[:, ::-1],
         pd.DataFrame(EDGES, columns=["source", "target", "weight"]).astype({"source": "category"}),
         nx.DiGraph([(a, b, {"weight": weight}) for a, b, weight in EDGES]),
         nx.MultiDiGraph([edge[:2] for edge in EDGES] + [("a", "b")]),
-        [(a, b, Fraction(weight, 3)) for a, b, weight in EDGES], np.array(EDGES, object),
+        [(a, b, Fraction(weight, 3)) for a, b, weight in EDGES],
+        np.array(EDGES, object),
     ],
 )
 def test_edges(edges):
     found = sojourn.lifetime(sojourn.Chain(edges=edges, start="a"), rational=True)
     assert (found.fraction, found.exit_fractions["c"]) == (Fraction(5, 2), Fraction(1, 2))
+
+
+@pytest.mark.parametrize("header", ["to,origin", "target,from", "to_state,From State"])
+def test_a_frame_reads_as_its_file(header):
+    Path("e.csv").write_text(f"{header}\nb,a\nc,b\n")
+    for edges in ("e.csv", pd.read_csv("e.csv")):
+        assert sojourn.lifetime(sojourn.Chain(edges=edges, start="b")).exits == {"c": 1}
+
+
+def test_large_numbers_stay_distinct_states():
+    frame = pd.DataFrame({"from": [2**53 + 1, 2**53], "to": [7.0, 5.0]})
+    assert len(sojourn.Chain(edges=frame, start=2**53).states) == 4
+
+
+def test_an_undirected_graph_leads_both_ways_and_no_other_edges_do():
+    for keys in ({}, {"directed": True}, {"directed": False}):
+        chain = sojourn.Chain(edges=nx.Graph([(0, 0), (0, 1), (1, 2)]), start=0, exits={"end": [2]}, **keys)
+        assert mean(chain) == 6
+    assert mean(chain.replace(edges=[(0, 1), (1, 2)])) == 2
+    assert mean(chain.replace(edges=EDGES, start={"a": 1, "b": 0}, exits={"end": ["c", 'd, "e"']})) == Fraction(5, 2)
+    assert mean(chain.replace(edges=[(0, 1), (1, 2)]).replace(matrix=MATRIX)) == Fraction(36, 7)
+
+
+def test_arrays_follow_a_graphs_nodes():
+    graph = nx.grid_2d_graph(12, 2)
+    chain = sojourn.Chain(edges=graph, start=(10, 1), exits={"end": [(0, 0)]}, steps=1)
+    assert chain.states == [str(node) for node in graph]
+    assert np.argwhere(sojourn.exact(chain).position.reshape(12, 2)).tolist() == [[9, 1], [10, 0], [11, 1]]
+    assert chain.states[sojourn.sample(chain, paths=1).paths[0][0]] == "(10, 1)"
+
+
+def test_a_file_is_read_when_it_is_named():
+    def write(chance):
+        file.write_text(f"{chance},{chance}\n{chance},{chance}\n")
+
+    file = Path("chances.csv")
+    write(0.1)
+    model = sojourn.Landscape(mortality=file, directions=4, start=(0, 0))
+    write(0.25)
+    result = sojourn.lifetime(model, mortality=file)
+    write(0.5)
+    assert (mean(model), result.visits.sum(), mean(model.replace(mortality=file))) == (10, pytest.approx(4), 2)
 
 
 def test_a_graph_of_tuples_is_the_lattice():
@@ -137,7 +190,7 @@ def test_the_stores_copy_reads_back(keys):
     sojourn.run(chain, out="r", walkers=100, quiet=True)
     (copy,) = Path("r/store/run.maps").iterdir()
     again = chain.replace(**{next(iter(keys)): copy})
-    assert (again.states, mean(again)) == (chain.states, mean(chain))
+    assert (sorted(again.states), mean(again)) == (sorted(chain.states), mean(chain))
 
 
 @pytest.mark.parametrize(
@@ -159,6 +212,17 @@ def test_the_stores_copy_reads_back(keys):
         (lambda: sojourn.Chain(edges=nx.Graph([(1, "1")]), start=1), "same name"),
         (lambda: sojourn.Chain(edges=pd.DataFrame({"from": [1, None], "to": [2, 1]}), start=1), "missing"),
         (lambda: sojourn.Chain(edges=EDGES, start="q"), '"q"'),
+        (lambda: sojourn.Chain(edges=nx.Graph([("1e3", "1000")]), start=1000), "same name"),
+        (lambda: sojourn.Chain(edges=nx.path_graph(3).edges, start=0), "graph itself"),
+        (lambda: sojourn.Chain(edges=(GRID[0, :3], GRID[1, :3]), start=1), "rows or columns"),
+        (lambda: sojourn.Chain(edges=pd.DataFrame({"from": [1], "p": [2]}), start=1), "found from, p"),
+        (lambda: sojourn.Chain(edges=EDGES, start={"states": ["a"], "weights": pd.Series({"b": 1})}), "index"),
+        (lambda: sojourn.Chain(matrix=MATRIX, start=0, exits={"end": MATRIX[2] > 0}), "flatnonzero"),
+        (lambda: landscape(GRID, targets={"pond": np.where(GRID > 10)}), "argwhere"),
+        (lambda: sojourn.Walk(size={3, 10}, moves="king", start=(0, 0)), "no order"),
+        (lambda: landscape(GRID).replace(mortality=None), "cannot take a key away"),
+        (lambda: sojourn.exact(landscape(GRID), steps=1, out=5), "expected a path"),
+        (lambda: sojourn.audit(landscape(GRID), [1], counts=[], steps=5), "counts"),
         (lambda: sojourn.load("none.toml"), "none.toml"),
         (lambda: sojourn.exact(landscape(GRID)), "steps is needed"),
         (lambda: sojourn.exact(landscape(GRID), steps=-1), "^steps: expected"),
@@ -178,11 +242,48 @@ def test_bad_input(make, message):
 
 def test_any_value_for_any_key_is_taken_or_refused():
     junk = [
-        -1, 0, 2**70, 1e308, 5e-324, np.nan, np.inf, True, "", "\0", "\ud800", "x0", b"bytes", 1j, object(), [], {},
-        [[]], [None], [[1], [1, 2]], {"a": None}, {1: [2]}, {"map": 3}, GRID, GRID[0], MATRIX, np.ones((2, 2, 2)),
-        np.array(3), np.array([["a"]]), np.array([[object()]]), np.ma.masked_all((3, 4)), np.full((3, 4), np.inf),
-        np.full((3, 4), 5e-324), pd.DataFrame(), pd.Series([1, 2]), nx.Graph(), Fraction(-1, 3), Decimal("NaN"),
-        scipy.sparse.csr_matrix((0, 0)), Path("none"), range(3), {1, 2},
+        -1,
+        0,
+        2**70,
+        1e308,
+        5e-324,
+        np.nan,
+        np.inf,
+        True,
+        "",
+        "\0",
+        "\ud800",
+        "x0",
+        b"bytes",
+        1j,
+        object(),
+        [],
+        {},
+        [[]],
+        [None],
+        [[1], [1, 2]],
+        {"a": None},
+        {1: [2]},
+        {"map": 3},
+        GRID,
+        GRID[0],
+        MATRIX,
+        np.ones((2, 2, 2)),
+        np.array(3),
+        np.array([["a"]]),
+        np.array([[object()]]),
+        np.ma.masked_all((3, 4)),
+        np.full((3, 4), np.inf),
+        np.full((3, 4), 5e-324),
+        pd.DataFrame(),
+        pd.Series([1, 2]),
+        nx.Graph(),
+        Fraction(-1, 3),
+        Decimal("NaN"),
+        scipy.sparse.csr_matrix((0, 0)),
+        Path("none"),
+        range(3),
+        {1, 2},
     ]
     whole = {
         sojourn.Walk: ({"size": (3, 4), "moves": "king", "start": (0, 0)}, sojourn._keys.WalkKeys),

@@ -41,6 +41,14 @@ def test_maps_of_other_boards():
     assert line.to_dataframe("position").axis0.tolist() == [8, 10, 12]
 
 
+def test_large_results_print_and_convert(knight):
+    assert sojourn.exact(knight, rational=True, steps=500).to_dataframe().paths[0] > 10**308
+    long = sojourn.exact(knight, curve=True, steps=500)
+    assert repr(long).count("\n") < 60 and str(long).count("\n") > 500
+    swept = sojourn.run(knight.replace(steps=3), sweep={"steps": [1, 2]}, walkers=100).to_dataframe()
+    assert swept.exact_survival.tolist() == [0.25, 0.1875]
+
+
 def test_text_stays_text():
     name = "<script>&"
     result = sojourn.run(sojourn.Chain(edges=[("a", name), ("a", "a")], start="a", steps=2), walkers=100, title=name)
@@ -66,8 +74,13 @@ def test_single_walkers(knight):
 def test_results_pickle(knight):
     lifetimes = sojourn.sample(knight).lifetimes
     for result in [
-        sojourn.exact(knight, curve=True), sojourn.simulate(knight), sojourn.lifetime(knight), sojourn.show(knight),
-        sojourn.run(knight), sojourn.validate(knight, walkers=1000, replications=20), sojourn.audit(knight, lifetimes),
+        sojourn.exact(knight, curve=True),
+        sojourn.simulate(knight),
+        sojourn.lifetime(knight),
+        sojourn.show(knight),
+        sojourn.run(knight),
+        sojourn.validate(knight, walkers=1000, replications=20),
+        sojourn.audit(knight, lifetimes),
     ]:
         again = pickle.loads(pickle.dumps(copy.deepcopy(result)))
         assert (type(again), again.to_dict(), repr(again)) == (type(result), result.to_dict(), repr(result))

@@ -15,8 +15,12 @@ RESISTANCE = [[1, 2.5, 3], [0.1, np.nan, 6], [7, 8, 1]]
 MODELS = {
     "walk": (
         lambda: sojourn.Walk(
-            map=np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]]), moves="king", start=(0, 0), kill="x0 / n",
-            steps=4, parameters={"n": 30},
+            map=np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]]),
+            moves="king",
+            start=(0, 0),
+            kill="x0 / n",
+            steps=4,
+            parameters={"n": 30},
         ),
         "[parameters]\nn = 30\n[walk]\nmap = ['...', '.#.', '...']\nmoves = 'king'\nstart = [0, 0]\nkill = 'x0 / n'",
     ),
@@ -28,7 +32,11 @@ MODELS = {
     ),
     "landscape": (
         lambda: sojourn.Landscape(
-            resistance=np.array(RESISTANCE), mortality=0.1, directions=4, targets={"pond": [(2, 2)]}, start=(0, 0),
+            resistance=np.array(RESISTANCE),
+            mortality=0.1,
+            directions=4,
+            targets={"pond": [(2, 2)]},
+            start=(0, 0),
             steps=4,
         ),
         f"[landscape]\nresistance = {RESISTANCE}\nmortality = 0.1\ndirections = 4\ntargets = {{ pond = [[2, 2]] }}\n"
@@ -73,6 +81,12 @@ def test_commands(model, program, command, keywords):
         getattr(ours, name)
     assert len(ours.to_dataframe()) > 0
     assert "<img" in ours._repr_html_()
+
+
+def test_leaps(program):
+    walk = sojourn.Walk(size=2001, moves="nearest", start="center", steps=10**6)
+    flags = "--size 2001 --moves nearest --start center --steps 1e6 --method leap --walkers 500".split()
+    assert numbers(sojourn.simulate(walk, method="leap", walkers=500).to_dict()) == program("simulate", *flags)
 
 
 def test_show(model, program):
@@ -137,9 +151,15 @@ def test_files_are_the_programs(model, program):
 
 @pytest.mark.parametrize(
     ("command", "keys"),
-    [("show", _keys.CommandKeys), ("exact", _keys.ExactKeys), ("simulate", _keys.SimulateKeys),
-     ("lifetime", _keys.CommandKeys), ("audit", _keys.AuditKeys), ("run", _keys.SimulateKeys),
-     ("validate", _keys.ValidateKeys)],
+    [
+        ("show", _keys.CommandKeys),
+        ("exact", _keys.ExactKeys),
+        ("simulate", _keys.SimulateKeys),
+        ("lifetime", _keys.CommandKeys),
+        ("audit", _keys.AuditKeys),
+        ("run", _keys.SimulateKeys),
+        ("validate", _keys.ValidateKeys),
+    ],
 )
 def test_every_flag_is_a_keyword(command, keys):
     text = subprocess.run(["sojourn", command, "--help"], capture_output=True, text=True).stdout
@@ -151,8 +171,12 @@ def test_every_flag_is_a_keyword(command, keys):
 
 @pytest.mark.parametrize(
     ("keys", "text"),
-    [({"start": (9, 0)}, "start = [9, 0]"), ({"start": (0, 0), "kill": 2}, "start = [0, 0]\nkill = 2"),
-     ({"stepz": 3}, "stepz = 3"), ({"start": (0, 0), "kill": "1 / (x0"}, "start = [0, 0]\nkill = '1 / (x0'")],
+    [
+        ({"start": (9, 0)}, "start = [9, 0]"),
+        ({"start": (0, 0), "kill": 2}, "start = [0, 0]\nkill = 2"),
+        ({"stepz": 3}, "stepz = 3"),
+        ({"start": (0, 0), "kill": "1 / (x0"}, "start = [0, 0]\nkill = '1 / (x0'"),
+    ],
 )
 def test_errors_have_the_programs_cause(keys, text):
     Path("m.toml").write_text(f"[walk]\nsize = [8, 8]\nmoves = 'knight'\n{text}\n")

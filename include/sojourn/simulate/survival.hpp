@@ -27,6 +27,9 @@ enum class Method {
   /// Plain sampling by a short, slow simulator on Boost.Random, as a second opinion. Its seeded
   /// results may change with Boost.
   reference,
+  /// Plain sampling that takes many steps at once where nothing is near. It is for lattices whose
+  /// rules have no formulas and no memory.
+  leap,
 };
 
 struct SimulationOptions {
@@ -104,7 +107,8 @@ struct Estimate {
   std::vector<BandPoint> curve{};
   std::optional<EstimatedLaw> law{};
   Guarantee curve_guarantee = Guarantee::finite_sample;
-  /// The one that was used: "plain", "importance", "splitting", "reference" or an estimator's name.
+  /// The one that was used: "plain", "importance", "splitting", "reference", "leap" or an
+  /// estimator's name.
   std::string method = "plain";
   /// Why it was chosen, if by a pilot.
   std::string reason{};
@@ -126,6 +130,8 @@ struct Estimate {
   std::vector<std::string> warnings{};
   /// If this was asked, `survival` is its chance, and `survivors` are the walkers that left by it.
   std::optional<ExitQuestion> exit{};
+  /// For leaps: each walker's law is within this of the true one. The intervals allow for it.
+  double total_variation_bound = 0;
 
   /// The squared relative standard error times the walker-steps after the pilot.
   [[nodiscard]] std::optional<double> variance_times_cost() const;

@@ -28,6 +28,8 @@ std::string doubt(const stats::Moments& values, const WeightedEstimator& estimat
     return count < 8 ? "There are too few replicates for the interval to be trusted." : "";
   }
   if (values.effective_size() >= 100 && values.largest_share() <= 0.02) return "";
+  if (values.effective_size() > count / 2 && count < 200)
+    return "There are too few walkers for the interval to be trusted. Try a few hundred.";
   return fmt::format(
       "A few weights dominate: the effective sample size is {:.1f} of {}, and one holds {:.1f}% of "
       "the "

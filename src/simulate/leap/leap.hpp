@@ -1,0 +1,35 @@
+// Plain sampling that takes many steps at once where nothing is near. sizes.hpp has the method.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/goal.hpp"
+#include "simulate/engine.hpp"
+
+namespace sojourn::simulate {
+
+/// A walker's law is within this of the true one, in total variation.
+inline constexpr double leap_distance = 0x1p-50;
+
+/// What keeps walkers of this model from leaping, if anything does.
+std::optional<std::string> why_no_leaps(const model::Model& model);
+
+/// It refers to the model. `caution` is that of LeapSizes.
+Engine leap_engine(const model::Model& model, const Execution& execution, double caution = 1);
+
+/// A few walkers, on streams of their own.
+struct LeapTrial {
+  std::uint64_t walkers = 0;
+  /// Those that met the goal.
+  std::uint64_t successes = 0;
+  std::uint64_t walker_steps = 0;
+  /// How many times as fast as plain sampling they were, by fixed figures for the costs.
+  double gain = 0;
+};
+
+/// It takes a fraction of a second, and at most `most_steps` walker-steps.
+LeapTrial try_leaps(const model::Model& model, const model::Goal& goal, std::uint64_t seed,
+                    std::uint64_t most_steps, const Execution& execution);
+
+}  // namespace sojourn::simulate
