@@ -5,7 +5,7 @@ import statistics
 import timeit
 from collections.abc import Callable
 
-from measure import ROOT, Bench, baseline, time_once
+from measure import ROOT, Bench, baseline, header, row, time_once
 
 SIDE = 2000
 
@@ -48,12 +48,12 @@ def time_python() -> dict[str, float]:
 def python(bench: Bench) -> None:
     commands = baseline("calls"), [ROOT / "scripts" / "python", "-B", __file__]
     runs = [[time_once(command).json for command in commands] for _ in range(bench.repeats)]
-    print("\nPython beside C++, on one thread")
+    header("work", "in C++", "more from Python")
     for name in runs[0][0]:
         cpp, ours = (statistics.median(run[side][name] for run in runs) for side in (0, 1))
         unit, scale = ("ms", 1e3) if "array" in name else ("µs", 1e6)
         label = f"{name}, {SIDE}x{SIDE}" if "array" in name else f"{name}, 8x8 knight"
-        print(f"  {label:40}{cpp * scale:8.0f} {unit} in C++, {(ours - cpp) * scale:+.0f} {unit} from Python")
+        row(label, f"{cpp * scale:.0f} {unit}", f"{(ours - cpp) * scale:.0f} {unit}")
 
 
 if __name__ == "__main__":

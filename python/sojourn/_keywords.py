@@ -55,7 +55,9 @@ class Translator:
     def toml(self, keywords: Mapping[str, Any]) -> dict[str, str]:
         """The key of a parameter n is parameters.n."""
         found = {}
-        for key, value in self.values(keywords).items():
+        is_plain = all(type(value) in (int, float, str, bool) for value in keywords.values())
+        needs_reading = not is_plain or not keywords.keys().isdisjoint(("size", "start", "edges", "matrix", "exits"))
+        for key, value in (self.values(keywords) if needs_reading else keywords).items():
             if key not in ("parameters", "set"):
                 found[key] = literal(value, key)
             elif isinstance(value, Mapping):

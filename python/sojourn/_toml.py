@@ -33,6 +33,8 @@ def digits(number: int) -> str:
 
 def literal(value: Any, key: str, depth: int = 0) -> str:
     """A float stands for the shortest decimal that reads back as it, so 0.1 is 1/10."""
+    if type(value) is float or (type(value) is int and abs(value) < 2**63):
+        return repr(value)
     if isinstance(value, str):
         return quoted(value, key)
     if isinstance(value, bool | np.bool_):

@@ -247,7 +247,9 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
 LeapTrial leap_trial(const Walk& walk, const SimulationOptions& options, const Executor& executor) {
   const model::Model& model = model_of(walk);
   const model::Goal goal(model, options.exit);
-  if (!goal.has_horizon() || walk.steps() < 100'000 || executor.predates_learning ||
+  // A trial may overrun its share of the budget by about a million steps.
+  const bool can_afford = options.max_steps.value_or(~0U) >= 10'000'000;
+  if (!goal.has_horizon() || walk.steps() < 100'000 || !can_afford || executor.predates_learning ||
       why_no_leaps(model) || !steps_can_be_counted(walk, options))
     return {};
   return try_leaps(model, goal, options.seed, options.max_steps.value_or(~std::uint64_t{0}) / 4,
@@ -259,15 +261,18 @@ std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions o
   const LeapTrial trial = leap_trial(walk, options, executor);
   const bool pays = trial.gain > 2;
   Choice choice{Method::plain};
-  // Where the chance is not small, or leaps gain this much, no weighted method can catch up.
-  if (!pays || (trial.successes < 10 && trial.gain < 300)) {
-    if (options.max_steps) *options.max_steps -= trial.walker_steps;
+  // No weighted method can catch up where the chance is not small. Nor can it where leaps gain a
+  // great deal, and either see the event at all or have a horizon that a pilot cannot afford.
+  const bool is_clear = trial.successes >= 10 ||
+                        (trial.gain >= 300 && (trial.successes > 0 || walk.steps() > 20'000'000));
+  if (!pays || !is_clear) {
+    if (options.max_steps) *options.max_steps -= std::min(trial.work, *options.max_steps / 2);
     Pilot pilot(walk, options, executor);
     choice = choose_freely(options, pilot);
     choice.pilot_steps = pilot.spent();
     if (!pilot.complete()) return std::nullopt;
   }
-  choice.pilot_steps += trial.walker_steps;
+  choice.pilot_steps += trial.work;
   if (!pays || choice.method != Method::plain) return choice;
   choice.method = Method::leap;
   choice.reason +=

@@ -164,9 +164,17 @@ TEST_CASE("auto leaps where that pays") {
   const Estimate far = simulate_survival(
       walk_from("size = [20001]\nmoves = 'nearest'\nstart = 'center'\nsteps = 1e8"), options);
   CHECK((far.method == "leap" && far.target_met == true));
+  // Leaps would be quick here, but would never see the event.
+  const Walk remote = walk_from(
+      "bounds = [[0, inf]]\nmoves = 'nearest'\nstart = [100000]\nkill = 3e-4\nsteps = 1e5");
+  CHECK(simulate_survival(remote,
+                          {.walkers = 100, .method = Method::automatic, .max_steps = 20'000'000})
+            .method != "leap");
   const Walk cramped =
       walk_from("size = [20]\nboundary = 'block'\nmoves = 'nearest'\nstart = [3]\nsteps = 1e5");
-  CHECK(simulate_survival(cramped, {.walkers = 100, .method = Method::automatic}).method != "leap");
+  CHECK(simulate_survival(cramped,
+                          {.walkers = 10, .method = Method::automatic, .max_steps = 10'000'000})
+            .method != "leap");
   CHECK(contains(error_of([] {
                    simulate_survival(chain_from("edges = [[1, 2]]\nstart = 1\nsteps = 2"),
                                      {.method = Method::leap});

@@ -202,23 +202,26 @@ Engine leap_engine(const model::Model& model, const Execution& execution, double
 }
 
 LeapTrial try_leaps(const model::Model& model, const model::Goal& goal, std::uint64_t seed,
-                    std::uint64_t most_steps, const Execution& execution) {
+                    std::uint64_t most_work, const Execution& execution) {
   const Tables tables(model, execution, 1);
   Leaper walker(tables, BlockRandom({seed, model.fingerprint(), Use::leap_trial}, 0));
   const double plain_cost =
       model.lattice() != nullptr && tables.rules.board().terrain().empty() ? 0.2 : 1.5;
   LeapTrial trial;
+  double steps = 0;
   const auto has_time = [&] {
-    return walker.cost() < (trial.gain > 1 ? 300'000'000U : 20'000'000U);
+    return trial.work <
+           std::min<std::uint64_t>(most_work, trial.gain > 2 ? 300'000'000 : 5'000'000);
   };
-  while (trial.walkers < 512 && has_time() && most_steps - trial.walker_steps >= model.steps()) {
+  while (trial.successes < 30 && has_time()) {
     bool has_ended = false;
     for (walker.begin(); !has_ended && has_time(); check_stop(execution)) {
       has_ended = walker.advance();
-      trial.gain = plain_cost * static_cast<double>(trial.walker_steps + walker.steps()) /
-                   static_cast<double>(walker.cost() + 1);
+      trial.work = walker.cost() / 3;
+      trial.gain = plain_cost * (steps + static_cast<double>(walker.steps())) /
+                   static_cast<double>(walker.cost());
     }
-    trial.walker_steps += walker.steps();
+    steps += static_cast<double>(walker.steps());
     if (!has_ended) break;
     ++trial.walkers;
     trial.successes +=

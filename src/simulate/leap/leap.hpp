@@ -23,13 +23,14 @@ struct LeapTrial {
   std::uint64_t walkers = 0;
   /// Those that met the goal.
   std::uint64_t successes = 0;
-  std::uint64_t walker_steps = 0;
+  /// The single steps that would have cost as much.
+  std::uint64_t work = 0;
   /// How many times as fast as plain sampling they were, by fixed figures for the costs.
   double gain = 0;
 };
 
-/// It takes a fraction of a second, and at most `most_steps` walker-steps.
+/// It goes on until 30 meet the goal, for about a second at most, and within `most_work`.
 LeapTrial try_leaps(const model::Model& model, const model::Goal& goal, std::uint64_t seed,
-                    std::uint64_t most_steps, const Execution& execution);
+                    std::uint64_t most_work, const Execution& execution);
 
 }  // namespace sojourn::simulate
