@@ -61,13 +61,12 @@ StandIns read_stand_ins(const py::dict& given) {
   return stand_ins;
 }
 
-void raise_in_python(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param):
-                                                   // pybind11's signature
+void raise_in_python(std::exception_ptr thrown) {
   const auto raise = [](const char* name, const Error& error) {
     PyErr_SetString(py::module_::import("sojourn._errors").attr(name).ptr(), error.what());
   };
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const LimitError& error) {
     raise("LimitError", error);
   } catch (const InputError& error) {

@@ -60,7 +60,7 @@ std::string open_map() {
 TEST_CASE("the tables of leaps have their laws") {
   Xoshiro random = some_stream();
   constexpr int draws = 200'000;
-  const auto fits = [&](auto draw, const std::vector<double>& chances) {
+  const auto fits = [&](const auto& draw, const std::vector<double>& chances) {
     std::vector<double> counts(chances.size());
     for (int i = 0; i < draws; ++i)
       ++counts.at(std::min<std::size_t>(draw(random), counts.size() - 1));
