@@ -1,6 +1,8 @@
 """The GIL, Ctrl-C, progress and warnings. No test is timed: work that went on would never end."""
 
 import _thread
+import faulthandler
+import signal
 import subprocess
 import sys
 import threading
@@ -18,6 +20,16 @@ ENDLESS = {
     "run": {"walkers": 1e15},
     "validate": {"walkers": 1e12},
 }
+
+
+@pytest.fixture(autouse=True)
+def hears_interrupts():
+    """A shell starts its background jobs with SIGINT ignored. Work that is not stopped ends the run."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    faulthandler.dump_traceback_later(120, exit=True, file=sys.__stderr__)
+    yield
+    faulthandler.cancel_dump_traceback_later()
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.mark.parametrize("command", ENDLESS)
@@ -50,7 +62,7 @@ while "left" not in sys.stderr.getvalue():
     time.sleep(0.05)
 print(sys.stderr.getvalue())
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0 and "%  about " in done.stdout
 
 
