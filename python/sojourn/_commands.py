@@ -14,6 +14,7 @@ quiet
 from __future__ import annotations
 
 import difflib
+import json
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
@@ -236,8 +237,10 @@ def audit(
 
 
 def experiment_result(found: _core.Answer, *_: object) -> Result:
-    result = Result(found)
-    return Validation(found) if "checks" in result._fields else Run(found) if "points" in result._fields else result
+    fields = json.loads(found.json)
+    result = (Validation if "checks" in fields else Run if "points" in fields else Result)(found)
+    result._parsed = fields
+    return result
 
 
 def carry_out(

@@ -4,8 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "core/rational_math.hpp"
-
 namespace sojourn::simulate {
 namespace {
 
@@ -27,16 +25,12 @@ struct Advance {
   }
 };
 
-double chance_of(const model::WeightedMove& move) {
-  return to_ext_float(move.probability).to_double();
-}
-
 /// Against the normal.
 Advance advance_towards(const model::Point& normal, const model::Lattice& rules) {
   Advance advance;
   for (const model::WeightedMove& move : rules.moves()) {
     const std::int64_t gain = -model::dot(normal, move.delta);
-    const double share = chance_of(move) * static_cast<double>(gain);
+    const double share = move.chance.to_double() * static_cast<double>(gain);
     advance.drift += share + 1e-12 * std::abs(share);  // for rounding
     advance.mean_square += share * static_cast<double>(gain);
     advance.greatest = std::max(advance.greatest, gain);
@@ -82,7 +76,8 @@ std::size_t first_like(const model::Lattice& rules, std::size_t move) {
 double longest_leap(const model::Lattice& rules) {
   double roots = 0;
   for (std::size_t move = 0; move < rules.moves().size(); ++move)
-    roots += first_like(rules, move) == move ? std::sqrt(chance_of(rules.moves()[move])) : 0;
+    roots +=
+        first_like(rules, move) == move ? std::sqrt(rules.moves()[move].chance.to_double()) : 0;
   return std::min(static_cast<double>(rules.steps()), 1536 * 1536 / (roots * roots));
 }
 
