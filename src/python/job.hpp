@@ -53,7 +53,7 @@ class Job {
   }
   ~Job() {
     stop();
-    if (outcome_.valid()) outcome_.wait();
+    outcome_.wait();
   }
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
@@ -63,8 +63,7 @@ class Job {
     const auto ends_within = [&](double limit) {
       return outcome_.wait_for(std::chrono::duration<double>(limit)) == std::future_status::ready;
     };
-    return !outcome_.valid() || await_briefly([&] { return ends_within(0); }) ||
-           ends_within(seconds);
+    return await_briefly([&] { return ends_within(0); }) || ends_within(seconds);
   }
   void stop() { stop_.request_stop(); }
   [[nodiscard]] double share_done() const { return share_; }
@@ -77,7 +76,7 @@ class Job {
 
   // These two are for after its end.
   /// Throws what the work threw.
-  Outcome take_outcome() { return outcome_.valid() ? outcome_.get() : Outcome(); }
+  Outcome take_outcome() { return std::exchange(const_cast<Outcome&>(outcome_.get()), {}); }
   [[nodiscard]] const std::optional<Result>& rescued() const { return rescued_; }
 
  private:
@@ -86,7 +85,8 @@ class Job {
   std::atomic<double> share_ = 0;
   std::stop_source stop_;
   std::optional<Result> rescued_;
-  std::future<Outcome> outcome_;
+  /// Shared, since the thread that ends Python may wait for it while another takes the outcome.
+  std::shared_future<Outcome> outcome_;
 };
 
 }  // namespace sojourn::python
