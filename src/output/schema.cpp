@@ -564,7 +564,7 @@ void schema(Archive& ar, study::Audit& x) {
 void schema(Archive& ar, ExitChance& x) { ar.stored(x.name, x.chance); }
 void schema(Archive& ar, CellValues& x) { ar.stored(x.axes, x.coordinates, x.values, x.names); }
 void schema(Archive& ar, simulate::Outcome& x) { ar.stored(x.estimate, x.checkpoints, x.complete); }
-void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.use, x.guided, x.population, x.curve, x.law, x.learned_guide); }
+void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.use, x.guided, x.population, x.curve, x.law, x.learned_guide, x.product_form); }
 void schema(Archive& ar, simulate::Span& x) { ar.stored(x.first, x.count, x.short_size); }
 void schema(Archive& ar, simulate::Counts& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.deaths, x.exit_counts); }
 void schema(Archive& ar, simulate::Sample& x) { ar.stored(x.survival, x.walker_steps, x.curve); }

@@ -5,6 +5,7 @@
 #include "simulate/direct.hpp"
 #include "simulate/lattice/engines.hpp"
 #include "simulate/lattice/populations.hpp"
+#include "simulate/lattice/product_walk.hpp"
 #include "simulate/sparse.hpp"
 
 namespace sojourn::simulate {
@@ -15,7 +16,7 @@ Engine homogeneous_engine(const model::Lattice& lattice, const Execution& execut
   const auto tables = std::make_shared<const StepTables>(lattice);
   Engine engine =
       is_scalar(execution.kernel) ? scalar_engine(*tables) : byte_engine(*tables, execution.kernel);
-  if (!engine) engine = word_engine(*tables, execution);
+  if (!engine) engine = cell_engine(*tables, word_engine(*tables, execution), execution);
   return [tables, engine = std::move(engine)](Block& block, Tally& tally) {
     return engine(block, tally);
   };
@@ -48,9 +49,12 @@ std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
   return sparse_stepper(states_for_tables(model, execution, within_horizon), execution);
 }
 
-std::shared_ptr<WeightedWalk> make_weighted_walk(const model::Model& model, bool guided,
+std::shared_ptr<WeightedWalk> make_weighted_walk(const model::Model& model, Guidance guidance,
                                                  const Execution& execution) {
-  if (model.lattice() != nullptr) return lattice_weighted_walk(*model.lattice(), guided, execution);
+  if (const model::Lattice* lattice = model.lattice()) {
+    auto walk = guidance == Guidance::product_form ? product_walk(*lattice, execution) : nullptr;
+    return walk ? walk : lattice_weighted_walk(*lattice, guidance != Guidance::none, execution);
+  }
   if (model.on_board() == nullptr)
     return sparse_weighted_walk(states_for_tables(model, execution), execution);
   // This number is part of every seeded result, so it must not follow the machine.

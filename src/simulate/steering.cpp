@@ -123,9 +123,10 @@ ExtFloat greatest_weight(const model::Model& model, const model::Goal& goal) {
   return weight;
 }
 
-Steering without_learning(const model::Model& model, const model::Goal& goal, bool guided,
+Steering without_learning(const model::Model& model, const model::Goal& goal, Guidance guidance,
                           const Execution& execution) {
-  Steering steering{goal.is_survival() ? make_weighted_walk(model, guided, execution)
+  const bool guided = guidance != Guidance::none;
+  Steering steering{goal.is_survival() ? make_weighted_walk(model, guidance, execution)
                                        : unsteered_walk(model, goal, execution),
                     goal};
   if (guided && goal.is_survival() && has_no_hiding_place(model)) return steering;
@@ -163,14 +164,18 @@ Steering steer(const model::Model& model, const model::Goal& goal, const Steerin
     steering.cost = cost;
     return steering;
   }
-  Steering steering = without_learning(model, goal, options.guided, execution);
+  Steering steering = without_learning(
+      model, goal, options.guided ? Guidance::product_form : Guidance::none, execution);
   steering.cost = cost;
   return steering;
 }
 
 Steering steer_as_in(const Series& series, const model::Model& model, const model::Goal& goal,
                      const Execution& execution) {
-  if (series.learned_guide == 0) return without_learning(model, goal, series.guided, execution);
+  if (series.product_form) return without_learning(model, goal, Guidance::product_form, execution);
+  if (series.learned_guide == 0)
+    return without_learning(model, goal, series.guided ? Guidance::by_cell : Guidance::none,
+                            execution);
   const Learning attempt = learn_once(model, goal, static_cast<Kind>(series.learned_guide % 4),
                                       std::uint64_t{1} << 60U, execution);
   if (!attempt.guide || attempt.guide->hash() != series.learned_guide)

@@ -17,120 +17,122 @@ namespace sojourn::model {
                    "steps or threads");
 }
 
-/// The cells on which one walker has stood: a hash set whose memory is proportional to their
-/// number.
+/// The cells on which one walker has stood. It is a hash table of tiles of 64 cells, with a bit for
+/// each cell, so its memory is at most proportional to their number.
 class VisitedSet {
  public:
-  /// Packs a cell of the walk into as few words as tell all reachable cells apart.
+  using Key = std::array<std::uint64_t, limits::axes>;
+
+  /// Packs a cell of the walk into as few words as tell all reachable cells apart. The top six bits
+  /// of the first are its place in its tile.
   class Packing {
    public:
     /// A set that would grow past `limit` bytes throws LimitError.
-    explicit Packing(const Lattice& rules, double limit = HUGE_VAL)
-        : most_bytes(limit), box_(rules.reach(rules.steps() + 1)), axes_(rules.axes()) {
-      double filled = 1;
-      for (std::size_t axis = 0; axis < axes_; ++axis) {
-        filled *= static_cast<double>(box_[axis].size());
-        if (filled > 0x1p62) {
-          filled = static_cast<double>(box_[axis].size());
-          ++words_;
-        }
-        word_of_[axis] = words_ - 1;
-      }
-    }
+    explicit Packing(const Lattice& rules, double limit = HUGE_VAL);
 
     [[nodiscard]] std::size_t words() const { return words_; }
-    /// The first word is never 0.
-    Point operator()(const Point& cell) const {
-      Point key{};
+    /// What a move adds to the key, unless it wraps.
+    [[nodiscard]] Key shift(const Point& delta) const {
+      Key key{};
       for (std::size_t axis = 0; axis < axes_; ++axis) {
-        key[word_of_[axis]] =
-            key[word_of_[axis]] * box_[axis].size() + (cell[axis] - box_[axis].low);
+        const auto value = static_cast<std::uint64_t>(delta[axis]);
+        key[fields_[axis].word] += value << fields_[axis].shift;
+        key[0] += value * fields_[axis].place;
       }
-      ++key[0];
       return key;
     }
-
-    double most_bytes;
+    Key operator()(const Point& cell) const { return shift(shifted(cell, to_corner_)); }
 
    private:
-    Box box_;
+    friend class VisitedSet;
+
+    struct Field {
+      std::size_t word = 0;
+      unsigned shift = 0;
+      /// What one cell along the axis adds to the top six bits.
+      std::uint64_t place = 0;
+    };
+
+    double most_bytes_;
     std::size_t axes_;
     std::size_t words_ = 1;
-    std::array<std::size_t, limits::axes> word_of_{};
+    Point to_corner_{};
+    std::array<Field, limits::axes> fields_{};
+    /// The bits of each word that tell tiles apart.
+    Key tile_bits_{};
+    /// Twice the sides of tiles that the longest move crosses on average, but at most 1.
+    double tiles_per_step_ = 0;
   };
 
-  /// The most that a set of this many cells takes.
+  /// What the set of a path of this many cells takes, with room to spare.
   static double bytes(const Packing& packing, double cells) {
-    return 4 * (cells + 8) * static_cast<double>(packing.words() * sizeof(std::int64_t));
+    return 4 * (cells * packing.tiles_per_step_ + 8) *
+           static_cast<double>((packing.words() + 1) * sizeof(std::uint64_t));
   }
 
   VisitedSet() = default;
   /// Empties the set, with room for `cells` before it must grow.
-  void reset(const Packing& packing, std::size_t cells = 8) {
+  void reset(const Packing& packing, std::size_t cells = 4) {
     packing_ = &packing;
-    size_ = 0;
+    tiles_ = 0;
     capacity_ = std::bit_ceil(2 * cells);
-    slots_.assign(capacity_ * packing.words(), 0);
+    slots_.assign(capacity_ * (packing.words() + 1), 0);
   }
 
   [[nodiscard]] bool contains(const Point& cell) const {
-    return slots_[find((*packing_)(cell).data())] != 0;
+    const Key key = (*packing_)(cell);
+    return (slots_[find(key.data(), packing_->words())] & bit_of(key[0])) != 0;
   }
 
   /// False if the cell was there already.
-  bool insert(const Point& cell) {
-    if (2 * (size_ + 1) > capacity_) grow();
-    const bool added = put((*packing_)(cell).data());
-    size_ += added ? 1 : 0;
-    return added;
-  }
+  bool insert(const Point& cell) { return put((*packing_)(cell).data(), packing_->words()); }
+  /// The same, for a packing of one word.
+  bool insert(std::uint64_t key) { return put(&key, 1); }
 
   /// Takes back the latest insertion that is still in force. The set must not have grown since.
   void undo(const Point& cell) {
-    slots_[find((*packing_)(cell).data())] = 0;
-    --size_;
+    const Key key = (*packing_)(cell);
+    if ((slots_[find(key.data(), packing_->words())] ^= bit_of(key[0])) == 0) --tiles_;
   }
 
  private:
-  /// Where the key is, or would go.
-  [[nodiscard]] std::size_t find(const std::int64_t* key) const {
-    const std::size_t words = packing_->words();
+  static constexpr unsigned place_shift = 58;
+  static std::uint64_t bit_of(std::uint64_t word) {
+    return std::uint64_t{1} << (word >> place_shift);
+  }
+
+  /// Where the slot of the key's tile is, or would go. A slot has the tile's cells, which are 0 if
+  /// it is free, and then the key of one of them.
+  [[nodiscard]] std::size_t find(const std::uint64_t* key, std::size_t words) const {
+    const Key& tile_bits = packing_->tile_bits_;
     std::uint64_t hash = 0;
-    for (std::size_t i = 0; i < words; ++i) {
-      hash = (hash + static_cast<std::uint64_t>(key[i])) * 0x9E3779B97F4A7C15U;
-    }
+    for (std::size_t i = 0; i < words; ++i)
+      hash = (hash + (key[i] & tile_bits[i])) * 0x9E3779B97F4A7C15U;
     for (std::size_t slot = hash >> (64 - std::countr_zero(capacity_));;
          slot = (slot + 1) & (capacity_ - 1)) {
-      const std::int64_t* held = &slots_[slot * words];
-      if (held[0] == 0 ||
-          (held[0] == key[0] && (words == 1 || std::equal(key, key + words, held)))) {
-        return slot * words;
-      }
+      const std::uint64_t* held = &slots_[slot * (words + 1)];
+      std::uint64_t difference = 0;
+      for (std::size_t i = 0; i < words; ++i) difference |= (held[i + 1] ^ key[i]) & tile_bits[i];
+      if (difference == 0 || held[0] == 0) return slot * (words + 1);
     }
   }
 
-  bool put(const std::int64_t* key) {
-    std::int64_t* slot = &slots_[find(key)];
-    if (slot[0] != 0) return false;
-    std::copy_n(key, packing_->words(), slot);
+  bool put(const std::uint64_t* key, std::size_t words) {
+    std::uint64_t* slot = &slots_[find(key, words)];
+    const std::uint64_t before = slot[0];
+    slot[0] |= bit_of(key[0]);
+    if (before != 0) return slot[0] != before;
+    std::copy_n(key, words, slot + 1);
+    if (2 * ++tiles_ > capacity_) grow();
     return true;
   }
 
-  void grow() {
-    if (static_cast<double>(3 * slots_.size() * sizeof(std::int64_t)) > packing_->most_bytes)
-      refuse_long_path(size_);
-    std::vector<std::int64_t> old(2 * slots_.size());
-    old.swap(slots_);
-    capacity_ *= 2;
-    for (std::size_t at = 0; at < old.size(); at += packing_->words()) {
-      if (old[at] != 0) put(&old[at]);
-    }
-  }
+  void grow();
 
   const Packing* packing_ = nullptr;
-  std::vector<std::int64_t> slots_;
+  std::vector<std::uint64_t> slots_;
   std::size_t capacity_ = 0;
-  std::size_t size_ = 0;
+  std::size_t tiles_ = 0;
 };
 
 }  // namespace sojourn::model

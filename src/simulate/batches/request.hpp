@@ -26,6 +26,9 @@ struct Series {
   bool law = false;
   /// The hash of a guide that was learned, or 0.
   std::uint64_t learned_guide = 0;
+  /// Whether the walkers are those of product_walk(), which use their random numbers in another
+  /// way.
+  bool product_form = false;
 
   /// How many values the pieces before this one hold.
   [[nodiscard]] std::uint64_t values_before(std::uint64_t piece) const;

@@ -2,7 +2,7 @@
 #include <span>
 
 #include "core/kernel_access.hpp"
-#include "simulate/blocks.hpp"
+
 #include "simulate/lattice/boundary_distances.hpp"
 #include "simulate/lattice/engines.hpp"
 
@@ -43,66 +43,40 @@ class ByteBlock {
       const model::Point cell = rules.start().draw(rules.board(), starts);
       for (Readings& distance : distances_) distance.place(slot, cell);
     }
+    is_simple_ = !tables.moves().needs_coins() && !distances.empty() && distances.size() <= 2 &&
+                 std::ranges::all_of(distances_, &Readings::fits_byte);
   }
 
   [[nodiscard]] std::size_t alive() const { return alive_; }
 
   void walk_batch(std::uint64_t batch, Tally& tally) {
     const std::size_t rows = tables_.rows_in(batch);
-    const std::span spared = std::span(spared_).first(groups_for(alive_));
-    tally.by_exit ? walk_groups<true>(rows) : walk_groups<false>(rows);
-    // Empty slots pass for walkers that die in the first row, at no edge.
-    const std::size_t empty = spared.size() * group_size - alive_;
-    std::fill(spared.back().end() - empty, spared.back().end(), 0);
-    for (std::size_t row = 0; tally.keeps_curve() && row < rows; ++row) {
-      tally.note_deaths(batch * batch_rows + row + 1,
-                        count_equal(spared, row) - (row == 0 ? empty : 0));
-    }
-    if (tally.by_exit) {
-      const std::span edges = std::span(edges_).first(spared.size());
-      std::fill(edges.back().end() - empty, edges.back().end(), -1);
-      note_exits(edges, tally);
-    }
-
-    const hn::Repartition<std::uint64_t, ByteTag> sum_tag;
-    auto rows_survived = hn::Zero(sum_tag);
-    std::array<SlotBits, largest_block / group_size> survivors;
-    std::size_t kept = 0;
-    for (std::size_t group = 0; group < spared.size(); ++group) {
-      SlotBits bits = 0;
-      for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
-        const Bytes count = load(spared[group], lane);
-        rows_survived = hn::Add(rows_survived, hn::SumsOf8(count));
-        store_bits(hn::Eq(count, hn::Set(ByteTag(), static_cast<std::uint8_t>(rows))), bits, lane);
-      }
-      survivors[group] = bits;
-      kept += static_cast<std::size_t>(std::popcount(bits));
-    }
-    tally.walker_steps += hn::GetLane(hn::SumOfLanes(sum_tag, rows_survived)) + (alive_ - kept);
+    const std::size_t kept = has_cheap_mask_bits && is_simple_ && rows == batch_rows &&
+                                     !tally.keeps_curve() && !tally.by_exit
+                                 ? count_survivors(tally)
+                                 : follow_walkers(batch, tally);
     if (kept < alive_ && (batch + 1) * batch_rows < tables_.rules().steps())
-      Readings::keep(distances_, std::span(survivors).first(spared.size()));
+      Readings::keep(distances_, std::span(fates_.survivors).first(groups_for(alive_)));
     alive_ = kept;
   }
 
  private:
-  HWY_INLINE static Bytes load(const GroupBytes& bytes, std::size_t lane) {
-    return hn::BitCast(ByteTag(), hn::Load(SignedTag(), &bytes[lane]));
+  std::size_t count_survivors(Tally& tally) {
+    SlotBits* const survivors = fates_.survivors.data();
+    const auto count = distances_.size() == 1 ? count_all<1> : count_all<2>;
+    const std::uint64_t rows_survived = count(distances_.data(), alive_, streams_.lanes, survivors);
+    std::size_t kept = 0;
+    for (std::size_t group = 0; group < groups_for(alive_); ++group)
+      kept += static_cast<std::size_t>(std::popcount(survivors[group]));
+    tally.walker_steps += rows_survived + (alive_ - kept);
+    return kept;
   }
 
-  /// A block has too few groups for a byte to overflow.
-  static std::size_t count_equal(std::span<const GroupBytes> groups, std::size_t value) {
-    const ByteTag tag;
-    const hn::Repartition<std::uint64_t, ByteTag> sum_tag;
-    const Bytes wanted = hn::Set(tag, static_cast<std::uint8_t>(value));
-    auto total = hn::Zero(sum_tag);
-    for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
-      Bytes counts = hn::Zero(tag);
-#pragma GCC unroll 4
-      for (const GroupBytes& group : groups)
-        counts = hn::Sub(counts, hn::VecFromMask(tag, hn::Eq(load(group, lane), wanted)));
-      total = hn::Add(total, hn::SumsOf8(counts));
-    }
-    return hn::GetLane(hn::SumOfLanes(sum_tag, total));
+  std::size_t follow_walkers(std::uint64_t batch, Tally& tally) {
+    const std::size_t rows = tables_.rows_in(batch);
+    tally.by_exit ? walk_groups<true>(rows) : walk_groups<false>(rows);
+    if (tally.by_exit) note_exits(tally);
+    return fates_.note(batch, rows, alive_, tally);
   }
 
   HWY_INLINE static void fill(GroupBytes& bytes, std::int8_t value) {
@@ -115,16 +89,14 @@ class ByteBlock {
     const std::size_t columns = tables_.moves().columns();
     Readings* const distances = distances_.data();
     const std::size_t count = distances_.size();
-    const Fates fates{reinterpret_cast<std::int8_t*>(spared_.data()),
+    const Fates fates{reinterpret_cast<std::int8_t*>(fates_.spared.data()),
                       reinterpret_cast<std::int8_t*>(edges_.data())};
-    if (!tables_.moves().needs_coins() && std::ranges::all_of(distances_, &Readings::fits_byte)) {
-      if (count == 1)
-        return follow_all<1, notes_edges>(distances, alive_, streams_.lanes, rows, fates);
-      if (count == 2)
-        return follow_all<2, notes_edges>(distances, alive_, streams_.lanes, rows, fates);
+    if (is_simple_) {
+      const auto follow = count == 1 ? follow_all<1, notes_edges> : follow_all<2, notes_edges>;
+      return follow(distances, alive_, streams_.lanes, rows, fates);
     }
     for (std::size_t first = 0, end = alive_; first < end; first += group_size) {
-      fill(spared_[first / group_size], static_cast<std::int8_t>(rows));
+      fill(fates_.spared[first / group_size], static_cast<std::int8_t>(rows));
       if (notes_edges) fill(edges_[first / group_size], -1);
       draw_moves(tables_.moves(), streams_, rows, moves_);
       for (std::size_t next = 0; next + 2 <= count; next += 2)
@@ -134,7 +106,9 @@ class ByteBlock {
     }
   }
 
-  void note_exits(std::span<const GroupBytes> edges, Tally& tally) const {
+  void note_exits(Tally& tally) {
+    const std::span edges = std::span(edges_).first(groups_for(alive_));
+    std::fill(edges.back().end() - (edges.size() * group_size - alive_), edges.back().end(), -1);
     for (const Readings& distance : distances_) {
       for (std::uint32_t edge = distance.edges()[0]; edge <= distance.edges()[1]; ++edge) {
         tally.note_exits(tables_.rules().exits().of_edge(edge), count_equal(edges, edge));
@@ -143,12 +117,14 @@ class ByteBlock {
   }
 
   MoveRows moves_{};
-  std::array<GroupBytes, largest_block / group_size> spared_;  // as in Fates
-  std::array<GroupBytes, largest_block / group_size> edges_;
+  BatchFates fates_;
+  ByGroup<GroupBytes> edges_;
   MoveStreams streams_;
   const StepTables& tables_;
   std::vector<Readings> distances_;
   std::size_t alive_;
+  /// Whether there are one or two distances, they fit bytes, and the moves need no coins.
+  bool is_simple_ = false;
 };
 
 template <bool small>

@@ -164,15 +164,19 @@ HWY_INLINE void draw_moves(const MoveTable& table, MoveStreams& streams, std::si
   }
 }
 
+HWY_INLINE auto kill_variates(VectorStream& stream) {
+  const hn::Repartition<std::uint16_t, ByteTag> tag;
+  return hn::And(hn::BitCast(tag, stream.draw()), hn::Set(tag, StepTables::certain_risk - 1U));
+}
+
 HWY_INLINE void draw_kill_variates(LaneStream& lanes, std::size_t count, KillVariates& rows) {
   const hn::Repartition<std::uint16_t, ByteTag> tag;
-  const auto mask = hn::Set(tag, StepTables::certain_risk - 1U);
+
   for (std::size_t first = 0; first < group_size; first += byte_lanes) {
     VectorStream stream(lanes, first);
     for (std::size_t row = 0; row < count; ++row) {
       for (const std::size_t half : {std::size_t{0}, group_size / 2}) {
-        hn::Store(hn::And(hn::BitCast(tag, stream.draw()), mask), tag,
-                  &rows[row][half + first / 2]);
+        hn::Store(kill_variates(stream), tag, &rows[row][half + first / 2]);
       }
     }
   }

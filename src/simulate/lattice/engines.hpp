@@ -24,4 +24,9 @@ Engine byte_engine(const StepTables& tables, Kernel kernel);
 /// 32 or 64 bits for each walker and axis: any walk. The kernel must not be the scalar one.
 Engine word_engine(const StepTables& tables, const Execution& execution);
 
+/// One table lookup for each step or pair of steps, on boards of moderate size. The table is made
+/// once the other engine has taken enough steps to pay for it, and never for a walk that it does
+/// not suit. The kernel must not be the scalar one.
+Engine cell_engine(const StepTables& tables, Engine until_it_pays, const Execution& execution);
+
 }  // namespace sojourn::simulate

@@ -7,6 +7,7 @@
 
 #include "core/rational_math.hpp"
 #include "model/lattice/tilt.hpp"
+#include "simulate/lattice/boundary_layers.hpp"
 #include "simulate/lattice/diffusion.hpp"
 
 namespace sojourn::simulate {
@@ -59,11 +60,14 @@ double steps_left(std::size_t stage) {
 
 }  // namespace
 
-Guide::Guide(const model::Lattice& rules, bool wanted)
-    : rules_(rules), stages_(Stages::bin_of(rules.steps()) + 1) {
+Guide::Guide(const model::Lattice& rules, Detail detail)
+    : rules_(rules),
+      detail_(detail),
+      stages_(Stages::bin_of(rules.steps()) + 1),
+      pitch_(padded_moves(rules.moves().size())) {
   const model::Board& board = rules.board();
   // Walls can shield a side altogether, and then its profile would only mislead.
-  if (!wanted || board.terrain().has_map() || rules.steps() == 0) return;
+  if (detail == Detail::flat || board.terrain().has_map() || rules.steps() == 0) return;
   knows_all_edges_ = !board.may_block() && board.terrain().empty();
   find_factors();
   model::Tilt tilt;
@@ -149,18 +153,28 @@ void Guide::tabulate(Factor& factor, const std::vector<double>& chances, double 
                             : factor.blocked_at > 0 ? factor.blocked_at - 1
                                                     : unbounded;
 
-  for (std::size_t stage = 0; stage < stages_; ++stage) {
+  // The other factors' tilts stay, as they shape the moves along this normal.
+  std::map<std::int64_t, ExtFloat> changes;
+  for (std::size_t move = 0; move < chances.size(); ++move) {
+    const std::int64_t change = model::dot(factor.normal, rules_.moves()[move].delta);
+    changes[change] += ExtFloat(chances[move]) * ExtFloat::exp(-rate * static_cast<double>(change));
+  }
+  const auto profile = [&](double steps, std::int64_t reading) {
     // Some spread is added for the lattice, on which even a steady drift has no sharp edge.
-    const double spread = motion.variance * steps_left(stage);
+    const double spread = motion.variance * steps;
     const double blurred = spread + motion.overshoot * motion.overshoot / 4;
     const Diffusion diffusion =
-        stage == 0 ? Diffusion{} : Diffusion{pull * spread / blurred, blurred};
+        steps == 0 ? Diffusion{} : Diffusion{pull * spread / blurred, blurred};
+    return diffusion.log_survival(static_cast<double>(reading) + motion.overshoot, length);
+  };
+
+  for (std::size_t stage = 0; stage < stages_; ++stage) {
     std::map<std::int64_t, double> known;
+    if (detail_ == Detail::boundary_layers && knows_all_edges_)
+      known = boundary_layers(changes, last, steps_left(stage), profile);
     const auto log_at = [&](std::int64_t reading) {
       const auto [entry, is_new] = known.try_emplace(std::clamp<std::int64_t>(reading, 0, last));
-      if (is_new)
-        entry->second =
-            diffusion.log_survival(static_cast<double>(entry->first) + motion.overshoot, length);
+      if (is_new) entry->second = profile(steps_left(stage), entry->first);
       return entry->second;
     };
     for (std::size_t bin = 0; bin < factor.bins; ++bin) {
@@ -174,6 +188,7 @@ void Guide::tabulate(Factor& factor, const std::vector<double>& chances, double 
                                       : static_cast<float>(std::exp(std::clamp(
                                             log_at(target) - here, -steepest, steepest))));
       }
+      factor.ratios.resize(factor.logs.size() * pitch_);
     }
   }
 }
@@ -224,13 +239,33 @@ double Guide::log2_in_span(Range span, std::int64_t cell, std::size_t stage) con
 
 ExtFloat Guide::value(const Point& cell, Range span, std::size_t stage) const {
   double power = follows_span() ? log2_in_span(span, cell[0], stage) : 0;
-  for (const Factor& factor : factors_) {
-    const std::int64_t reading = factor.read(cell);
-    const std::size_t bin = factor.bin_of(reading);
-    const auto [level, slope] = factor.logs[stage * factor.bins + bin];
-    power += level + slope * static_cast<double>(reading - factor.reading_of(bin));
-  }
+  for (const Factor& factor : factors_) power += factor.log2_value(factor.read(cell), stage);
   return rough_power(power);
+}
+
+double Guide::Factor::log2_value(std::int64_t reading, std::size_t stage) const {
+  const std::size_t bin = bin_of(reading);
+  const auto [level, slope] = logs[stage * bins + bin];
+  return level + slope * static_cast<double>(reading - reading_of(bin));
+}
+
+std::optional<std::vector<Guide::LinearFactor>> Guide::linear_factors() const {
+  constexpr std::int64_t most_readings = 1 << 23;
+  std::int64_t readings = 0;
+  std::vector<LinearFactor> found;
+  for (const Factor& factor : factors_) {
+    if ((readings += factor.top) > most_readings) return std::nullopt;
+    GuideFactor tables{.bits = ratio_bits(factor.ratios),
+                       .log2_value = [&factor](std::uint32_t reading, std::size_t stage) {
+                         return factor.log2_value(reading, stage);
+                       }};
+    for (std::int64_t reading = 0; reading <= factor.top; ++reading)
+      tables.rows.push_back(static_cast<std::uint32_t>(factor.bin_of(reading) * pitch_));
+    for (std::size_t stage = 0; stage < stages_; ++stage)
+      tables.ratios.push_back(&factor.ratios[stage * factor.bins * pitch_]);
+    found.push_back({std::move(tables), factor.normal, factor.zero});
+  }
+  return found;
 }
 
 ExtFloat Guide::rough_power(double power) {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/log_bins.hpp"
 #include "model/lattice/lattice.hpp"
+#include "simulate/lattice/guide_factor.hpp"
 #include "simulate/weighted/smc.hpp"
 
 namespace sojourn::simulate {
@@ -19,8 +21,15 @@ namespace sojourn::simulate {
 /// Its tables are rounded coarsely, so that the last bits of the maths library do not show.
 class Guide {
  public:
-  /// With `wanted` false, or among walls, the guess is flat.
-  Guide(const model::Lattice& rules, bool wanted);
+  enum class Detail : std::uint8_t {
+    flat,
+    diffusion,
+    /// Also corrected next to each edge, if it knows all of them.
+    boundary_layers,
+  };
+
+  /// Among walls, the guess is flat.
+  Guide(const model::Lattice& rules, Detail detail);
 
   [[nodiscard]] bool is_flat() const { return factors_.empty() && widest_span_ == 0; }
   /// Whether weigh() gives 0 for exactly the moves that do not land, and all land on free cells.
@@ -37,7 +46,7 @@ class Guide {
   void weigh(const model::Point& cell, std::size_t stage, std::span<double> terms) const {
     for (const Factor& factor : factors_) {
       const float* ratios =
-          &factor.ratios[(stage * factor.bins + factor.bin_of(factor.read(cell))) * terms.size()];
+          &factor.ratios[(stage * factor.bins + factor.bin_of(factor.read(cell))) * pitch_];
       for (std::size_t move = 0; move < terms.size(); ++move)
         terms[move] *= static_cast<double>(ratios[move]);
     }
@@ -51,6 +60,16 @@ class Guide {
   /// The whole guess, up to a constant for each stage.
   [[nodiscard]] ExtFloat value(const model::Point& cell, model::Range span,
                                std::size_t stage) const;
+
+  /// A factor of the guess, whose reading is normal . cell - zero.
+  struct LinearFactor {
+    GuideFactor tables;
+    model::Point normal;
+    std::int64_t zero;
+  };
+  /// All but the part that follows the span. They refer to the guide. Nothing if there are too many
+  /// readings to list.
+  [[nodiscard]] std::optional<std::vector<LinearFactor>> linear_factors() const;
 
   /// 2^power to within 0.4%, in plain arithmetic.
   static ExtFloat rough_power(double power);
@@ -68,7 +87,7 @@ class Guide {
     std::int64_t blocked_at = 0;
     std::size_t bins = 0;
     std::size_t low_bins = 0;
-    /// By stage, bin and move.
+    /// By stage, bin and move, in padded rows.
     std::vector<float> ratios{};
     /// By stage and bin: the base-2 logarithm at the bin's reading, and its slope.
     std::vector<std::array<double, 2>> logs{};
@@ -83,6 +102,7 @@ class Guide {
       return low_bins + Distances::bin_of(static_cast<std::uint64_t>(top - reading));
     }
     [[nodiscard]] std::int64_t reading_of(std::size_t bin) const;
+    [[nodiscard]] double log2_value(std::int64_t reading, std::size_t stage) const;
   };
 
   void add_factor(model::Point normal, model::Range allowed, std::int64_t blocked_at);
@@ -91,7 +111,9 @@ class Guide {
   void tabulate_spans();
 
   const model::Lattice& rules_;
+  Detail detail_;
   std::size_t stages_;
+  std::size_t pitch_;
   std::vector<Factor> factors_;
   bool knows_all_edges_ = false;
   std::int64_t widest_span_ = 0;

@@ -40,7 +40,7 @@ void weigh(std::span<const double> odds, double caution, Proposal& proposal) {
 
 GuidedWalk::GuidedWalk(const model::Lattice& rules, bool guided)
     : rules_(rules),
-      guide_(rules, guided),
+      guide_(rules, guided ? Guide::Detail::diffusion : Guide::Detail::flat),
       packing_(rules),
       spare_of_kill_(to_ext_float(Rational(1) - rules.kill())),
       spare_of_new_cell_(to_ext_float(Rational(1) - rules.trap_density())),

@@ -11,23 +11,19 @@
 #include <hwy/highway.h>
 
 #include "core/table.hpp"
+#include "simulate/lattice/batch_fates-inl.hpp"
 #include "simulate/lattice/boundary_distances.hpp"
-#include "simulate/lattice/draws-inl.hpp"
 #include "simulate/lattice/packing-inl.hpp"
 
 #if HWY_TARGET != HWY_SCALAR
 HWY_BEFORE_NAMESPACE();
 namespace sojourn::simulate::HWY_NAMESPACE {
 
-using SignedTag = hn::RebindToSigned<ByteTag>;
-using Signed = hn::Vec<SignedTag>;
 using ReadingTag = hn::Repartition<std::int32_t, ByteTag>;
 inline constexpr std::size_t reading_lanes = hn::MaxLanes(ReadingTag());
 
 /// Byte readings are stored less 128, since only signed comparisons are fast everywhere.
 inline constexpr std::int32_t bias = 128;
-
-struct alignas(64) GroupBytes : std::array<std::int8_t, group_size> {};
 
 /// One distance's readings for a block, and the bytes that stand for them during a group's batch.
 class Readings {
@@ -257,6 +253,53 @@ HWY_NOINLINE void follow_all(Readings* distances, std::size_t slots, LaneStream&
       if (notes_edges) hn::Store(walkers.edge(), SignedTag(), fates.edges + first + lane);
     }
   }
+}
+
+/// Whether a mask becomes an integer in one instruction, which leaves the vector units free.
+inline constexpr bool has_cheap_mask_bits = HWY_ARCH_X86 != 0 && byte_lanes < group_size;
+
+/// follow_all() for a whole batch of rows, where it does not matter in which row a walker dies. The
+/// dead are bits of an integer, so the scalar units count them. It sets the survivors, and returns
+/// the sum of the rows that each walker survives.
+template <std::size_t count>
+HWY_NOINLINE std::uint64_t count_all(Readings* distances, std::size_t slots, LaneStream& stream,
+                                     SlotBits* survivors) {
+  const SignedTag tag;
+  constexpr SlotBits vector_bits = ~SlotBits{0} >> (group_size - byte_lanes);
+  const std::array<Lookup<true>, 2> delta_of{Lookup<true>(distances[0].deltas(), 16),
+                                             Lookup<true>(distances[count - 1].deltas(), 16)};
+  std::array<std::int8_t*, count> bytes{};
+  Signed tops[count];
+  for (std::size_t i = 0; i < count; ++i) {
+    bytes[i] = distances[i].open(0);
+    tops[i] = hn::Load(tag, distances[i].tops().data());
+  }
+  const std::size_t groups = groups_for(slots);
+  std::fill_n(survivors, groups, ~SlotBits{0});
+  survivors[groups - 1] >>= groups * group_size - slots;
+  std::uint64_t rows_missed = 0;
+  for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
+    VectorStream moves(stream, lane);
+    for (std::size_t group = 0; group < groups; ++group) {
+      const std::size_t first = group * group_size + lane;
+      Signed readings[count];
+      for (std::size_t i = 0; i < count; ++i) readings[i] = hn::Load(tag, bytes[i] + first);
+      SlotBits gone = ~survivors[group] >> lane & vector_bits;
+#pragma GCC unroll 8
+      for (std::size_t row = 0; row < batch_rows; row += 2) {
+        for (const Bytes symbols : nibbles(moves.draw())) {
+          for (std::size_t i = 0; i < count; ++i) {
+            readings[i] = hn::Add(readings[i], hn::BitCast(tag, delta_of[i](symbols)));
+            store_bits(hn::RebindMask(ByteTag(), hn::Gt(readings[i], tops[i])), gone, 0);
+          }
+          rows_missed += static_cast<std::uint64_t>(std::popcount(gone));
+        }
+      }
+      for (std::size_t i = 0; i < count; ++i) hn::Store(readings[i], tag, bytes[i] + first);
+      survivors[group] &= ~(gone << lane);
+    }
+  }
+  return groups * group_size * batch_rows - rows_missed;
 }
 
 }  // namespace sojourn::simulate::HWY_NAMESPACE

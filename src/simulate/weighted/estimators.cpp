@@ -29,7 +29,8 @@ WeightedEstimator particle_estimator(const Steering& steering, Series::Kind kind
                       population,
                       curve,
                       false,
-                      walk->traits().learned_guide};
+                      walk->traits().learned_guide,
+                      walk->traits().product_form};
   const auto particles = static_cast<double>(population * series.values_before(1));
   return {draw,
           &walk->model(),

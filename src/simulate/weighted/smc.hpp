@@ -48,8 +48,9 @@ class WeightedWalk {
     /// Whether there are dangers that its guide does not know.
     bool guide_is_partial = false;
     double bytes_per_particle = 0;
-    /// As in Series.
+    /// These two are as in Series.
     std::uint64_t learned_guide = 0;
+    bool product_form = false;
   };
 
   virtual ~WeightedWalk() = default;
@@ -63,6 +64,7 @@ class WeightedWalk {
 
 /// Takes a population to the horizon. A population has weight(i), prepare(stage, next stage),
 /// step(stage, random), find_shares(stage, shares), reweigh(i, factor) and copy(from, to).
+/// It is looked at every fourth step or, if it has a member `looks_seldom`, when that seems due.
 class SmcRun {
  public:
   SmcRun(const PopulationPlan& plan, std::uint64_t horizon, Xoshiro& random, Progress& progress)
@@ -73,7 +75,6 @@ class SmcRun {
   /// Goes on from where it was. False if the population can go no further, short of the end.
   template <typename AnyPopulation>
   bool walk(AnyPopulation& population) {
-    constexpr std::uint64_t steps_between_resamplings = 4;
     constexpr std::uint64_t steps_between_reports = 64;
     const CurveGrid& grid = plan_.grid;
     for (std::uint64_t alive = 1; step_ < horizon_ && alive > 0; ++step_) {
@@ -81,7 +82,7 @@ class SmcRun {
       const std::size_t after = Stages::bin_of(horizon_ - step_ - 1);
       if (!population.prepare(before, after)) return false;
       if (grid.holds(step_)) sample_.curve[grid.index_from(step_)] = values_of(population);
-      if (plan_.splits && step_ % steps_between_resamplings == 0) resample(population, before);
+      if (plan_.splits && step_ == next_look_) look_at(population, before);
       sample_.walker_steps += alive = population.step(after, random_);
       if (step_ % steps_between_reports == 0 || plan_.size >= 10'000)
         report(static_cast<double>(step_) / static_cast<double>(horizon_));
@@ -109,12 +110,10 @@ class SmcRun {
     return plan_.splits ? stats::Moments::of(std::array{each.mean()}) : each;
   }
 
-  /// If the particles' promise has grown uneven, replaces them by copies drawn in proportion to it
-  /// (systematically), with weights that keep every expectation as it was.
+  /// Resamples if the particles' promise has grown uneven, and says when to look again.
   template <typename AnyPopulation>
-  void resample(AnyPopulation& population, std::size_t stage) {
-    const std::size_t size = plan_.size;
-    shares_.resize(size);
+  void look_at(AnyPopulation& population, std::size_t stage) {
+    shares_.resize(plan_.size);
     population.find_shares(stage, shares_);
     double total = 0;
     double squares = 0;
@@ -122,8 +121,26 @@ class SmcRun {
       total += share;
       squares += share * share;
     }
-    if (total * total >= 0.8 * static_cast<double>(size) * squares) return;
+    const bool uneven = total * total < 0.8 * static_cast<double>(plan_.size) * squares;
+    if (uneven) resample(population, total);
+    std::uint64_t wait = 4;
+    if constexpr (requires { AnyPopulation::looks_seldom; }) {
+      // The shares' relative variance grows about steadily, and at a quarter they are uneven.
+      const double variance = static_cast<double>(plan_.size) * squares / (total * total) - 1;
+      const auto age = static_cast<double>(step_ - resampled_at_);
+      const double due = variance > 0 ? age * (0.25 / variance - (uneven ? 0 : 1)) : age;
+      const double longest = std::min({256.0, age + 4, static_cast<double>(horizon_ - step_) / 8});
+      wait = static_cast<std::uint64_t>(std::max(4.0, std::min(1.1 * due + 1, longest)));
+    }
+    if (uneven) resampled_at_ = step_;
+    next_look_ = step_ + wait;
+  }
 
+  /// Replaces the particles by copies drawn in proportion to their shares (systematically), with
+  /// weights that keep every expectation as it was.
+  template <typename AnyPopulation>
+  void resample(AnyPopulation& population, double total) {
+    const std::size_t size = plan_.size;
     const double spacing = total / static_cast<double>(size);
     const double offset = to_unit(random_());
     // How many copies a particle gets cannot be predicted, so the usual numbers take no branch.
@@ -155,6 +172,8 @@ class SmcRun {
   Xoshiro& random_;
   Progress& progress_;
   std::uint64_t step_ = 0;
+  std::uint64_t next_look_ = 0;
+  std::uint64_t resampled_at_ = 0;
   double reported_ = 0;
   Sample sample_;
   std::vector<ExtFloat> weights_;
