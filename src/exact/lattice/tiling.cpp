@@ -10,6 +10,10 @@ constexpr std::int64_t tile_columns = 768;
 constexpr std::int64_t tile_rows = 24;
 constexpr std::int64_t deepest = 33;
 constexpr std::int64_t farthest_slide = 66;
+/// With several chunks each, threads of unequal speed still finish together. Passes are made
+/// shallower for that, down to a depth at which memory does not yet hold them up.
+constexpr std::int64_t chunks_per_thread = 8;
+constexpr std::int64_t deep_enough = 12;
 /// Fewer cells do not pay for waking another thread.
 constexpr double least_chunk = 4096;
 
@@ -31,8 +35,10 @@ std::uint64_t Tiling::depth_after(std::uint64_t step) const {
       static_cast<std::int64_t>(std::clamp<double>(box.cells() / least_chunk, 1, pool_.size()));
   const std::int64_t rows =
       chunks == 1 && !window_.is_periodic(0) ? model::unbounded : box[0].size() / chunks;
+  const std::int64_t most = std::min(farthest_slide, rows / 2) / slide;
+  const std::int64_t balanced = chunks == 1 ? most : rows / (2 * slide * chunks_per_thread);
   return static_cast<std::uint64_t>(
-      std::clamp(std::min(farthest_slide, rows / 2) / slide, std::int64_t{1}, deepest));
+      std::clamp(std::min(most, std::max(balanced, deep_enough)), std::int64_t{1}, deepest));
 }
 
 void Tiling::pass(std::uint64_t step, std::uint64_t depth, const Visit& visit) const {
@@ -40,27 +46,29 @@ void Tiling::pass(std::uint64_t step, std::uint64_t depth, const Visit& visit) c
   for (std::uint64_t i = 1; i <= depth; ++i) levels.push_back(window_.active(step + i));
   const Range rows = levels.back()[0];
   const std::int64_t slide = slide_[0];
-  const bool ring = window_.is_periodic(0);
 
   const std::int64_t threads = pool_.size();
   const std::int64_t most =
       std::min(rows.size() / std::max<std::int64_t>(1, 2 * slide * std::ssize(levels)),
                static_cast<std::int64_t>(levels.back().cells() / least_chunk));
   const std::int64_t count = threads == 1 || most < 1 ? 1
-                             : most < threads         ? most
-                                              : std::min(most / threads, std::int64_t{8}) * threads;
+                             : most < threads
+                                 ? most
+                                 : std::min(most / threads, chunks_per_thread) * threads;
   const auto edge = [&](std::uint64_t chunk) {
     return rows.low + rows.size() * static_cast<std::int64_t>(chunk) / count;
   };
   const auto last = static_cast<std::uint64_t>(count - 1);
+  // Half a wedge at each end makes as many wedges as chunks, so no thread waits for the others.
+  const bool ring = window_.is_periodic(0) || count > 1;
 
   pool_.for_each(last + 1, [&](std::uint64_t chunk, std::uint64_t end, unsigned) {
     for (; chunk < end; ++chunk) {
-      const Range drift{chunk > 0 || ring ? slide : 0, chunk < last || ring ? -slide : 0};
+      const Range drift = ring ? Range{slide, -slide} : Range{};
       sweep(levels, {{{edge(chunk), edge(chunk + 1) - 1}, drift}}, true, visit);
     }
   });
-  pool_.for_each(last + (ring ? 1 : 0), [&](std::uint64_t seam, std::uint64_t end, unsigned) {
+  pool_.for_each(ring ? last + 1 : 0, [&](std::uint64_t seam, std::uint64_t end, unsigned) {
     for (; seam < end; ++seam) {
       const auto wedge = [&](std::uint64_t at) {
         return Chunk{{edge(at), edge(at) - 1}, {-slide, slide}};

@@ -4,7 +4,7 @@
 // any. From one step to the next a tile slides back by the longest move, so it needs only what it
 // and earlier tiles have found, and overwrites only what no later tile needs: the two tables of a
 // plain step are enough. For the threads, axis 0 is cut into chunks that shrink with each step;
-// the wedges left between them are filled afterwards.
+// the wedges left between them and at the ends are filled afterwards.
 //
 // Every place gets the same arithmetic as in plain steps, so no result depends on the cut.
 #pragma once
