@@ -3,6 +3,7 @@
 import random
 import struct
 import zlib
+from pathlib import Path
 
 
 def scattered(rows, columns, walls, traps, seed=1):
@@ -21,6 +22,12 @@ def scattered(rows, columns, walls, traps, seed=1):
 
 def as_text(grid):
     return b"\n".join(grid) + b"\n"
+
+
+def write_rooms(folder: Path) -> Path:
+    path = folder / "rooms.txt"
+    path.write_bytes(as_text(scattered(201, 201, walls=0.2, traps=0.05)))
+    return path
 
 
 def greys(line):

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from chains import chains
 from costs import maps, rare, scaling, truth
-from leaps import leaps
 from lifetimes import lifetimes
 from long_runs import long_runs
 from measure import KNIGHT, Bench, time_once
 from python_calls import python
+from slow_paths import slow_paths
 from speed import speed
 from varying import varying
 
-SECTIONS = {section.__name__: section for section in [speed, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare, leaps, python]}
+SECTIONS = {section.__name__: section for section in [speed, slow_paths, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare, python]}
 
 
 def processor():

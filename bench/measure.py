@@ -35,9 +35,9 @@ class Bench:
     kernel: str
     python: str | None  # the one that has the peers' packages
 
-    def sojourn(self, arguments, threads=1, json=True):
+    def sojourn(self, arguments, threads=1, json=True, kernel=None):
         return [BUILD / "sojourn", *shlex.split(arguments), *["--json"] * json, "--quiet",
-                f"--threads={threads}", f"--kernel={self.kernel}"]
+                f"--threads={threads}", f"--kernel={kernel or self.kernel}"]
 
     def on_one_and_two(self, arguments):
         """On one thread, on two, and as two separate processes, which shows what two cores can give."""

@@ -27,8 +27,7 @@ def peer_seconds(bench, one, *arguments, walkers=()):
 
 def walks(bench):
     """Returns the knight's walkers a second in the baseline, and its steps for each walker."""
-    rooms = bench.folder / "rooms.txt"
-    rooms.write_bytes(inputs.as_text(inputs.scattered(201, 201, walls=0.2, traps=0.05)))
+    rooms = inputs.write_rooms(bench.folder)
     quarter = "--bounds 0:inf,0:inf --moves nearest --weights 3,2,3,3 --start 10,10"
     nearest = "--moves nearest --start center"
     # The baseline gets fewer walkers, so that each process runs for a second or two.

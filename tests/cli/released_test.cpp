@@ -36,9 +36,10 @@ TEST_CASE("the commands of release 0.2.0 give its results") {
     const Json pinned = Json::parse(line);
     const std::string command = pinned.at("command");
     const Json found = Json::parse(succeed(folder, "sojourn " + command + " --json").out);
-    // Walkers that now follow a learned guide give other numbers, which must be compatible.
+    // Walkers that now follow a new guide give other numbers, which must be compatible.
     Json fields = pinned.at("fields");
-    const bool learns = found.value("pilot_steps", 0) != fields.value("/pilot_steps", 0);
+    const bool learns = found.value("pilot_steps", 0) != fields.value("/pilot_steps", 0) ||
+                        found.value("guided", false) != fields.value("/guided", false);
     fields.erase("/pilot_steps");
     if (contains(command, "--guide false")) fields.erase("/reliable");
     if (learns && fields.contains("/survivors")) fields.erase("/walker_steps");

@@ -22,6 +22,11 @@ walkers = 40_001
 [[sweep.cases]]
 steps = 3
 walkers = 100
+[[sweep.cases]]
+size = [300, 300]
+steps = 300
+method = ['splitting', 'leap']
+walkers = 2001
 )");
 
 std::string precision_config() {

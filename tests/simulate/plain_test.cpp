@@ -1,5 +1,7 @@
 // Each use of plausible() raises a false alarm once in 1e6; there are about 5,000 of them here.
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "core/rational_math.hpp"
@@ -115,6 +117,27 @@ TEST_CASE("kernels agree over many legs, many moves and extreme weights") {
       CAPTURE(&variety - varieties.data(), seed);
       check_against_solver(Walk(with_map(random_walk(seed, variety))), 700);
     }
+  }
+}
+
+TEST_CASE("kernels agree once walkers have paid for a table of each cell's moves") {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    const Variety variety{.bounded = true,
+                          .most_axes = 2,
+                          .most_cells_per_axis = 14,
+                          .most_moves = seed % 2 == 0 ? 4 : 20,
+                          .most_steps = 50};
+    check_against_solver(Walk(with_map(random_walk(seed, variety))), 6001);
+  }
+  // Variates tie with these risks about 60 times. Pairs of moves cannot hold nine kinds of trap.
+  for (const int kinds : {2, 9}) {
+    std::string keys =
+        "size = [5, 9]\nboundary = ['wrap', 'block']\nmoves = 'nearest'\n"
+        "start = 'uniform'\nwalls = [[2, 2]]\nkill = 0.0001\nsteps = 49\ntraps = [";
+    for (int kind = 0; kind < kinds; ++kind)
+      keys += fmt::format("{{ cells = [[0, {0}]], kill = 0.0{0}3, name = 'trap{0}' }},", kind);
+    check_against_solver(walk_from(keys + "]"), 50'000);
   }
 }
 

@@ -7,7 +7,6 @@ VisitedSet::Packing::Packing(const Lattice& rules, double limit)
   const Box box = rules.reach(rules.steps() + 1);
   std::array<unsigned, limits::axes> bits{};
   for (std::size_t axis = 0; axis < axes_; ++axis) {
-    to_corner_[axis] = -box[axis].low;
     bits[axis] =
         static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(box[axis].size() - 1)));
   }
@@ -25,12 +24,14 @@ VisitedSet::Packing::Packing(const Lattice& rules, double limit)
       filled = 0;
       ++words_;
     }
-    fields_[axis] = {words_ - 1, filled, place};
+    multipliers_[words_ - 1][axis] += std::uint64_t{1} << filled;
+    multipliers_[0][axis] += place;
     tile_bits_[words_ - 1] |=
         ((std::uint64_t{1} << bits[axis]) - (std::uint64_t{1} << inner_bits[axis])) << filled;
     filled += bits[axis];
     place <<= inner_bits[axis];
   }
+  for (std::size_t word = 0; word < words_; ++word) origin_[word] = 0 - shift(box.cell(0), word);
   for (const Point& delta : rules.deltas()) {
     double crossings = 0;
     for (std::size_t axis = 0; axis < axes_; ++axis)

@@ -31,33 +31,32 @@ class VisitedSet {
     explicit Packing(const Lattice& rules, double limit = HUGE_VAL);
 
     [[nodiscard]] std::size_t words() const { return words_; }
-    /// What a move adds to the key, unless it wraps.
-    [[nodiscard]] Key shift(const Point& delta) const {
-      Key key{};
-      for (std::size_t axis = 0; axis < axes_; ++axis) {
-        const auto value = static_cast<std::uint64_t>(delta[axis]);
-        key[fields_[axis].word] += value << fields_[axis].shift;
-        key[0] += value * fields_[axis].place;
-      }
-      return key;
+    /// What a move adds to a word of the key, unless it wraps.
+    [[nodiscard]] std::uint64_t shift(const Point& delta, std::size_t word = 0) const {
+      std::uint64_t sum = 0;
+      for (std::size_t axis = 0; axis < axes_; ++axis)
+        sum += static_cast<std::uint64_t>(delta[axis]) * multipliers_[word][axis];
+      return sum;
     }
-    Key operator()(const Point& cell) const { return shift(shifted(cell, to_corner_)); }
+    [[nodiscard]] std::uint64_t key(const Point& cell, std::size_t word = 0) const {
+      return origin_[word] + shift(cell, word);
+    }
 
    private:
     friend class VisitedSet;
 
-    struct Field {
-      std::size_t word = 0;
-      unsigned shift = 0;
-      /// What one cell along the axis adds to the top six bits.
-      std::uint64_t place = 0;
-    };
+    [[nodiscard]] Key whole_key(const Point& cell) const {
+      Key found{};
+      for (std::size_t word = 0; word < words_; ++word) found[word] = key(cell, word);
+      return found;
+    }
 
     double most_bytes_;
     std::size_t axes_;
     std::size_t words_ = 1;
-    Point to_corner_{};
-    std::array<Field, limits::axes> fields_{};
+    /// By word and axis.
+    std::array<Key, limits::axes> multipliers_{};
+    Key origin_{};
     /// The bits of each word that tell tiles apart.
     Key tile_bits_{};
     /// Twice the sides of tiles that the longest move crosses on average, but at most 1.
@@ -80,19 +79,25 @@ class VisitedSet {
   }
 
   [[nodiscard]] bool contains(const Point& cell) const {
-    const Key key = (*packing_)(cell);
-    return (slots_[find(key.data(), packing_->words())] & bit_of(key[0])) != 0;
+    const std::uint64_t first = packing_->key(cell);
+    return packing_->words() == 1 ? contains(first) : (slots_[find(cell)] & bit_of(first)) != 0;
   }
 
   /// False if the cell was there already.
-  bool insert(const Point& cell) { return put((*packing_)(cell).data(), packing_->words()); }
-  /// The same, for a packing of one word.
+  bool insert(const Point& cell) {
+    return packing_->words() == 1 ? insert(packing_->key(cell))
+                                  : put(packing_->whole_key(cell).data(), packing_->words());
+  }
+
+  /// The same two, for a packing of one word.
+  [[nodiscard]] bool contains(std::uint64_t key) const {
+    return (slots_[find(&key, 1)] & bit_of(key)) != 0;
+  }
   bool insert(std::uint64_t key) { return put(&key, 1); }
 
   /// Takes back the latest insertion that is still in force. The set must not have grown since.
   void undo(const Point& cell) {
-    const Key key = (*packing_)(cell);
-    if ((slots_[find(key.data(), packing_->words())] ^= bit_of(key[0])) == 0) --tiles_;
+    if ((slots_[find(cell)] ^= bit_of(packing_->key(cell))) == 0) --tiles_;
   }
 
  private:
@@ -115,6 +120,10 @@ class VisitedSet {
       for (std::size_t i = 0; i < words; ++i) difference |= (held[i + 1] ^ key[i]) & tile_bits[i];
       if (difference == 0 || held[0] == 0) return slot * (words + 1);
     }
+  }
+
+  [[nodiscard]] std::size_t find(const Point& cell) const {
+    return find(packing_->whole_key(cell).data(), packing_->words());
   }
 
   bool put(const std::uint64_t* key, std::size_t words) {

@@ -1,9 +1,12 @@
 // A guide that is a product, as the tables that vector code needs.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
+
+#include "core/limits.hpp"
 
 namespace sojourn::simulate {
 
@@ -26,6 +29,13 @@ struct GuideFactor {
   /// The base-2 logarithm of the factor, up to a constant for each stage.
   std::function<double(std::uint32_t reading, std::size_t stage)> log2_value{};
 };
+
+/// A row that changes nothing.
+inline constexpr auto flat_ratios = [] {
+  std::array<float, limits::moves> ones{};
+  ones.fill(1);
+  return ones;
+}();
 
 /// GuideFactor::bits for these ratios.
 double ratio_bits(const std::vector<float>& ratios);

@@ -69,8 +69,9 @@ Transitions explore(const std::vector<Point>& deltas, std::size_t memory, std::s
 
 PathGuide::PathGuide(const model::Lattice& rules)
     : pitch_(padded_moves(rules.moves().size())), stages_(Stages::bin_of(rules.steps()) + 1) {
-  const std::size_t most_states =
-      std::clamp<std::uint64_t>(16 * rules.steps(), 1024, 65'536) / pitch_;
+  // There is always room to remember the last move.
+  const std::size_t most_states = std::max<std::size_t>(
+      pitch_ + 1, std::clamp<std::uint64_t>(32 * rules.steps(), 4096, 32'768) / pitch_);
   for (std::size_t memory = 1; memory <= std::min(longest_memory, rules.steps()); ++memory) {
     Transitions next = explore(rules.deltas(), memory, most_states);
     if (next.empty()) break;

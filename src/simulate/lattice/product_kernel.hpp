@@ -20,6 +20,9 @@ struct ProductProposal {
   /// With smaller floors, rounding could lose a move.
   static constexpr double least_floor = 0x1p-19;
 
+  /// No positive term may be farther from 1 than this many bits.
+  static constexpr double most_bits = 100;
+
   struct Pair {
     /// As in GuideFactor, for this stage.
     std::array<const float*, 2> ratios;

@@ -3,8 +3,7 @@
 #include "core/rational_math.hpp"
 #include "core/table.hpp"
 #include "model/lattice/visited_set.hpp"
-#include "simulate/lattice/guide.hpp"
-#include "simulate/lattice/path_guide.hpp"
+#include "simulate/lattice/product_guide.hpp"
 #include "simulate/lattice/product_kernel.hpp"
 
 namespace sojourn::simulate {
@@ -12,75 +11,45 @@ namespace {
 
 using Factor = Guide::LinearFactor;
 
-// A step then multiplies a weight by at most 2^±28, so doubles hold it between rescalings.
-constexpr double least_chance = 0x1p-28;
+/// A step multiplies a weight by at most 2^±28, so doubles hold it in between.
 constexpr std::uint64_t steps_between_rescalings = 32;
 
 /// What all the populations of a walk share.
 struct ProductRules {
-  ProductRules(const model::Lattice& walk, Kernel kernel)
-      : rules(walk),
-        guide(walk, Guide::Detail::boundary_layers),
-        packing(walk),
-        draw(product_kernel(kernel)) {}
-
-  /// False if the walk does not suit.
-  bool find_factors() {
-    std::optional<std::vector<Factor>> linear = guide.linear_factors();
-    if (!linear || !guide.knows_all_edges()) return false;
-    factors = std::move(*linear);
-    if (rules.self_avoiding()) {
-      if (packing.words() > 1) return false;
-      factors.insert(factors.begin(),
-                     {path_guide.emplace(rules).factor(), {}, -std::int64_t{PathGuide::start}});
-    }
-    double bits = -std::log2(least_chance);
-    for (const Factor& factor : factors) bits += factor.tables.bits;
-    if (factors.empty() || bits > 99) return false;
-    if (factors.size() % 2 == 1) {
-      factors.push_back({{{0},
-                          std::vector<const float*>(factors[0].tables.ratios.size(), ones.data()),
-                          0,
-                          [](std::uint32_t, std::size_t) { return 0.0; }},
-                         {},
-                         0});
-    }
-    return true;
-  }
-
   const model::Lattice& rules;
-  Guide guide;
+  std::unique_ptr<const ProductGuide> guide;
   model::VisitedSet::Packing packing;
   ProductKernel draw;
-  std::optional<PathGuide> path_guide{};
-  /// An even number, with the path guide's first.
-  std::vector<Factor> factors{};
-  std::vector<float> ones = std::vector(limits::moves, 1.0F);
 };
 
 /// A population for SmcRun, in columns. Dead walkers and those that pad the columns step on with a
 /// weight of 0.
 class ProductPopulation {
  public:
-  ProductPopulation(const ProductRules& shared, std::size_t size, Xoshiro& random)
+  ProductPopulation(const ProductRules& shared, const PopulationPlan& plan, Xoshiro& random)
       : shared_(shared),
-        size_(size),
-        alive_(size),
-        weights_((size + padding - 1) / padding * padding),
-        exponents_(size),
+        factors_(shared.guide->factors()),
+        size_(plan.size),
+        alive_(size_),
+        weights_((size_ + padding - 1) / padding * padding),
+        exponents_(size_),
         moves_(weights_.size()),
-        pairs_(shared.factors.size() / 2),
-        paths_(shared.path_guide ? size : 0) {
+        pairs_(factors_.size() / 2),
+        paths_(shared.guide->path_guide() ? size_ : 0) {
     for (auto& word : stream_.state) std::ranges::generate(word, std::ref(random));
     list_moves();
-    std::fill_n(weights_.begin(), size, 1.0);
+    std::fill_n(weights_.begin(), size_, 1.0);
     for (Pair& pair : pairs_) pair.readings.resize(weights_.size());
     const model::Lattice& rules = shared.rules;
     model::Point cell{};
     for (std::size_t i = 0; i < weights_.size(); ++i) {
-      if (i < size) cell = rules.start().draw(rules.board(), random);
+      if (i < size_) cell = rules.start().draw(rules.board(), random);
       place(i, cell);
     }
+    // Looking around costs more than a few more deaths, but only where resampling replaces the
+    // dead.
+    if (!paths_.empty() && !plan.splits)
+      surroundings_.emplace(weights_.size(), proposal_.chances.size());
   }
 
   [[nodiscard]] ExtFloat weight(std::size_t i) const {
@@ -90,10 +59,11 @@ class ProductPopulation {
 
   std::uint64_t step(std::size_t stage, Xoshiro& /*random*/) {
     if (stage != stage_) propose_for(stage);
+    if (surroundings_) look_around();
     shared_.draw(proposal_, stream_, weights_, moves_.data());
     const std::uint64_t stepped = alive_;
     for (Pair& pair : pairs_) move_readings(pair);
-    if (shared_.path_guide) extend_paths();
+    if (!paths_.empty()) extend_paths();
     for (std::size_t i = 0; !chances_.empty() && i < size_; ++i)
       weights_[i] *= chances_[move_of(i)];
     scale_ = scale_ * common_factor_;
@@ -104,8 +74,8 @@ class ProductPopulation {
 
   void find_shares(std::size_t stage, std::span<double> shares) {
     std::fill(shares.begin(), shares.end(), 0);
-    for (std::size_t number = 0; number < shared_.factors.size(); ++number) {
-      const GuideFactor& factor = shared_.factors[number].tables;
+    for (std::size_t number = 0; number < factors_.size(); ++number) {
+      const GuideFactor& factor = factors_[number].tables;
       for (std::size_t i = 0; i < size_; ++i)
         shares[i] += factor.log2_value(pairs_[number / 2].readings[i][number % 2], stage);
     }
@@ -140,6 +110,23 @@ class ProductPopulation {
     model::VisitedSet visited;
   };
 
+  /// One more factor, with a row for each walker: 0 for the moves onto its path, and otherwise 1.
+  struct Surroundings {
+    Surroundings(std::size_t walkers, std::size_t pitch) : open(walkers * pitch) {
+      for (std::uint32_t i = 0; i < walkers; ++i) {
+        rows.push_back(static_cast<std::uint32_t>(i * pitch));
+        readings.push_back({i, 0});
+      }
+    }
+    [[nodiscard]] ProductProposal::Pair pair() const {
+      return {{open.data(), flat_ratios.data()}, {rows.data(), rows.data()}, readings.data()};
+    }
+
+    std::vector<float> open;
+    std::vector<std::uint32_t> rows;
+    std::vector<ReadingPair> readings;
+  };
+
   [[nodiscard]] std::size_t move_of(std::size_t i) const {
     return static_cast<std::size_t>(moves_[i]);
   }
@@ -151,12 +138,11 @@ class ProductPopulation {
     for (const model::WeightedMove& move : rules.moves()) {
       chances_.push_back(move.chance.to_double());
       proposal_.chances.push_back(static_cast<float>(chances_.back()));
-      key_changes_.push_back(shared_.packing.shift(move.delta)[0]);
+      key_changes_.push_back(shared_.packing.shift(move.delta));
       for (std::size_t i = 0; i < pairs_.size(); ++i) {
         pairs_[i].changes.push_back(
-            {static_cast<std::uint32_t>(model::dot(shared_.factors[2 * i].normal, move.delta)),
-             static_cast<std::uint32_t>(
-                 model::dot(shared_.factors[2 * i + 1].normal, move.delta))});
+            {static_cast<std::uint32_t>(model::dot(factors_[2 * i].normal, move.delta)),
+             static_cast<std::uint32_t>(model::dot(factors_[2 * i + 1].normal, move.delta))});
       }
     }
     common_factor_ = to_ext_float(Rational(1) - rules.kill());
@@ -171,13 +157,13 @@ class ProductPopulation {
   }
 
   void place(std::size_t i, const model::Point& cell) {
-    for (std::size_t number = 0; number < shared_.factors.size(); ++number) {
-      const Factor& factor = shared_.factors[number];
+    for (std::size_t number = 0; number < factors_.size(); ++number) {
+      const Factor& factor = factors_[number];
       pairs_[number / 2].readings[i][number % 2] =
           static_cast<std::uint32_t>(model::dot(factor.normal, cell) - factor.zero);
     }
     if (i >= paths_.size()) return;
-    paths_[i].key = shared_.packing(cell)[0];
+    paths_[i].key = shared_.packing.key(cell);
     paths_[i].visited.reset(shared_.packing);
     paths_[i].visited.insert(paths_[i].key);
   }
@@ -186,12 +172,13 @@ class ProductPopulation {
     stage_ = stage;
     proposal_.pairs.clear();
     for (std::size_t i = 0; i < pairs_.size(); ++i) {
-      const GuideFactor& one = shared_.factors[2 * i].tables;
-      const GuideFactor& other = shared_.factors[2 * i + 1].tables;
+      const GuideFactor& one = factors_[2 * i].tables;
+      const GuideFactor& other = factors_[2 * i + 1].tables;
       proposal_.pairs.push_back({{one.ratios[stage], other.ratios[stage]},
                                  {one.rows.data(), other.rows.data()},
                                  pairs_[i].readings.data()});
     }
+    if (surroundings_) proposal_.pairs.push_back(surroundings_->pair());
     // No move is made much rarer than its chance, in case the guide is badly wrong; and none is
     // very rare at all, in case survival hangs on an unlikely one.
     const double even = 1 / static_cast<double>(shared_.rules.moves().size());
@@ -214,11 +201,21 @@ class ProductPopulation {
     }
   }
 
+  void look_around() {
+    const std::size_t pitch = proposal_.chances.size();
+    for (std::size_t i = 0; i < size_; ++i) {
+      for (std::size_t move = 0; weights_[i] > 0 && move < key_changes_.size(); ++move)
+        surroundings_->open[i * pitch + move] =
+            paths_[i].visited.contains(paths_[i].key + key_changes_[move]) ? 0 : 1;
+    }
+  }
+
   void extend_paths() {
+    const PathGuide& path_guide = *shared_.guide->path_guide();
     for (std::size_t i = 0; i < size_; ++i) {
       if (weights_[i] == 0) continue;
       std::uint32_t& state = pairs_[0].readings[i][0];
-      state = shared_.path_guide->next(state, move_of(i));
+      state = path_guide.next(state, move_of(i));
       if (!paths_[i].visited.insert(paths_[i].key += key_changes_[move_of(i)])) weights_[i] = 0;
     }
   }
@@ -239,6 +236,7 @@ class ProductPopulation {
 
   LaneStream stream_{};
   const ProductRules& shared_;
+  const std::vector<Factor>& factors_;
   std::size_t size_;
   std::uint64_t alive_;
   std::uint64_t steps_ = 0;
@@ -249,6 +247,7 @@ class ProductPopulation {
   Table<std::int32_t> moves_;
   std::vector<Pair> pairs_;
   std::vector<Path> paths_;
+  std::optional<Surroundings> surroundings_;
 
   /// Empty if they are equal, and so part of the common factor.
   std::vector<double> chances_;
@@ -261,28 +260,28 @@ class ProductPopulation {
 
 class ProductWalk final : public WeightedWalk {
  public:
-  explicit ProductWalk(std::unique_ptr<const ProductRules> shared) : shared_(std::move(shared)) {}
+  explicit ProductWalk(ProductRules shared) : shared_(std::move(shared)) {}
 
-  [[nodiscard]] const model::Model& model() const override { return shared_->rules; }
+  [[nodiscard]] const model::Model& model() const override { return shared_.rules; }
   [[nodiscard]] Traits traits() const override {
     const double cells =
         std::min(static_cast<double>(model().steps()), model().state_box().cells());
     return {.guided = true,
-            .bytes_per_particle =
-                128 +
-                (shared_->path_guide ? 64 + model::VisitedSet::bytes(shared_->packing, cells) : 0),
+            .bytes_per_particle = 128 + (shared_.guide->path_guide()
+                                             ? 64 + model::VisitedSet::bytes(shared_.packing, cells)
+                                             : 0),
             .product_form = true};
   }
 
   Sample walk(const PopulationPlan& plan, Xoshiro random, Progress& progress) override {
-    ProductPopulation population(*shared_, plan.size, random);
+    ProductPopulation population(shared_, plan, random);
     SmcRun run(plan, model().steps(), random, progress);
     run.walk(population);
     return run.finish();
   }
 
  private:
-  std::unique_ptr<const ProductRules> shared_;
+  ProductRules shared_;
 };
 
 /// A self-avoiding walker that is short of room is often hemmed in by old cells, and does better to
@@ -301,16 +300,13 @@ std::shared_ptr<WeightedWalk> product_walk(const model::Lattice& rules,
                                            const Execution& execution) {
   // On so few cells, a table of each cell's proposal is as fast.
   constexpr double few_cells = 1024;
-  const bool suits =
-      rules.self_avoiding() ? has_room(rules) : rules.reach(rules.steps()).cells() > few_cells;
-  const auto is_rare = [](const model::WeightedMove& move) {
-    return move.chance < ExtFloat(least_chance);
-  };
-  if (!suits || rules.steps() == 0 || rules.trap_density() != Rational() ||
-      rules.kill() == Rational(1) || std::ranges::any_of(rules.moves(), is_rare))
-    return nullptr;
-  auto shared = std::make_unique<ProductRules>(rules, execution.kernel);
-  return shared->find_factors() ? std::make_shared<ProductWalk>(std::move(shared)) : nullptr;
+  const model::VisitedSet::Packing packing(rules);
+  const bool suits = rules.self_avoiding() ? has_room(rules) && packing.words() == 1
+                                           : rules.reach(rules.steps()).cells() > few_cells;
+  auto guide = suits && rules.kill() != Rational(1) ? ProductGuide::of(rules) : nullptr;
+  if (!guide) return nullptr;
+  return std::make_shared<ProductWalk>(
+      ProductRules{rules, std::move(guide), packing, product_kernel(execution.kernel)});
 }
 
 }  // namespace sojourn::simulate
