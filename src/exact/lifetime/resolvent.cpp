@@ -70,7 +70,7 @@ void Resolvent::eliminate() {
 
 double Resolvent::bound() const {
   // Every result is a ratio of sums of products with one factor from each row, so a relative change
-  // e in r rows changes it by at most 2re. docs/exact.md does the count.
+  // e in r rows changes it by at most 2re. docs/exact-methods.md does the count.
   const model::Model& model = context_.states.model();
   const double of_chances =
       2 * model.most_moves(system_.size()) + (model.roundings() + 3) * system_.size();
