@@ -47,13 +47,11 @@ Result Call::finish(const std::function<void()>& work,
 }
 
 records::RunRecord record_for_figures(const Walk& walk, const std::optional<ExitQuestion>& exit) {
-  constexpr std::int64_t full_size = records::Shading::full_size;
   records::RunRecord record;
   record.points.emplace_back();
-  record.walk = records::summarise(walk, {.picture_size = full_size,
-                                          .paths = walk.steps() > 0 ? 5U : 0U,
-                                          .layer_size = {100, full_size},
-                                          .exit = exit});
+  auto options = records::SummaryOptions::for_figures(0, exit);
+  if (walk.steps() == 0) options.paths = 0;
+  record.walk = records::summarise(walk, options);
   return record;
 }
 

@@ -110,6 +110,11 @@ struct SummaryOptions {
   MapSize layer_size{.listed = 36};
   /// What the paths should show, if not survival.
   std::optional<ExitQuestion> exit{};
+
+  /// What a report's figures need.
+  static SummaryOptions for_figures(std::uint64_t seed, const std::optional<ExitQuestion>& exit) {
+    return {Shading::full_size, 5, seed, {100, Shading::full_size}, exit};
+  }
 };
 
 std::string describe(const Walk& walk);

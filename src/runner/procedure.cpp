@@ -129,11 +129,9 @@ class Comparison final : public Procedure {
       point.adaptive = simulate::stops_adaptively(job.walk, job.options);
     }
     const Job& featured = experiment.jobs[plan.featured];
-    plan.walk = records::summarise(featured.walk, {.picture_size = records::Shading::full_size,
-                                                   .paths = 5,
-                                                   .seed = featured.options.seed,
-                                                   .layer_size = {100, records::Shading::full_size},
-                                                   .exit = featured.options.exit});
+    plan.walk = records::summarise(
+        featured.walk,
+        records::SummaryOptions::for_figures(featured.options.seed, featured.options.exit));
     plan.details = key_of("details", plan.points[plan.featured].solution);
     return plan;
   }

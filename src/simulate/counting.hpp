@@ -10,6 +10,12 @@ namespace sojourn::simulate {
 /// Whether the number of walkers may depend on what becomes of them.
 bool stops_adaptively(const Walk& walk, const SimulationOptions& options);
 
+/// The streams of a method that counts survivors.
+constexpr Use use_of(Method method) {
+  if (method == Method::reference) return Use::reference;
+  return method == Method::leap ? Use::leap : Use::plain;
+}
+
 struct Count {
   Tally tally;
   /// False if some sums were missing.

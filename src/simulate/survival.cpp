@@ -112,10 +112,7 @@ std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& opt
         std::max(*used.max_steps - std::min(*used.max_steps, choice.pilot_steps), walk.steps());
 
   Result result = counts_survivors(choice.method)
-                      ? Result{sample_plainly(walk, used, executor, traced,
-                                              choice.method == Method::reference ? Use::reference
-                                              : choice.method == Method::leap    ? Use::leap
-                                                                                 : Use::plain),
+                      ? Result{sample_plainly(walk, used, executor, traced, use_of(choice.method)),
                                options.walkers}
                       : sample_weighted(walk, used, choice, executor);
   if (!result.outcome) return std::nullopt;
