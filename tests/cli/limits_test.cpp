@@ -38,6 +38,9 @@ TEST_CASE("under a hard cap a little above --memory-limit, work ends with an ans
       {"simulate " + knight + " --steps 1.5e5 --law --walkers 10", 0},
       {"exact " + knight + " --steps 1e7 --curve", 2},
       {"run points.toml", 2},
+      {"simulate --size 1e4x1e4x1e4x1e4x1e4 --moves king --start 0,0,0,0,0 --steps 1e5 --method "
+       "importance --walkers 1",
+       2},
       {"run boards.toml", 0},
       {"exact traps.toml", 2},
       {"lifetime --size 700x700 --moves nearest --start center", 2},

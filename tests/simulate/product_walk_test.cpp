@@ -85,6 +85,31 @@ TEST_CASE("self-avoiding walkers under the path guide agree with a listing of al
   check_against(walk, exact_survival(walk).survival, 30'000);
 }
 
+TEST_CASE("the curve of guided walkers allows for those that are alive but will not last") {
+  const std::string keys = GENERATE_COPY(
+      as<std::string>(), plane + "moves = 'nearest'\nself_avoiding = true\nsteps = 14",
+      "bounds = [[-inf, inf]]\nstart = [0]\nmoves = [[-2], [-1], [1], [2]]\nself_avoiding = "
+      "true\nsteps = 14",
+      // Nearly all are alive at step 250, but only those that resist the drift from the start will
+      // last.
+      "size = [1e5, 1e5]\nmoves = 'nearest'\nweights = [4, 1, 3, 1]\nstart = [100, 100]\nsteps = "
+      "700");
+  const Method method = GENERATE(Method::importance, Method::splitting);
+  CAPTURE(keys, method);
+  const Walk walk = walk_from(keys);
+  const auto truth = exact_survival(walk, {.curve = CurveDetail::every_step}).curve;
+  const Estimate estimate = simulate_survival(walk, {.walkers = 10'000,
+                                                     .confidence = Confidence(0.9999),
+                                                     .curve = CurveDetail::every_step,
+                                                     .method = method});
+  REQUIRE(estimate.curve.size() == truth.size());
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    CAPTURE(i);
+    CHECK(estimate.curve[i].lower.to_double() <= truth[i].survival.to_double() * (1 + 1e-9));
+    CHECK(estimate.curve[i].upper.to_double() >= truth[i].survival.to_double() * (1 - 1e-9));
+  }
+}
+
 TEST_CASE("self-avoiding walkers agree with the published count for 71 steps") {
   // Jensen (2004), J. Phys. A 37, 5503.
   constexpr double paths = 4190893020903935054619120005916.0;

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/rational_math.hpp"
+#include "core/resources.hpp"
 #include "model/lattice/tilt.hpp"
 #include "simulate/lattice/boundary_layers.hpp"
 #include "simulate/lattice/diffusion.hpp"
@@ -21,6 +22,10 @@ using model::unbounded;
 constexpr std::size_t most_factors = 12;
 constexpr double steepest = 34;
 constexpr double most_entries = 2e7;
+
+void require_room(double bytes, const Execution& execution) {
+  require_memory(bytes, execution, "the guide", "use guide = false, or plain sampling");
+}
 
 /// In base 2, and rounded.
 double stored(double logarithm) {
@@ -60,7 +65,7 @@ double steps_left(std::size_t stage) {
 
 }  // namespace
 
-Guide::Guide(const model::Lattice& rules, Detail detail)
+Guide::Guide(const model::Lattice& rules, Detail detail, const Execution& execution)
     : rules_(rules),
       detail_(detail),
       stages_(Stages::bin_of(rules.steps()) + 1),
@@ -70,6 +75,7 @@ Guide::Guide(const model::Lattice& rules, Detail detail)
   if (detail == Detail::flat || board.terrain().has_map() || rules.steps() == 0) return;
   knows_all_edges_ = !board.may_block() && board.terrain().empty();
   find_factors();
+  require_room(bytes(), execution);
   model::Tilt tilt;
   for (const Factor& factor : factors_) {
     // A survivor can use up the room between its start and a side, so that much drift may stay.
@@ -86,7 +92,7 @@ Guide::Guide(const model::Lattice& rules, Detail detail)
   for (std::size_t i = 0; i < factors_.size(); ++i)
     tabulate(factors_[i], chances, tilt.terms[i].rate);
   if (rules.axes() == 1 && rules.stride()[0].magnitude() == 1 && !rules.self_avoiding())
-    tabulate_spans();
+    tabulate_spans(execution);
 }
 
 void Guide::find_factors() {
@@ -134,6 +140,23 @@ void Guide::add_factor(Point normal, Range allowed, std::int64_t blocked_at) {
   if (fits) factors_.push_back(std::move(factor));
 }
 
+bool Guide::has_few_readings() const {
+  double readings = 0;
+  for (const Factor& factor : factors_) readings += static_cast<double>(factor.top);
+  return readings <= 0x1p23;
+}
+
+double Guide::bytes() const {
+  const bool lists_readings = detail_ == Detail::boundary_layers && has_few_readings();
+  double total = 0;
+  for (const Factor& factor : factors_) {
+    total += static_cast<double>(stages_ * factor.bins *
+                                 (pitch_ * sizeof(float) + sizeof(factor.logs[0])));
+    if (lists_readings) total += static_cast<double>(factor.top) * sizeof(std::uint32_t);
+  }
+  return total;
+}
+
 std::int64_t Guide::Factor::reading_of(std::size_t bin) const {
   const auto distance = static_cast<std::int64_t>(Distances::last_in(bin % low_bins));
   return bin < low_bins ? std::min(distance, top) : std::max<std::int64_t>(0, top - distance);
@@ -168,6 +191,8 @@ void Guide::tabulate(Factor& factor, const std::vector<double>& chances, double 
     return diffusion.log_survival(static_cast<double>(reading) + motion.overshoot, length);
   };
 
+  factor.logs.reserve(stages_ * factor.bins);
+  factor.ratios.reserve(stages_ * factor.bins * pitch_);
   for (std::size_t stage = 0; stage < stages_; ++stage) {
     std::map<std::int64_t, double> known;
     if (detail_ == Detail::boundary_layers && knows_all_edges_)
@@ -193,7 +218,7 @@ void Guide::tabulate(Factor& factor, const std::vector<double>& chances, double 
   }
 }
 
-void Guide::tabulate_spans() {
+void Guide::tabulate_spans(const Execution& execution) {
   const double spare = to_ext_float(Rational(1) - rules_.trap_density()).to_double();
   if (spare <= 0 || spare >= 1) return;
   model::Tilt tilt{{{Point{1}}}};
@@ -212,6 +237,7 @@ void Guide::tabulate_spans() {
   // The guess sums, over the gaps that may hold the span, the gap's chance times the survival in
   // it.
   const auto side = static_cast<std::size_t>(widest_span_);
+  require_room(bytes() + static_cast<double>(stages_ * side * side * sizeof(double)), execution);
   spans_.resize(stages_ * side * side);
   for (std::size_t stage = 0; stage < stages_; ++stage) {
     const Diffusion diffusion{pull, variance * steps_left(stage)};
@@ -250,15 +276,14 @@ double Guide::Factor::log2_value(std::int64_t reading, std::size_t stage) const 
 }
 
 std::optional<std::vector<Guide::LinearFactor>> Guide::linear_factors() const {
-  constexpr std::int64_t most_readings = 1 << 23;
-  std::int64_t readings = 0;
+  if (!has_few_readings()) return std::nullopt;
   std::vector<LinearFactor> found;
   for (const Factor& factor : factors_) {
-    if ((readings += factor.top) > most_readings) return std::nullopt;
     GuideFactor tables{.bits = ratio_bits(factor.ratios),
                        .log2_value = [&factor](std::uint32_t reading, std::size_t stage) {
                          return factor.log2_value(reading, stage);
                        }};
+    tables.rows.reserve(static_cast<std::size_t>(factor.top) + 1);
     for (std::int64_t reading = 0; reading <= factor.top; ++reading)
       tables.rows.push_back(static_cast<std::uint32_t>(factor.bin_of(reading) * pitch_));
     for (std::size_t stage = 0; stage < stages_; ++stage)

@@ -10,6 +10,7 @@
 #include "model/lattice/lattice.hpp"
 #include "simulate/lattice/guide_factor.hpp"
 #include "simulate/weighted/smc.hpp"
+#include "sojourn/core/execution.hpp"
 
 namespace sojourn::simulate {
 
@@ -28,8 +29,8 @@ class Guide {
     boundary_layers,
   };
 
-  /// Among walls, the guess is flat.
-  Guide(const model::Lattice& rules, Detail detail);
+  /// Among walls, the guess is flat. Throws LimitError if its tables do not fit the memory.
+  Guide(const model::Lattice& rules, Detail detail, const Execution& execution);
 
   [[nodiscard]] bool is_flat() const { return factors_.empty() && widest_span_ == 0; }
   /// Whether weigh() gives 0 for exactly the moves that do not land, and all land on free cells.
@@ -107,8 +108,10 @@ class Guide {
 
   void add_factor(model::Point normal, model::Range allowed, std::int64_t blocked_at);
   void find_factors();
+  [[nodiscard]] bool has_few_readings() const;
+  [[nodiscard]] double bytes() const;
   void tabulate(Factor& factor, const std::vector<double>& chances, double rate) const;
-  void tabulate_spans();
+  void tabulate_spans(const Execution& execution);
 
   const model::Lattice& rules_;
   Detail detail_;

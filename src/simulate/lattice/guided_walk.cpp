@@ -38,9 +38,9 @@ void weigh(std::span<const double> odds, double caution, Proposal& proposal) {
 
 }  // namespace
 
-GuidedWalk::GuidedWalk(const model::Lattice& rules, bool guided)
+GuidedWalk::GuidedWalk(const model::Lattice& rules, bool guided, const Execution& execution)
     : rules_(rules),
-      guide_(rules, guided ? Guide::Detail::diffusion : Guide::Detail::flat),
+      guide_(rules, guided ? Guide::Detail::diffusion : Guide::Detail::flat, execution),
       packing_(rules),
       spare_of_kill_(to_ext_float(Rational(1) - rules.kill())),
       spare_of_new_cell_(to_ext_float(Rational(1) - rules.trap_density())),

@@ -46,7 +46,7 @@ struct Arrival {
 /// weight after k steps is S(k), whatever the guide.
 class GuidedWalk {
  public:
-  GuidedWalk(const model::Lattice& rules, bool guided);
+  GuidedWalk(const model::Lattice& rules, bool guided, const Execution& execution);
 
   [[nodiscard]] const model::Lattice& rules() const { return rules_; }
   [[nodiscard]] const Guide& guide() const { return guide_; }

@@ -16,8 +16,11 @@ constexpr std::uint16_t closed = 0xFFFF;
 constexpr std::size_t longest_memory = 24;
 /// The chain has all but forgotten its start after so many steps.
 constexpr std::size_t most_steps_ahead = 16;
+/// No state's guess is a smaller share of the greatest. A walker in a dead end is of no use at the
+/// horizon, but it is still alive, and the curve needs enough of those.
+constexpr double least_value = 1.0 / 32;
 
-/// The table for a stage. It is for no more steps than are left, so its zeros are true ones.
+/// The table for a stage. It is for no more steps than are left.
 std::size_t table_of(std::size_t stage) {
   static_assert(Stages::dense >= most_steps_ahead);
   return static_cast<std::size_t>(std::bit_width(std::min(stage, most_steps_ahead)));
@@ -87,20 +90,21 @@ PathGuide::PathGuide(const model::Lattice& rules)
       for (std::size_t move = 0; move < rules.moves().size(); ++move)
         before[state] += rules.moves()[move].chance.to_double() * after(state * pitch_ + move);
     }
-    if (left == 0 || std::has_single_bit(left)) {
-      for (std::size_t i = 0; i < next_.size(); ++i) {
-        ratios_.push_back(after(i) == 0 ? 0
-                                        : static_cast<float>(std::clamp(
-                                              after(i) / before[i / pitch_], 0x1p-30, 0x1p30)));
-      }
-      // Within 0.09 of the logarithm, and exactly the same on any system.
-      for (const double value : values) {
-        const ExtFloat bounded(std::max(value, 0x1p-900));
-        log2_values_.push_back(static_cast<double>(bounded.exponent()) + 2 * bounded.mantissa());
-      }
-    }
+    if (left == 0 || std::has_single_bit(left)) tabulate(values);
     values = std::move(before);
   }
+}
+
+void PathGuide::tabulate(std::vector<double> values) {
+  const double top = *std::ranges::max_element(values);
+  for (double& value : values) {
+    value = value > least_value * top ? value / top : least_value;
+    // Within 0.09 of the logarithm, and exactly the same on any system.
+    const ExtFloat parts(value);
+    log2_values_.push_back(static_cast<double>(parts.exponent()) + 2 * parts.mantissa());
+  }
+  for (const std::uint16_t state : next_)
+    ratios_.push_back(state == closed ? 0 : static_cast<float>(values[state]));
 }
 
 GuideFactor PathGuide::factor() const {

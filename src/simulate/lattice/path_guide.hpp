@@ -25,6 +25,9 @@ class PathGuide {
   [[nodiscard]] GuideFactor factor() const;
 
  private:
+  /// Adds a table, from each state's chance of surviving.
+  void tabulate(std::vector<double> values);
+
   std::size_t pitch_;
   std::size_t stages_;
   std::vector<std::uint16_t> next_;

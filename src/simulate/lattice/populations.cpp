@@ -130,7 +130,7 @@ class TabulatedPopulation {
 class LatticeWeightedWalk final : public WeightedWalk {
  public:
   LatticeWeightedWalk(const model::Lattice& rules, bool guided, const Execution& execution)
-      : walk_(rules, guided), tables_(walk_, execution) {}
+      : walk_(rules, guided, execution), tables_(walk_, execution) {}
 
   [[nodiscard]] const model::Model& model() const override { return walk_.rules(); }
   [[nodiscard]] Traits traits() const override {

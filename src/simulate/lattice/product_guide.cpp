@@ -6,21 +6,22 @@
 
 namespace sojourn::simulate {
 
-std::unique_ptr<const ProductGuide> ProductGuide::of(const model::Lattice& rules) {
+std::unique_ptr<const ProductGuide> ProductGuide::of(const model::Lattice& rules,
+                                                     const Execution& execution) {
   const auto is_rare = [](const model::WeightedMove& move) {
     return move.chance < ExtFloat(least_chance);
   };
   if (rules.steps() == 0 || rules.trap_density() != Rational() ||
       std::ranges::any_of(rules.moves(), is_rare))
     return nullptr;
-  auto guide = std::make_unique<const ProductGuide>(rules);
+  auto guide = std::make_unique<const ProductGuide>(rules, execution);
   double bits = -std::log2(least_chance);
   for (const Guide::LinearFactor& factor : guide->factors_) bits += factor.tables.bits;
   return guide->factors_.empty() || bits >= ProductProposal::most_bits ? nullptr : std::move(guide);
 }
 
-ProductGuide::ProductGuide(const model::Lattice& rules)
-    : geometry_(rules, Guide::Detail::boundary_layers) {
+ProductGuide::ProductGuide(const model::Lattice& rules, const Execution& execution)
+    : geometry_(rules, Guide::Detail::boundary_layers, execution) {
   std::optional<std::vector<Guide::LinearFactor>> linear = geometry_.linear_factors();
   if (!linear || !geometry_.knows_all_edges()) return;
   factors_ = std::move(*linear);

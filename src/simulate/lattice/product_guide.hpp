@@ -16,8 +16,9 @@ class ProductGuide {
 
   /// Null if something other than edges, `kill` and the path can kill or block, or if a product
   /// could leave the range of floats.
-  static std::unique_ptr<const ProductGuide> of(const model::Lattice& rules);
-  explicit ProductGuide(const model::Lattice& rules);
+  static std::unique_ptr<const ProductGuide> of(const model::Lattice& rules,
+                                                const Execution& execution);
+  ProductGuide(const model::Lattice& rules, const Execution& execution);
   ProductGuide(const ProductGuide&) = delete;
   ProductGuide& operator=(const ProductGuide&) = delete;
 

@@ -303,7 +303,7 @@ std::shared_ptr<WeightedWalk> product_walk(const model::Lattice& rules,
   const model::VisitedSet::Packing packing(rules);
   const bool suits = rules.self_avoiding() ? has_room(rules) && packing.words() == 1
                                            : rules.reach(rules.steps()).cells() > few_cells;
-  auto guide = suits && rules.kill() != Rational(1) ? ProductGuide::of(rules) : nullptr;
+  auto guide = suits && rules.kill() != Rational(1) ? ProductGuide::of(rules, execution) : nullptr;
   if (!guide) return nullptr;
   return std::make_shared<ProductWalk>(
       ProductRules{rules, std::move(guide), packing, product_kernel(execution.kernel)});

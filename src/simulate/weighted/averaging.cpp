@@ -10,6 +10,16 @@
 namespace sojourn::simulate {
 namespace {
 
+/// Whether so few values hold the total that a larger one may well be missing.
+bool is_dominated(const stats::Moments& values, const WeightedEstimator& estimator) {
+  const auto count = static_cast<double>(values.count());
+  if (values.mean().is_zero()) return true;
+  if (estimator.series.population > 1)
+    return values.relative_variance() > 0.5 || static_cast<double>(values.zeros()) > count / 10;
+  const bool even = values.effective_size() > count / 2 && count < 200;
+  return !even && (values.effective_size() < 100 || values.largest_share() > 0.02);
+}
+
 /// Why the spread of these values cannot be trusted; empty if it can.
 std::string doubt(const stats::Moments& values, const WeightedEstimator& estimator) {
   const auto count = static_cast<double>(values.count());
@@ -18,7 +28,7 @@ std::string doubt(const stats::Moments& values, const WeightedEstimator& estimat
            "exact`, or splitting with a larger population.";
   }
   if (estimator.series.population > 1) {
-    if (values.relative_variance() > 0.5 || static_cast<double>(values.zeros()) > count / 10) {
+    if (is_dominated(values, estimator)) {
       return fmt::format(
           "The population of {} is too small for this horizon: its replicates count as {:.1f} of "
           "{}, "
@@ -28,7 +38,7 @@ std::string doubt(const stats::Moments& values, const WeightedEstimator& estimat
     return count < 8 ? "There are too few replicates for the interval to be trusted." : "";
   }
   if (values.effective_size() >= 100 && values.largest_share() <= 0.02) return "";
-  if (values.effective_size() > count / 2 && count < 200)
+  if (!is_dominated(values, estimator))
     return "There are too few walkers for the interval to be trusted. Try a few hundred.";
   return fmt::format(
       "A few weights dominate: the effective sample size is {:.1f} of {}, and one holds {:.1f}% of "
@@ -187,6 +197,34 @@ class Averager {
         {walkers(), static_cast<double>(total_.walker_steps), 0, mean(), interval()});
   }
 
+  /// A guide leads walkers to where they will last, which need not be where most are alive at an
+  /// earlier step. So a step's own upper end counts only if nothing puts it in doubt.
+  [[nodiscard]] std::vector<BandPoint> curve() const {
+    const std::vector<stats::Moments>& sums = total_.curve;
+    // Between two steps where few values dominate, the others look even only by luck.
+    std::size_t first_dominated = sums.size();
+    std::size_t last_dominated = 0;
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      if (!is_dominated(sums[i], estimator_)) continue;
+      first_dominated = std::min(first_dominated, i);
+      last_dominated = i;
+    }
+    const auto& expected = estimator_.exploration.expected;
+    std::vector<BandPoint> points;
+    points.reserve(sums.size());
+    Probability ceiling(1);  // survival cannot rise
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      Interval band{Probability(1), Probability(1)};
+      if (i > 0)
+        band = stats::mean_interval(sums[i], walkers(), effort_.confidence, sums.size() - 1);
+      const bool too_low =
+          expected && ExtFloat(band.upper) * ExtFloat(1 + 1e-9) < expected(grid_.step(i));
+      if (!too_low && (i < first_dominated || i > last_dominated)) ceiling = band.upper;
+      points.push_back({grid_.step(i), sums[i].mean().probability(), band.lower, ceiling});
+    }
+    return points;
+  }
+
   Outcome finish() {
     note_checkpoint();
     const stats::Moments& values = total_.survival;
@@ -195,19 +233,7 @@ class Averager {
                       .survival = mean(),
                       .interval = interval()};
     estimate.curve_guarantee = Guarantee::asymptotic;
-    Probability ceiling(1);  // survival cannot rise
-    for (std::size_t i = 0; i < total_.curve.size(); ++i) {
-      const stats::Moments& at = total_.curve[i];
-      Interval band{Probability(1), Probability(1)};
-      if (i > 0)
-        band = stats::mean_interval(at, walkers(), effort_.confidence, total_.curve.size() - 1);
-      // A guide leads walkers to where they will last, which need not be where most are alive now.
-      const auto& expected = estimator_.exploration.expected;
-      const bool too_low =
-          expected && ExtFloat(band.upper) * ExtFloat(1 + 1e-9) < expected(grid_.step(i));
-      if (!at.mean().is_zero() && !too_low) ceiling = band.upper;
-      estimate.curve.push_back({grid_.step(i), at.mean().probability(), band.lower, ceiling});
-    }
+    estimate.curve = curve();
     estimate.replicates = count();
     estimate.effective_sample_size = values.effective_size();
     if (count() > 1 && !mean().is_zero()) {
