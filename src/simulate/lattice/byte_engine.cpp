@@ -63,7 +63,10 @@ class ByteBlock {
  private:
   std::size_t count_survivors(Tally& tally) {
     SlotBits* const survivors = fates_.survivors.data();
-    const auto count = distances_.size() == 1 ? count_all<1> : count_all<2>;
+    const bool one_top = distances_.front().tops()[0] == distances_.back().tops()[0];
+    const auto count = distances_.size() == 1 ? count_all<1>
+                       : one_top              ? count_all<2, GreatestReading>
+                                              : count_all<2>;
     const std::uint64_t rows_survived = count(distances_.data(), alive_, streams_.lanes, survivors);
     std::size_t kept = 0;
     for (std::size_t group = 0; group < groups_for(alive_); ++group)

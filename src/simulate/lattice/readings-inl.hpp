@@ -258,10 +258,74 @@ HWY_NOINLINE void follow_all(Readings* distances, std::size_t slots, LaneStream&
 /// Whether a mask becomes an integer in one instruction, which leaves the vector units free.
 inline constexpr bool has_cheap_mask_bits = HWY_ARCH_X86 != 0 && byte_lanes < group_size;
 
-/// follow_all() for a whole batch of rows, where it does not matter in which row a walker dies. The
-/// dead are bits of an integer, so the scalar units count them. It sets the survivors, and returns
-/// the sum of the rows that each walker survives.
+/// Counts the rows that walkers miss by being dead. The dead are bits of an integer, so the scalar
+/// units do the counting.
 template <std::size_t count>
+class DeadBits {
+ public:
+  HWY_INLINE explicit DeadBits(const Readings* distances) {
+    for (std::size_t i = 0; i < count; ++i)
+      tops_[i] = hn::Load(SignedTag(), distances[i].tops().data());
+  }
+
+  HWY_INLINE void begin(SlotBits empty) { dead_ = empty; }
+  HWY_INLINE void check(const Signed (&readings)[count]) {
+    for (std::size_t i = 0; i < count; ++i)
+      store_bits(hn::RebindMask(ByteTag(), hn::Gt(readings[i], tops_[i])), dead_, 0);
+    missed_ += static_cast<std::uint64_t>(std::popcount(dead_));
+  }
+  /// Returns the dead of the vector.
+  [[nodiscard]] HWY_INLINE SlotBits end() const { return dead_; }
+  [[nodiscard]] HWY_INLINE std::uint64_t rows_missed() const { return missed_; }
+
+ private:
+  Signed tops_[count];
+  SlotBits dead_ = 0;
+  std::uint64_t missed_ = 0;
+};
+
+/// The same in fewer operations, for two distances with one top, as on a square board: a walker is
+/// dead once the greatest of its readings so far is past it.
+class GreatestReading {
+ public:
+  HWY_INLINE explicit GreatestReading(const Readings* distances)
+      : top_(hn::Load(SignedTag(), distances[0].tops().data())) {}
+
+  HWY_INLINE void begin(SlotBits empty) {
+    const SignedTag tag;
+    greatest_ = top_;
+    if (HWY_UNLIKELY(empty != 0)) {
+      const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof(SlotBits)>>(empty);
+      greatest_ = hn::IfThenElse(hn::LoadMaskBits(tag, bytes.data()), hn::Set(tag, 127), top_);
+    }
+    missed_ = hn::Zero(tag);
+  }
+  HWY_INLINE void check(const Signed (&readings)[2]) {
+    greatest_ = hn::Max(greatest_, hn::Max(readings[0], readings[1]));
+    missed_ = hn::Sub(missed_, hn::VecFromMask(SignedTag(), hn::Gt(greatest_, top_)));
+  }
+  [[nodiscard]] HWY_INLINE SlotBits end() {
+    sums_ = hn::Add(sums_, hn::SumsOf8(hn::BitCast(ByteTag(), missed_)));
+    SlotBits dead = 0;
+    store_bits(hn::RebindMask(ByteTag(), hn::Gt(greatest_, top_)), dead, 0);
+    return dead;
+  }
+  [[nodiscard]] HWY_INLINE std::uint64_t rows_missed() const {
+    return hn::GetLane(hn::SumOfLanes(SumTag(), sums_));
+  }
+
+ private:
+  using SumTag = hn::Repartition<std::uint64_t, ByteTag>;
+
+  Signed top_;
+  Signed greatest_ = top_;
+  Signed missed_ = hn::Zero(SignedTag());
+  hn::Vec<SumTag> sums_ = hn::Zero(SumTag());
+};
+
+/// follow_all() for a whole batch of rows, where it does not matter in which row a walker dies. It
+/// sets the survivors, and returns the sum of the rows that each walker survives.
+template <std::size_t count, typename Deaths = DeadBits<count>>
 HWY_NOINLINE std::uint64_t count_all(Readings* distances, std::size_t slots, LaneStream& stream,
                                      SlotBits* survivors) {
   const SignedTag tag;
@@ -269,37 +333,31 @@ HWY_NOINLINE std::uint64_t count_all(Readings* distances, std::size_t slots, Lan
   const std::array<Lookup<true>, 2> delta_of{Lookup<true>(distances[0].deltas(), 16),
                                              Lookup<true>(distances[count - 1].deltas(), 16)};
   std::array<std::int8_t*, count> bytes{};
-  Signed tops[count];
-  for (std::size_t i = 0; i < count; ++i) {
-    bytes[i] = distances[i].open(0);
-    tops[i] = hn::Load(tag, distances[i].tops().data());
-  }
+  for (std::size_t i = 0; i < count; ++i) bytes[i] = distances[i].open(0);
   const std::size_t groups = groups_for(slots);
   std::fill_n(survivors, groups, ~SlotBits{0});
   survivors[groups - 1] >>= groups * group_size - slots;
-  std::uint64_t rows_missed = 0;
+  Deaths deaths(distances);
   for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
     VectorStream moves(stream, lane);
     for (std::size_t group = 0; group < groups; ++group) {
       const std::size_t first = group * group_size + lane;
       Signed readings[count];
       for (std::size_t i = 0; i < count; ++i) readings[i] = hn::Load(tag, bytes[i] + first);
-      SlotBits gone = ~survivors[group] >> lane & vector_bits;
+      deaths.begin(~survivors[group] >> lane & vector_bits);
 #pragma GCC unroll 8
       for (std::size_t row = 0; row < batch_rows; row += 2) {
         for (const Bytes symbols : nibbles(moves.draw())) {
-          for (std::size_t i = 0; i < count; ++i) {
+          for (std::size_t i = 0; i < count; ++i)
             readings[i] = hn::Add(readings[i], hn::BitCast(tag, delta_of[i](symbols)));
-            store_bits(hn::RebindMask(ByteTag(), hn::Gt(readings[i], tops[i])), gone, 0);
-          }
-          rows_missed += static_cast<std::uint64_t>(std::popcount(gone));
+          deaths.check(readings);
         }
       }
       for (std::size_t i = 0; i < count; ++i) hn::Store(readings[i], tag, bytes[i] + first);
-      survivors[group] &= ~(gone << lane);
+      survivors[group] &= ~(deaths.end() << lane);
     }
   }
-  return groups * group_size * batch_rows - rows_missed;
+  return groups * group_size * batch_rows - deaths.rows_missed();
 }
 
 }  // namespace sojourn::simulate::HWY_NAMESPACE
