@@ -10,12 +10,9 @@ import inputs
 from measure import KNIGHT, LEGEND, Bench, Timing, baseline, header, require_agreement, row, time_once, time_together
 
 POLYA = "--bounds=-inf:inf,-inf:inf,-inf:inf --moves nearest --start 0,0,0 --traps '[{cells = [[0, 0, 0]]}]'"
+BOX = "--size 60001x60001 --moves nearest --start center"
 RELEASE = "release 0.2.0"
 LEAPERS = 100_000
-
-
-def box(side: int) -> str:
-    return f"--size {side}x{side} --moves nearest --start center"
 
 
 def released(bench: Bench, arguments: str) -> Sequence[str | Path] | None:
@@ -33,22 +30,22 @@ def leap(bench: Bench, walk: str, steps: float) -> Sequence[str | Path]:
 
 
 def leaps(bench: Bench) -> None:
-    for name, walk, truth, smaller in [
-        ("no return in three dimensions", POLYA, 0.6594717, {}),
-        ("a box of 60001x60001", box(60001), 0.4105194877, {" on a tenth of the area": box(18975)}),
-    ]:
-        shorter = {"": walk, **smaller}
+    for name, walk, truth in [("no return in three dimensions", POLYA, 0.6594717),
+                              ("a box of 60001x60001", BOX, 0.4105194877)]:
+        commands = [leap(bench, walk, steps) for steps in (1e8, 1e9, 1e10)]
         # Plain sampling needs whole blocks of walkers to fill its vectors, so it gets a shorter horizon.
         plain = released(bench, f"simulate {walk} --steps 1e6 --walkers 2048")
-        commands = [leap(bench, walk, 1e9), *(leap(bench, one, 1e8) for one in shorter.values())]
-        long, *others = time_together(min(bench.repeats, 3), *commands, *[plain] * bool(plain))
-        if not long.json["lower"] <= truth <= long.json["upper"]:
-            sys.exit(f"{name}: Sojourn gives {long.json['survival']}, but the truth is {truth}")
-        each = f"{long.seconds / LEAPERS * 1e6:.0f} µs a walker"
-        report(f"`leap`, {name}, 1e9 steps", f"`plain` of {RELEASE}", each,
-               step_time(others[-1]) / step_time(long) if plain else None)
-        for label, short in zip(shorter, others, strict=False):
-            report("the same, its time", f"1e8 steps{label}", "", long.seconds / short.seconds)
+        shorter, ours, longer, *theirs = time_together(min(bench.repeats, 3), *commands, *[plain] * bool(plain))
+        if not ours.json["lower"] <= truth <= ours.json["upper"]:
+            sys.exit(f"{name}: Sojourn gives {ours.json['survival']}, but the truth is {truth}")
+        report(f"`leap`, {name}, 1e9 steps", f"`plain` of {RELEASE}", per_walker(ours),
+               step_time(theirs[0]) / step_time(ours) if theirs else None)
+        for steps, run in [("1e10", longer), ("1e8", shorter)]:
+            report(f"the same, time at {steps} steps", "1e9 steps", per_walker(run), run.seconds / ours.seconds)
+
+
+def per_walker(run: Timing) -> str:
+    return f"{run.seconds / LEAPERS * 1e6:.0f} µs a walker"
 
 
 def step_time(run: Timing) -> float:

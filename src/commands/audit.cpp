@@ -13,6 +13,7 @@ Result audit(const Config& config, const std::variant<LifetimesInFile, Lifetimes
              const Output& output, const Execution& execution) {
   Call call(config, output, execution);
   const Walk walk = call.config().walk();
+  call.check_horizon(walk);
   const auto* file = std::get_if<LifetimesInFile>(&data);
   const auto read = [&](const input::LifetimeSink& sink) {
     if (const auto* arrays = std::get_if<LifetimesInMemory>(&data))

@@ -1,6 +1,7 @@
 #include "commands/call.hpp"
 
 #include "core/resources.hpp"
+#include "model/checks.hpp"
 #include "output/rasters.hpp"
 #include "runner/results.hpp"
 
@@ -15,6 +16,10 @@ Call::Call(const Config& given, const Output& output, const Execution& execution
 
 void Call::note(const std::string& remark) const {
   if (output_.notify) output_.notify(remark);
+}
+
+void Call::check_horizon(const Walk& walk) const {
+  config_.settings().locate_errors([&] { model::check_steps(walk.steps()); });
 }
 
 void Call::check_rasters(const Walk& walk) const {

@@ -21,6 +21,8 @@ class Call {
     return [this](const std::string& remark) { note(remark); };
   }
 
+  /// Throws LimitError, with the place of `steps`, if only leaps can reach the horizon.
+  void check_horizon(const Walk& walk) const;
   /// Throws InputError if rasters are asked for and cannot be written.
   void check_rasters(const Walk& walk) const;
   /// Ready for writing, or null if there is none. The model must have been built.

@@ -56,6 +56,7 @@ Result exact(const Config& config, const ExactFlags& flags, const Output& output
     throw InputError("--law and --out need a horizon; give steps");
   if (question.exit && flags.curve)
     call.note("--curve is for survival; --law gives the deaths by step.");
+  call.check_horizon(walk);
   call.check_rasters(walk);
   const auto folder = call.open_folder();
   const ExactOptions options{flags.curve ? CurveDetail::every_step : CurveDetail::none,

@@ -61,7 +61,9 @@ WalkerSample sample(const Config& config, std::uint64_t paths, const Output& out
   SampleOptions options{.seed = runner::read_seed(settings), .paths = paths};
   if (const auto walkers = settings.get("walkers"))
     options.walkers = walkers->count(1, limits::walkers);
-  return sample_walkers(call.config().walk(), options, execution);
+  const Walk walk = call.config().walk();
+  call.check_horizon(walk);
+  return sample_walkers(walk, options, execution);
 }
 
 }  // namespace sojourn::command

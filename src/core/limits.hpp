@@ -11,6 +11,9 @@ inline constexpr std::size_t moves = 256;
 inline constexpr std::int64_t move_component = 1'000;
 inline constexpr std::int64_t coordinate = 1'000'000'000;
 inline constexpr std::uint64_t steps = 1'000'000'000;
+/// The horizon of the method leap. No walker may get farther in it than in `steps` of the longest
+/// moves.
+inline constexpr std::uint64_t leap_steps = 100'000'000'000;
 inline constexpr std::uint64_t shards = 1'000'000;
 inline constexpr std::uint64_t walkers = 1'000'000'000'000'000;
 inline constexpr std::uint64_t population = 1'000'000'000;

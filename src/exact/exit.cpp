@@ -46,7 +46,7 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
 }  // namespace
 
 ExactResult exit_chance(const Walk& walk, const ExactOptions& options, const Execution& execution) {
-  const model::Model& model = model_of(walk);
+  const model::Model& model = stepped_model_of(walk);
   const model::Goal goal(model, options.exit);
   ExactResult result{.steps = goal.has_horizon() ? model.steps() : 0, .exit = options.exit};
   if (options.rational && !goal.has_horizon())

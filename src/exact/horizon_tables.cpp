@@ -93,19 +93,19 @@ CellTable visits_by_stepping(const model::Model& model, const Execution& executi
 }  // namespace
 
 CellTable exact_visits(const Walk& walk, const Execution& execution) {
-  const model::Model& model = model_of(walk);
+  const model::Model& model = stepped_model_of(walk);
   require_no_memory(model, "a value for each cell");
   const auto states = states_for_squaring(model, Direction::forward, 0);
   return states ? visits_by_squaring(*states, execution) : visits_by_stepping(model, execution);
 }
 
 CellValues exact_position(const Walk& walk, const Execution& execution) {
-  return solve(model_of(walk), Direction::forward, execution);
+  return solve(stepped_model_of(walk), Direction::forward, execution);
 }
 
 CellValues exact_survival_by_start(const Walk& walk, const Execution& execution) {
-  require_bounded(model_of(walk), "survival from every start");
-  return solve(model_of(walk), Direction::backward, execution);
+  require_bounded(stepped_model_of(walk), "survival from every start");
+  return solve(stepped_model_of(walk), Direction::backward, execution);
 }
 
 }  // namespace sojourn

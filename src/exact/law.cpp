@@ -174,7 +174,7 @@ LifetimeLaw law_by_squaring(const StateSpace& states, const CurveGrid& grid,
 }  // namespace
 
 LifetimeLaw exact_law(const Walk& walk, CurveDetail detail, const Execution& execution) {
-  const model::Model& model = model_of(walk);
+  const model::Model& model = stepped_model_of(walk);
   require_no_memory(model, "the law of the lifetime");
   const CurveGrid grid(detail, model.steps());
   require_memory(static_cast<double>(grid.size() * sizeof(LawPoint)), execution, "the law",

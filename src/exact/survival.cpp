@@ -75,7 +75,7 @@ void solve_by_squaring(const StateSpace& states, const CurveGrid& grid, const Ex
 ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
                            const Execution& execution) {
   if (options.exit) return exit_chance(walk, options, execution);
-  const model::Model& model = model_of(walk);
+  const model::Model& model = stepped_model_of(walk);
   if (options.rational) model.require_fractions();
   const CurveGrid grid(options.curve, model.steps());
   require_memory(static_cast<double>(grid.size() * sizeof(ExactPoint)), execution, "the curve",

@@ -105,7 +105,7 @@ std::string_view Settings::model_table() const {
 
 std::uint64_t read_steps(const Settings& settings, Horizon horizon) {
   return horizon == Horizon::needed || settings.get("steps")
-             ? settings.need("steps", "30").count(0, limits::steps)
+             ? settings.need("steps", "30").count(0, limits::leap_steps)
              : 0;
 }
 

@@ -52,7 +52,19 @@ Point checked_cell(std::span<const std::int64_t> numbers, std::size_t axes, cons
 void check_steps(std::uint64_t steps) {
   if (steps > limits::steps)
     throw FieldLimitError("steps",
-                          fmt::format("{} is past the limit of 1e9 steps", with_commas(steps)));
+                          fmt::format("{} is past the limit of 1e9 steps; only the method leap "
+                                      "goes further, on a lattice without formulas or memory",
+                                      with_commas(steps)));
+}
+
+void check_leap_steps(std::uint64_t steps, std::int64_t longest_component) {
+  const std::uint64_t most =
+      std::min(limits::leap_steps,
+               limits::steps * limits::move_component /
+                   static_cast<std::uint64_t>(std::max<std::int64_t>(1, longest_component)));
+  if (steps > most)
+    throw FieldLimitError("steps", fmt::format("{} is past the limit of {} steps for these moves",
+                                               with_commas(steps), with_commas(most)));
 }
 
 void check_weight(const Rational& value, const std::string& field) {

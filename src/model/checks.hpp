@@ -25,6 +25,8 @@ Point checked_cell(std::span<const std::int64_t> numbers, std::size_t axes, cons
                    const std::string& field);
 
 void check_steps(std::uint64_t steps);
+/// The wider limit of a walk that can leap.
+void check_leap_steps(std::uint64_t steps, std::int64_t longest_component);
 
 void check_weight(const Rational& value, const std::string& field);
 

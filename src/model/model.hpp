@@ -131,5 +131,7 @@ class Model {
 namespace sojourn {
 
 const model::Model& model_of(const Walk& walk);
+/// The same, for work that goes to the horizon without leaps. Throws LimitError if that is too far.
+const model::Model& stepped_model_of(const Walk& walk);
 
 }  // namespace sojourn

@@ -54,6 +54,11 @@ std::string Walk::name_of(const Cell& cell) const {
 
 const model::Model& model_of(const Walk& walk) { return *walk.model_; }
 
+const model::Model& stepped_model_of(const Walk& walk) {
+  model::check_steps(walk.steps());
+  return model_of(walk);
+}
+
 std::vector<Axis> box(const std::vector<std::int64_t>& size, Side sides) {
   model::check_axis_count(size.size(), "size");
   std::vector<Axis> axes;

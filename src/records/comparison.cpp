@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/limits.hpp"
 #include "model/model.hpp"
 
 #include "sojourn/core/error.hpp"
@@ -44,6 +45,8 @@ std::optional<double> rms_error(const std::vector<double>& batches, Probability 
 
 Solution solve(const simulate::Job& job, double operations, double allowed,
                const Execution& execution) {
+  if (job.walk.steps() > limits::steps)
+    return {.missing = "its horizon is past the solver's limit of 1e9 steps"};
   if (operations > allowed && model_of(job.walk).has_memory())
     return {.missing = "the walk has memory, and too many paths to list"};
   if (operations > allowed) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
 #include "core/progress.hpp"
 #include "exact/lifetime/affordable.hpp"
 #include "exact/method.hpp"
@@ -96,7 +97,7 @@ Details find_details(const Walk& walk, const std::optional<ExitQuestion>& exit, 
   const model::Model& model = model_of(walk);
   Details details;
   try {
-    if (!(exit && exit->ever) && !model.has_memory() &&
+    if (!(exit && exit->ever) && !model.has_memory() && model.steps() <= limits::steps &&
         is_cheap(walk, Direction::forward, operations))
       add_horizon(walk, operations, part_of(execution, 0, 0.5), details);
     add_lifetime(model, exit, operations, part_of(execution, 0.5, 1), details);

@@ -6,6 +6,7 @@
 #include "core/limits.hpp"
 #include "core/resources.hpp"
 #include "core/text.hpp"
+#include "model/checks.hpp"
 #include "model/goal.hpp"
 #include "simulate/leap/leap.hpp"
 
@@ -29,6 +30,12 @@ bool steps_can_be_counted(const Walk& walk, const SimulationOptions& options) {
          (!options.precision && walk.steps() <= most / options.walkers);
 }
 
+bool must_leap(const Walk& walk, const SimulationOptions& options) {
+  return walk.steps() > limits::steps &&
+         (options.method == Method::leap || options.method == Method::automatic) &&
+         !options.estimator && !(options.exit && options.exit->ever);
+}
+
 void check_options(const Walk& walk, const SimulationOptions& options) {
   check_count("walkers", options.walkers, limits::walkers);
   check_count("population", options.population, limits::population);
@@ -49,7 +56,8 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                     name_of(options.method)));
   if (options.exit && options.exit->ever && model_of(walk).has_memory())
     throw FieldError("exit", "a walk with memory needs a horizon; give steps");
-  if (options.method == Method::leap && !options.estimator) {
+  if (!must_leap(walk, options)) model::check_steps(walk.steps());
+  if ((options.method == Method::leap || must_leap(walk, options)) && !options.estimator) {
     if (const auto cause = why_no_leaps(model_of(walk)))
       throw FieldError(
           "method",

@@ -30,6 +30,9 @@ constexpr bool counts_survivors(Method method) {
 /// Whether the steps of all walkers are sure to fit in a count. Only leaps could take more.
 bool steps_can_be_counted(const Walk& walk, const SimulationOptions& options);
 
+/// Whether the horizon is one that only leaps can reach, and the options allow them.
+bool must_leap(const Walk& walk, const SimulationOptions& options);
+
 /// Throws an error that names the field at fault.
 void check_options(const Walk& walk, const SimulationOptions& options);
 

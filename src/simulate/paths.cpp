@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
 #include "simulate/fast_paths.hpp"
 #include "simulate/learned/walk.hpp"
 #include "simulate/steering.hpp"
@@ -43,8 +44,9 @@ class PathMaker {
   std::vector<Path> steered(std::size_t count) {
     const std::uint64_t steps = std::min(longest_steered, goal_.steps());
     std::vector<Path> paths;
+    const SteeringOptions options{.most_updates = 30'000'000, .always_learn = true};
     if (const auto guide =
-            steer(model_, goal_, {.most_updates = 30'000'000, .always_learn = true}, {}).guide)
+            model_.steps() > limits::steps ? nullptr : steer(model_, goal_, options, {}).guide)
       paths = guided_paths(model_, goal_, *guide, {count, steps}, random_);
     if (paths.empty() && goal_.is_survival()) paths = by_branching(std::min(steps, longest_sample));
     for (Path& path : paths) path.steered = true;

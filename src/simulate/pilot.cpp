@@ -258,6 +258,8 @@ LeapTrial leap_trial(const Walk& walk, const SimulationOptions& options, const E
 
 std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions options,
                                            const Executor& executor) {
+  if (must_leap(walk, options))
+    return Choice{.method = Method::leap, .reason = "Only leaps go past 1e9 steps."};
   const LeapTrial trial = leap_trial(walk, options, executor);
   const bool pays = trial.gain > 2;
   Choice choice{Method::plain};

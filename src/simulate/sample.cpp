@@ -73,7 +73,7 @@ class WalkerSampler {
 
 WalkerSample sample_walkers(const Walk& walk, const SampleOptions& options,
                             const Execution& execution) {
-  const model::Model& model = model_of(walk);
+  const model::Model& model = stepped_model_of(walk);
   const std::uint64_t paths = std::min(options.paths, options.walkers);
   require_memory(12 * static_cast<double>(options.walkers) + 24 * static_cast<double>(paths),
                  execution, "keeping " + counted(options.walkers, "walker"),

@@ -6,7 +6,6 @@
 
 #include "core/text.hpp"
 #include "simulate/counting.hpp"
-
 #include "simulate/options.hpp"
 #include "simulate/pilot.hpp"
 #include "simulate/plain.hpp"

@@ -79,6 +79,7 @@ TEST_CASE("bad usage has status 2 and says what is allowed") {
       {"exact --steps 1 --memory-limit 4Q" + knight, "such as 500M or 4G"},
       {"exact --steps 900 --memory-limit 1M --size 900x900 --moves king --start 0,0",
        "use simulate"},
+      {"exact --steps 1000000001" + knight, "--steps: 1,000,000,001 is past the limit"},
       {"simulate --steps 1e9 --curve --memory-limit 1G" + knight, "memory limit"},
       {"run", "needs a config"},
       {"run missing.toml", "missing.toml: cannot be opened"},

@@ -66,7 +66,7 @@ TEST_CASE("the library names the field at fault") {
           spec.start = Cell{0, 4};
         }) == "start: [0, 4] is off the board: axis 1 runs from 0 to 3");
   CHECK(error([](WalkSpec& spec) { spec.moves[2] = {1}; }).starts_with("moves[2]: "));
-  CHECK(error([](WalkSpec& spec) { spec.steps = 1'000'000'001; }).starts_with("steps: "));
+  CHECK(error([](WalkSpec& spec) { spec.steps = 100'000'000'001; }).starts_with("steps: "));
   CHECK(error([](WalkSpec& spec) { spec.axes.clear(); }).starts_with("bounds: "));
   CHECK(
       error([](WalkSpec& spec) { spec.axes[0].low_side = Side::wrap; }).starts_with("boundary[0]"));

@@ -159,6 +159,25 @@ TEST_CASE("a billion steps, with the same bits however the work is cut") {
   CHECK(estimate.interval.lower.to_double() <= bare.lower.to_double() - 0x1p-50);
 }
 
+TEST_CASE("leaps alone go past a billion steps") {
+  const std::string line = "bounds = [[0, inf]]\nstart = [199999]\n";
+  const Walk walk = walk_from(line + "moves = 'nearest'\nsteps = 1e11");
+  for (const Method method : {Method::leap, Method::automatic}) {
+    const Estimate estimate =
+        simulate_survival(walk, {.walkers = 300, .curve = CurveDetail::thinned, .method = method});
+    CHECK(plausible({estimate.survivors, estimate.walkers}, std::erf(200'000 / std::sqrt(2e11))));
+    CHECK(estimate.curve.back().step == walk.steps());
+  }
+  for (const Method method :
+       {Method::plain, Method::reference, Method::importance, Method::splitting})
+    CHECK_THROWS_AS(simulate_survival(walk, {.method = method}), LimitError);
+  CHECK_THROWS_AS(exact_survival(walk), LimitError);
+  CHECK_THROWS_AS(exact_law(walk, CurveDetail::thinned), LimitError);
+  CHECK_THROWS_AS(walk_from(line + "moves = [[-11], [1]]\nsteps = 1e11"), LimitError);
+  CHECK_THROWS_AS(walk_from(line + "moves = 'nearest'\nkill = '1 / (x0 + 2)'\nsteps = 2e9"),
+                  LimitError);
+}
+
 TEST_CASE("auto leaps where that pays") {
   const SimulationOptions options{.method = Method::automatic, .precision = 0.1};
   const Estimate far = simulate_survival(

@@ -4,6 +4,7 @@
 
 #include "core/gmp.hpp"
 #include "core/rational_math.hpp"
+#include "model/checks.hpp"
 
 namespace sojourn {
 namespace model {
@@ -31,6 +32,7 @@ LandscapeChain::LandscapeChain(const LandscapeSpec& spec, const Ground& ground)
       grid_(ground.walk.map),
       // Only the ratios of resistances matter.
       resistance_(std::holds_alternative<Raster>(spec.resistance) ? spec.resistance : Rational(1)) {
+  check_steps(steps());
   add_notes(ground.notes);
   if (spec.directions != Directions::four && spec.directions != Directions::eight)
     throw FieldError("directions", "there must be 4 or 8");

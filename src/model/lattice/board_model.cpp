@@ -1,13 +1,11 @@
 #include "model/lattice/board_model.hpp"
 
-#include "model/checks.hpp"
 #include "model/state_space.hpp"
 
 namespace sojourn::model {
 
 BoardModel::BoardModel(const WalkSpec& spec)
     : board_(spec), start_(spec, board_), steps_(spec.steps) {
-  check_steps(steps_);
   add_notes(board_.terrain().notes());
   add_notes(start_.notes());
 }

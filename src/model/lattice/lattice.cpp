@@ -33,6 +33,9 @@ Lattice::Lattice(const WalkSpec& spec)
   if (spec.kill_formula)
     kill_rule_.emplace(*spec.kill_formula, CellRule::Role::chance, "kill", axes());
   for (const WeightedMove& move : moves_) add_delta(move.delta);
+  if (has_formulas() || has_memory_) check_steps(steps());
+  for (std::size_t axis = 0; axis < axes(); ++axis)
+    check_leap_steps(steps(), stride()[axis].magnitude());
   roundings_ = static_cast<double>(moves_.size() + 2 * spec.weight_formulas.size()) + 8;
   homogeneous_ = !has_formulas() && !start().is_weighted();
   for (std::size_t axis = 0; axis < axes(); ++axis)

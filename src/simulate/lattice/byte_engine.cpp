@@ -2,7 +2,6 @@
 #include <span>
 
 #include "core/kernel_access.hpp"
-
 #include "simulate/lattice/boundary_distances.hpp"
 #include "simulate/lattice/engines.hpp"
 
