@@ -1,6 +1,7 @@
 #include "exact/lattice/tiling.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace sojourn::exact {
 namespace {
@@ -59,25 +60,32 @@ void Tiling::pass(std::uint64_t step, std::uint64_t depth, const Visit& visit) c
     return rows.low + rows.size() * static_cast<std::int64_t>(chunk) / count;
   };
   const auto last = static_cast<std::uint64_t>(count - 1);
-  // Half a wedge at each end makes as many wedges as chunks, so no thread waits for the others.
-  const bool ring = window_.is_periodic(0) || count > 1;
+  if (count == 1 && !window_.is_periodic(0)) return sweep(levels, {{rows, {}}}, true, visit);
 
-  pool_.for_each(last + 1, [&](std::uint64_t chunk, std::uint64_t end, unsigned) {
-    for (; chunk < end; ++chunk) {
-      const Range drift = ring ? Range{slide, -slide} : Range{};
-      sweep(levels, {{{edge(chunk), edge(chunk + 1) - 1}, drift}}, true, visit);
-    }
-  });
-  pool_.for_each(ring ? last + 1 : 0, [&](std::uint64_t seam, std::uint64_t end, unsigned) {
-    for (; seam < end; ++seam) {
-      const auto wedge = [&](std::uint64_t at) {
-        return Chunk{{edge(at), edge(at) - 1}, {-slide, slide}};
-      };
-      sweep(levels,
-            seam < last ? std::vector{wedge(seam + 1)} : std::vector{wedge(0), wedge(last + 1)},
-            false, visit);
-    }
-  });
+  // A seam's wedge waits for the chunks on both sides and for its own turn, and is filled by the
+  // thread that brings the last of the three. The last seam has half a wedge at each end.
+  std::vector<std::atomic<int>> arrivals(last + 1);
+  const auto arrive_at = [&](std::uint64_t seam) {
+    if (++arrivals[seam] < 3) return;
+    const auto wedge = [&](std::uint64_t at) {
+      return Chunk{{edge(at), edge(at) - 1}, {-slide, slide}};
+    };
+    sweep(levels,
+          seam < last ? std::vector{wedge(seam + 1)} : std::vector{wedge(0), wedge(last + 1)},
+          false, visit);
+  };
+  std::atomic<std::uint64_t> turns = 0;
+  pool_.for_each(
+      static_cast<std::uint64_t>(std::min(threads, count)),
+      [&](std::uint64_t, std::uint64_t, unsigned) {
+        std::uint64_t turn = 0;
+        while ((turn = turns++) <= last) {
+          sweep(levels, {{{edge(turn), edge(turn + 1) - 1}, {slide, -slide}}}, true, visit);
+          arrive_at(turn);
+          arrive_at(turn == 0 ? last : turn - 1);
+        }
+        for (; turn <= 2 * last + 1; turn = turns++) arrive_at(turn - last - 1);
+      });
 }
 
 void Tiling::sweep(const std::vector<Box>& levels, const std::vector<Chunk>& chunks, bool cuts_rows,
