@@ -17,7 +17,8 @@ from slow_paths import slow_paths
 from speed import speed
 from varying import varying
 
-SECTIONS = {section.__name__: section for section in [speed, slow_paths, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare, python]}
+SECTIONS = {section.__name__: section for section in [
+    speed, slow_paths, chains, varying, lifetimes, scaling, long_runs, maps, truth, rare, python]}
 
 
 def processor():

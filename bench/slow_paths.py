@@ -60,8 +60,9 @@ def splitting(bench: Bench, name: str, walk: str, population: int) -> None:
     if earlier := released(bench, f"{command} 200"):
         theirs = time_once(earlier)
         errors = [run.json["relative_standard_error"] for run in (ours, theirs)]
-        if abs(ours.json["log10_survival"] - theirs.json["log10_survival"]) * math.log(10) > 6 * math.hypot(*errors):
-            sys.exit(f"{name}: Sojourn gives {ours.json['log10_survival']}, but {RELEASE} {theirs.json['log10_survival']}")
+        logs = [run.json["log10_survival"] for run in (ours, theirs)]
+        if abs(logs[0] - logs[1]) * math.log(10) > 6 * math.hypot(*errors):
+            sys.exit(f"{name}: Sojourn gives {logs[0]}, but {RELEASE} {logs[1]}")
         ratio = theirs.seconds * errors[1] ** 2 / (ours.seconds * errors[0] ** 2)
     report(f"splitting, {name}; time to a given error", RELEASE, f"{step_time(ours) * 1e9:.1f} ns a step", ratio)
 
@@ -82,8 +83,8 @@ def slow_paths(bench: Bench) -> None:
     splitting(bench, "self-avoiding in the plane, 1,000 steps",
               "--bounds=-inf:inf,-inf:inf --moves nearest --start 0,0 --self-avoiding true --steps 1000", 500)
     rooms = inputs.write_rooms(bench.folder)
-    against_loop(bench, "201x201 map with walls and soft traps", "Boost.Random loop",
-                 bench.sojourn(f"simulate --map {rooms} {LEGEND} --moves nearest --start center --steps 500 --walkers 1.2e7"),
+    on_map = f"simulate --map {rooms} {LEGEND} --moves nearest --start center --steps 500 --walkers 1.2e7"
+    against_loop(bench, "201x201 map with walls and soft traps", "Boost.Random loop", bench.sojourn(on_map),
                  baseline("loops", "map", 600_000, 500, rooms), 600_000)
     if time_once(bench.sojourn(f"exact {KNIGHT}")).json["run"]["kernel"].startswith("avx"):
         against_loop(bench, "25x25 knight with `--kernel avx2`", "`walk.cpp`",
