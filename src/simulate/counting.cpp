@@ -181,10 +181,9 @@ Sampler block_sampler(const model::Model& model, const SimulationOptions& option
                  series.law ? "the law" : "the curve",
                  series.law ? "ask for fewer steps or no law" : "ask for fewer steps or no curve");
 
-  Method method = Method::plain;  // a pilot's streams are none of the methods'
-  for (const Method other : {Method::reference, Method::leap}) {
-    if (series.use == use_of(other)) method = other;
-  }
+  const Method method = series.use == Use::reference ? Method::reference
+                        : series.use == Use::leap    ? Method::leap
+                                                     : Method::plain;
   const auto draw = [engine = method == Method::reference ? reference_engine(model, execution)
                               : method == Method::leap    ? leap_engine(model, execution)
                                                           : make_engine(model, execution),

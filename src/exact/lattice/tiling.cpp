@@ -62,8 +62,10 @@ void Tiling::pass(std::uint64_t step, std::uint64_t depth, const Visit& visit) c
   const auto last = static_cast<std::uint64_t>(count - 1);
   if (count == 1 && !window_.is_periodic(0)) return sweep(levels, {{rows, {}}}, true, visit);
 
-  // A seam's wedge waits for the chunks on both sides and for its own turn, and is filled by the
-  // thread that brings the last of the three. The last seam has half a wedge at each end.
+  // The threads take the chunks in turn, and then the seams between them. A seam's wedge is filled
+  // once both its chunks are done and its turn has come, by the thread that causes the last of
+  // these three arrivals. So no thread waits. The last seam has half a wedge at each end of the
+  // axis.
   std::vector<std::atomic<int>> arrivals(last + 1);
   const auto arrive_at = [&](std::uint64_t seam) {
     if (++arrivals[seam] < 3) return;

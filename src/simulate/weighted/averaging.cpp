@@ -10,14 +10,19 @@
 namespace sojourn::simulate {
 namespace {
 
+/// Whether single walkers' weights are many and even enough for their spread to be trusted.
+bool has_enough_weights(const stats::Moments& values) {
+  return values.effective_size() >= 100 && values.largest_share() <= 0.02;
+}
+
 /// Whether so few values hold the total that a larger one may well be missing.
 bool is_dominated(const stats::Moments& values, const WeightedEstimator& estimator) {
   const auto count = static_cast<double>(values.count());
   if (values.mean().is_zero()) return true;
   if (estimator.series.population > 1)
     return values.relative_variance() > 0.5 || static_cast<double>(values.zeros()) > count / 10;
-  const bool even = values.effective_size() > count / 2 && count < 200;
-  return !even && (values.effective_size() < 100 || values.largest_share() > 0.02);
+  const bool few_but_even = values.effective_size() > count / 2 && count < 200;
+  return !few_but_even && !has_enough_weights(values);
 }
 
 /// Why the spread of these values cannot be trusted; empty if it can.
@@ -37,7 +42,7 @@ std::string doubt(const stats::Moments& values, const WeightedEstimator& estimat
     }
     return count < 8 ? "There are too few replicates for the interval to be trusted." : "";
   }
-  if (values.effective_size() >= 100 && values.largest_share() <= 0.02) return "";
+  if (has_enough_weights(values)) return "";
   if (!is_dominated(values, estimator))
     return "There are too few walkers for the interval to be trusted. Try a few hundred.";
   return fmt::format(
