@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sojourn VERSION 0.2.0 LANGUAGES CXX
+project(sojourn VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Survival probabilities of random walks, exact and by Monte Carlo")
 
 option(SOJOURN_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})

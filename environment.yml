@@ -14,8 +14,7 @@ dependencies:
   - libhwy
   - gmp
   - libpng
-  - libtiff
-  - geotiff
+  - libgdal-core
   - zlib
   - yaml
   - icu

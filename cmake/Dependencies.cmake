@@ -17,8 +17,7 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 # Loaded at run time.
-find_package(TIFF 4.5 REQUIRED)
-find_package(GeoTIFF REQUIRED)
+find_package(GDALRuntime REQUIRED)
 
 # Only the program's plug-in uses MPI, and only its C interface.
 if(SOJOURN_MPI)

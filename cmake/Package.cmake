@@ -11,6 +11,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_PROJECT_CONFIG_FILE "${PROJECT_SOURCE_DIR}/cmake/PackageDepends.cmake")
 set(CPACK_SOJOURN_PROGRAM "${PROJECT_BINARY_DIR}/sojourn")
+set(CPACK_SOJOURN_GDAL "${GDAL_RUNTIME}")
 # The library is static, so programs that use it link these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libtbb-dev, libfmt-dev, libhwy-dev, libgmp-dev, libpng-dev, \
 zlib1g-dev, libicu-dev, libyaml-dev, libsuitesparse-dev, libtomlplusplus-dev, openmpi-bin")

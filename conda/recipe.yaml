@@ -1,7 +1,7 @@
 # The conda package, with the module and the program:
 #   rattler-build build --recipe conda --channel conda-forge
 context:
-  version: 0.2.0
+  version: 0.3.0
 
 package:
   name: sojourn
@@ -32,8 +32,7 @@ requirements:
     - libhwy
     - gmp
     - libpng
-    - libtiff
-    - geotiff
+    - libgdal-core
     - zlib
     - yaml
     - icu

@@ -11,8 +11,7 @@ build_needs=(
   "libhwy-dev|Highway|<hwy/highway.h>"
   "libgmp-dev|GMP with its C++ interface|<gmpxx.h>"
   "libpng-dev|libpng|<png.h>"
-  "libtiff-dev|libtiff 4.5 or later|<tiffio.h>"
-  "libgeotiff-dev|libgeotiff|<geotiff/geotiffio.h> <libgeotiff/geotiffio.h> <geotiffio.h>"
+  "libgdal-dev|GDAL 3|<gdal/gdal.h> <gdal.h>"
   "libicu-dev|ICU|<unicode/ucsdet.h>"
   "libsuitesparse-dev|AMD, from SuiteSparse|<suitesparse/amd.h> <amd.h>"
   "zlib1g-dev|zlib|<zlib.h>"
@@ -22,7 +21,7 @@ build_needs=(
   "nlohmann-json3-dev|nlohmann-json|<nlohmann/json.hpp>"
 )
 mpi_needs=("libopenmpi-dev|MPI|mpicxx" "openmpi-bin|an MPI launcher|mpirun")
-test_needs=("catch2|Catch2|<catch2/catch.hpp> <catch2/catch_all.hpp>")
+test_needs=("catch2|Catch2|<catch2/catch.hpp> <catch2/catch_all.hpp>" "gdal-bin|GDAL's programs|gdal_translate")
 
 # The Python that the module is built for: the one that Debian's packages serve, unless another is named.
 python=${SOJOURN_PYTHON:-$(command -v apt-get >/dev/null && echo /usr/bin/python3 || echo python3)}

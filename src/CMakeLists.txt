@@ -1,16 +1,16 @@
 # exact and simulate never use each other: an estimator that sees the truth cannot be checked by it.
 sojourn_module(core LIBRARIES TBB::tbb hwy::hwy GMP::gmpxx ICU::uc)
-sojourn_module(model USES core LIBRARIES GMP::gmpxx)
+sojourn_module(model USES core LIBRARIES GMP::gmpxx ICU::uc Boost::headers)
 sojourn_module(stats USES core LIBRARIES Boost::headers)
 sojourn_module(input PUBLIC_FOLDER io USES core model
   LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ICU::i18n ICU::uc
-    Boost::headers GeoTIFF::headers ZLIB::ZLIB YAML::yaml)
+    Boost::headers GDAL::headers ZLIB::ZLIB YAML::yaml)
 sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
 sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy GMP::gmpxx Boost::headers)
 sojourn_module(records USES core model stats input exact simulate)
 sojourn_module(study USES core model stats input exact simulate records)
 sojourn_module(output USES core model stats input exact simulate records study
-  LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json GeoTIFF::headers)
+  LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json GDAL::headers)
 sojourn_module(report USES core model stats records study LIBRARIES PNG::PNG Boost::headers)
 sojourn_module(runner PUBLIC_FOLDER workflow
   USES core model stats input exact simulate records study output report
@@ -24,8 +24,8 @@ file(RELATIVE_PATH plugin_from_program
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/sojourn")
 set_source_files_properties(cli/launcher.cpp PROPERTIES
   COMPILE_DEFINITIONS SOJOURN_PLUGIN_FOLDER="${plugin_from_program}")
-set_source_files_properties(input/maps/geotiff_library.cpp PROPERTIES
-  COMPILE_DEFINITIONS SOJOURN_GEOTIFF_LIBRARY="${GeoTIFF_RUNTIME}")
+set_source_files_properties(input/maps/gdal.cpp PROPERTIES
+  COMPILE_DEFINITIONS SOJOURN_GDAL_LIBRARY="${GDAL_RUNTIME}")
 target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSION}")
 # The kernels hold vectors in structs and arrays, which scalable vector types do not allow.
 set(left_out "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")

@@ -14,8 +14,7 @@ target_compile_definitions(sojourn_tests PRIVATE
   SOJOURN_FAILING_WRITE="$<TARGET_FILE:failing_write>"
   SOJOURN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(sojourn_tests PRIVATE
-  sojourn fmt::fmt Boost::headers nlohmann_json::nlohmann_json PNG::PNG
-  TIFF::TIFF GeoTIFF::headers "${GeoTIFF_LIBRARY}")
+  sojourn fmt::fmt Boost::headers nlohmann_json::nlohmann_json PNG::PNG)
 # The time goes into the library, so optimising the tests would only slow the build.
 target_compile_options(sojourn_tests PRIVATE -O0)
 

@@ -18,6 +18,13 @@ def as_array(value: Any, key: str) -> NDArray[Any]:
     """What is missing is masked, NaN or None."""
     if hasattr(value, "toarray"):  # SciPy's sparse formats
         value = value.toarray()
+    if attributes := getattr(value, "attrs", None):  # xarray and HDF, where they have not applied these
+        marks = [attributes[name] for name in ("_FillValue", "missing_value", "nodata") if name in attributes]
+        scale, offset = attributes.get("scale_factor", 1), attributes.get("add_offset", 0)
+        if marks or (scale, offset) != (1, 0):
+            stored = np.asarray(value)
+            scaled = stored if (scale, offset) == (1, 0) else stored * float(scale) + offset
+            return np.ma.masked_array(scaled, np.isin(stored, marks))
     if hasattr(value, "isna") and np.asarray(value).dtype == object:  # pandas
         return np.ma.masked_array(np.asarray(value), np.asarray(value.isna()))
     try:

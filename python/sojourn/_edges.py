@@ -3,9 +3,12 @@
 Each reader gives Edges, or else lists for the config, which alone can hold fractions and formulas.
 """
 
+import csv
+import io
 import numbers
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -13,30 +16,43 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_array, as_floats, is_index_tuple, needs_fractions, require_plane
-from ._errors import InputError, LimitError, note
+from ._errors import InputError, LimitError
 from ._toml import require_unicode
 
-# The headings that the reader of edge lists knows.
-FROM_NAMES = "from source src origin fromstate fromnode fromnodeid sourcenode node1 state1 current".split()
-TO_NAMES = "to target dst dest destination tostate tonode tonodeid targetnode node2 state2 next nextstate".split()
-WEIGHT_NAMES = "weight weights w probability prob p chance count counts rate freq frequency value".split()
+WEIGHTS = 2
+"""The library's number for values = "weights"."""
+
+SQUARE = (
+    "edges: the rows of this square table may be edges or those of a matrix; "
+    "give it as matrix, or give the edges as a list of tuples"
+)
 
 
-SQUARE = "edges: each row of this square table is taken as one edge, not as a row of a matrix"
+@dataclass(frozen=True)
+class Layout:
+    """The keywords that say how to read a frame or a graph."""
+
+    weight_column: str | None = None
+    has_values: bool = False
+    has_direction: bool = False
 
 
 class Edges:
     """A copy of three columns, held by the library."""
 
-    def __init__(self, states: int, names: Sequence[str], sources: Any, targets: Any, weights: Any) -> None:
-        ends = (np.ascontiguousarray(end, np.uint32) for end in (sources, targets))
+    def __init__(
+        self, states: int, names: Sequence[str], sources: Any, targets: Any, weights: Any, values: int = WEIGHTS
+    ) -> None:
+        sources, targets = (np.ascontiguousarray(end, np.uint32) for end in (sources, targets))
         self.has_tuples = any(name.startswith("(") for name in names)
-        self.core = _core.Edges(states, list(names), next(ends), next(ends), np.ascontiguousarray(weights, np.float64))
+        self.core = _core.Edges(
+            states, list(names), sources, targets, np.ascontiguousarray(weights, np.float64), values
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        states, names, sources, targets, weights = self.core.parts()
+        states, names, sources, targets, weights, values = self.core.parts()
         ends = (np.frombuffer(end, np.uint32) for end in (sources, targets))
-        return Edges, (states, names, *ends, np.frombuffer(weights))
+        return Edges, (states, names, *ends, np.frombuffer(weights), values)
 
 
 def state_name(state: Any, key: str) -> str:
@@ -88,12 +104,16 @@ def read_matrix(matrix: Any) -> Edges | list[Any]:
         raise InputError("matrix: this is a graph; give it as edges")
     names: list[str] = []
     if is_frame(matrix):
-        require_square(matrix.shape, "matrix")
         names, columns = ([state_name(state, "matrix") for state in axis] for axis in (matrix.index, matrix.columns))
-        position = {name: number for number, name in enumerate(columns)}
-        if sorted(names) != sorted(columns):
+        names, columns = ([canonical_name(name) for name in axis] for axis in (names, columns))
+        if len(set(columns)) < len(columns) or len(set(names)) < len(names):
+            raise InputError("matrix: the frame's index or its columns name a state twice")
+        if set(names).isdisjoint(columns):
             raise InputError("matrix: the frame's index and its columns must name the same states")
-        matrix = matrix.iloc[:, [position[name] for name in names]]
+        # As in a file, a state without a row cannot be left, and one without a column cannot be entered.
+        matrix = matrix.set_axis(names, axis=0).set_axis(columns, axis=1)
+        names = list(dict.fromkeys(names + columns))
+        matrix = matrix.reindex(index=names, columns=names, fill_value=0)
         if names == [str(number) for number in range(len(names))]:
             names = []
     array = as_array(matrix, "matrix")
@@ -105,11 +125,15 @@ def read_matrix(matrix: Any) -> Edges | list[Any]:
     return Edges(len(chances), names, sources, targets, chances[sources, targets])
 
 
-def from_columns(sources: Any, targets: Any, weights: Any, more_states: Iterable[Any] = ()) -> Edges | list[Any]:
+def from_columns(
+    sources: Any, targets: Any, weights: Any, more_states: Iterable[Any] = (), values: int = WEIGHTS
+) -> Edges | list[Any]:
     weights = np.ones(len(sources)) if weights is None else as_array(weights, "edges")
     if weights.ndim != 1:
         raise InputError("edges: each weight must be one number")
     if needs_fractions(weights):
+        if values != WEIGHTS:
+            raise InputError('edges: with fractions, say what they are: values="chances", "percent" or "weights"')
         rows = [*zip(sources, targets, weights, strict=True), *((state, state, 0) for state in more_states)]
         return [[state_name(source, "edges"), state_name(target, "edges"), weight] for source, target, weight in rows]
     if isinstance(sources, np.ndarray) and sources.dtype == targets.dtype and sources.dtype.kind in "iuf":
@@ -125,7 +149,7 @@ def from_columns(sources: Any, targets: Any, weights: Any, more_states: Iterable
             raise InputError("edges: expected each state as a number, text or a tuple") from None
         states = list(numbered)
     names = [state_name(state, "edges") for state in states]
-    return Edges(len(names), names, ends[: len(sources)], ends[len(sources) :], as_floats(weights, "edges"))
+    return Edges(len(names), names, ends[: len(sources)], ends[len(sources) :], as_floats(weights, "edges"), values)
 
 
 def column(items: Iterable[Any]) -> Any:
@@ -140,46 +164,65 @@ def node_names(graph: Any) -> list[str]:
     return names
 
 
-def from_graph(graph: Any) -> Edges | list[Any]:
+def find_columns(rows: Iterable[Iterable[Any]], layout: Layout) -> tuple[int, int, int | None, int | None, int]:
+    """By the library's rules for a file with this header and these first rows."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(
+        [str(item).replace("\n", " ") for item in row] for row in rows
+    )
+    try:
+        *columns, values = _core.edge_columns(
+            require_unicode("sep=,\n" + text.getvalue(), "edges"), layout.weight_column, layout.has_values
+        )
+    except InputError as error:  # a frame has no lines
+        raise InputError(re.sub(r"^edges:\d+", "edges", str(error))) from None
+    return (*columns, WEIGHTS if layout.has_values else values)  # type: ignore[return-value]
+
+
+def from_graph(graph: Any, layout: Layout) -> Edges | list[Any]:
     edges = list(graph.edges(data=True))
-    unweighted = sum("weight" not in data for _, _, data in edges)
-    others = sorted({str(name) for _, _, data in edges for name in data} - {"weight"})
-    if unweighted > 0 and (others or unweighted < len(edges)):
-        unused = f"; {', '.join(others)} is not read" if others else ""
-        note(f"edges: {unweighted:,} of {len(edges):,} edges have no attribute weight, and count as 1{unused}")
+    examples = {name: value for _, _, data in edges for name, value in data.items()}
+    if "weight" in examples and layout.weight_column is None:  # NetworkX's own name for them
+        examples = {"weight": 1}
+    _, _, place, _, values = find_columns([["from", "to", *examples], ["a", "b", *examples.values()]], layout)
     if not graph.is_directed():
         edges += [(target, source, data) for source, target, data in edges if source != target]
-    weights = column(data.get("weight", 1) for _, _, data in edges)
-    return from_columns([edge[0] for edge in edges], [edge[1] for edge in edges], weights, graph.nodes)
+    weights = None
+    if place is not None:
+        name = list(examples)[place - 2]
+        # To NetworkX, an edge without a weight has 1.
+        if name != "weight" and any(name not in data for _, _, data in edges):
+            raise InputError(f'edges: some edges have no attribute {name}; add it, or say weight_column="none"')
+        weights = column(data.get(name, 1) for _, _, data in edges)
+    return from_columns([edge[0] for edge in edges], [edge[1] for edge in edges], weights, graph.nodes, values)
 
 
-def from_frame(frame: Any) -> Edges | list[Any]:
-    headings = [str(name) for name in frame.columns]
-    names = [re.sub(r"[ _.#]", "", heading.lower()) for heading in headings]
-    source, target, weight = (
-        next((number for number, name in enumerate(names) if name in known), None)
-        for known in (FROM_NAMES, TO_NAMES, WEIGHT_NAMES)
-    )
-    rest = [number for number in range(len(names)) if number not in (source, target, weight)]
-    is_numbered = names == [str(number) for number in range(len(names))]
-    if source is None and target is None and len(names) <= 3 and len(rest) >= 2:
-        source, target, *rest = rest
-        if not is_numbered:
-            note(f"edges: the columns {headings[source]} and {headings[target]} are taken as from and to")
-        elif frame.shape[0] == frame.shape[1] and all(kind.kind in "biuf" for kind in frame.dtypes):
-            note(SQUARE)
-    if source is None or target is None or (weight is None and len(rest) > 1):
-        raise InputError(f"edges: expected the columns from, to and perhaps weight, but found {', '.join(headings)}")
-    if weight is None and rest and rest[0] > max(source, target):
-        weight = rest.pop()
-        if not is_numbered:
-            note(f"edges: the column {headings[weight]} is taken as the weights")
-    if rest:
-        note(f"edges: these columns are left out: {', '.join(headings[number] for number in rest)}")
-    ends = [frame.iloc[:, number] for number in (source, target)]
-    if any(end.isna().any() for end in ends):
+def from_frame(frame: Any, layout: Layout) -> Edges | list[Any]:
+    if frame.shape[0] == 0 or frame.shape[1] < 2:
+        raise InputError(f"edges: expected the columns from, to and perhaps weight, but the shape is {frame.shape}")
+    if frame.shape[0] == frame.shape[1] and all(kind.kind in "biuf" for kind in frame.dtypes):
+        if list(map(str, frame.index)) == list(map(str, frame.columns)):
+            raise InputError(SQUARE)
+    first_rows = frame.head(1000).itertuples(index=False)
+    source, target, weight, direction, values = find_columns([frame.columns, *first_rows], layout)
+    if direction is not None and not layout.has_direction:
+        words = frame.iloc[:, direction].astype(str).str.lower()
+        leads_back = words.isin(["undirected", "mutual", "false", "0"])
+        if not (leads_back | words.isin(["directed", "true", "1"])).all():
+            raise InputError("edges: an edge is neither directed nor undirected; mend it, or say directed=True or False")
+        back = np.flatnonzero(leads_back & (frame.iloc[:, source] != frame.iloc[:, target]))
+    else:
+        back = np.zeros(0, int)
+    if any(frame.iloc[:, end].isna().any() for end in (source, target)):
         raise InputError("edges: a state's name is missing")
-    return from_columns(ends[0].to_numpy(), ends[1].to_numpy(), None if weight is None else frame.iloc[:, weight])
+    sources, targets = (frame.iloc[:, end].to_numpy() for end in (source, target))
+    weights = None if weight is None else frame.iloc[np.r_[: len(frame), back], weight]
+    return from_columns(
+        np.concatenate([sources, targets[back]]) if len(back) else sources,
+        np.concatenate([targets, sources[back]]) if len(back) else targets,
+        weights,
+        values=values,
+    )
 
 
 def from_array(array: Any) -> Edges | list[Any]:
@@ -191,17 +234,17 @@ def from_array(array: Any) -> Edges | list[Any]:
             "chances as matrix, and one of relative weights as scipy.sparse.coo_array(array)"
         )
     if array.shape[0] == array.shape[1]:
-        note(SQUARE)
+        raise InputError(SQUARE)
     return from_columns(array[:, 0], array[:, 1], array[:, 2] if array.shape[1] == 3 else None)
 
 
-def read_edges(edges: Any) -> Edges | list[Any]:
+def read_edges(edges: Any, layout: Layout) -> Edges | list[Any]:
     if hasattr(edges, "tocoo"):
         return from_sparse(edges, "edges")
     if is_graph(edges):
-        return from_graph(edges)
+        return from_graph(edges, layout)
     if is_frame(edges):
-        return from_frame(edges)
+        return from_frame(edges, layout)
     if isinstance(edges, np.ndarray):
         return from_array(edges if np.ma.is_masked(edges) else np.asarray(edges))
     if type(edges).__module__.startswith("networkx"):

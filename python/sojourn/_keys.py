@@ -53,6 +53,13 @@ class ChainKeys(SharedKeys, KillKey, total=False):
     remainder: str
     labels: Path
     exits: Mapping[Any, Any]
+    values: Literal["chances", "percent", "weights"]
+    from_: Literal["rows", "columns"]
+    diagonal: Literal["given", "rest"]
+    weight_column: str | int
+    count_from: Literal[0, 1]
+    first_return: bool
+    distinct_names: bool
 
 
 class LandscapeKeys(SharedKeys, total=False):
@@ -60,6 +67,7 @@ class LandscapeKeys(SharedKeys, total=False):
     mortality: Data
     fidelity: Data
     directions: Literal[4, 8]
+    distances: Literal["cells", "plane", "degrees"]
     targets: Mapping[str, Data]
 
 

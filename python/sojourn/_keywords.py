@@ -10,13 +10,22 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Raster, as_array, as_floats, is_index_tuple, needs_fractions, require_plane
-from ._edges import Edges, is_graph, node_names, read_edges, read_matrix, state_name
-from ._errors import InputError, note
+from ._edges import Edges, Layout, is_frame, is_graph, node_names, read_edges, read_matrix, state_name
+from ._errors import InputError
 from ._toml import literal
 
 
 def is_scalar(value: Any) -> bool:
     return isinstance(value, str | os.PathLike | numbers.Number) or getattr(value, "ndim", None) == 0
+
+
+def python_key(key: str) -> str:
+    """Python keeps the word `from` for itself."""
+    return "from" if key == "from_" else key
+
+
+def is_mark(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and value in (0, 1)
 
 
 def is_series(value: Any) -> bool:
@@ -38,10 +47,14 @@ class Translator:
     kind: str
     known: States = States()
     arrays: dict[str, Raster | Edges] = field(default_factory=dict)
+    layout: Layout = Layout()
 
     def values(self, keywords: Mapping[str, Any], scope: str = "") -> dict[str, Any]:
         """`scope` sets the names of these arrays apart from others. None counts as not given."""
-        given = {key: value for key, value in keywords.items() if value is not None}
+        given = {python_key(key): value for key, value in keywords.items() if value is not None}
+        if is_frame(given.get("edges")) or is_graph(given.get("edges")):
+            column = given.pop("weight_column", None)  # the library gets only that one
+            self.layout = Layout(None if column is None else str(column), "values" in given, "directed" in given)
         if is_graph(graph := given.get("edges")) and not given["edges"].is_directed():
             given.pop("directed", None)  # its edges lead both ways already
         # The edges tell how to read the states in other keys.
@@ -56,7 +69,7 @@ class Translator:
         """The key of a parameter n is parameters.n."""
         found = {}
         is_plain = all(type(value) in (int, float, str, bool) for value in keywords.values())
-        needs_reading = not is_plain or not keywords.keys().isdisjoint(("size", "start", "edges", "matrix", "exits"))
+        needs_reading = not is_plain or not keywords.keys().isdisjoint(("size", "start", "edges", "matrix", "exits", "from_"))
         for key, value in (self.values(keywords) if needs_reading else keywords).items():
             if key not in ("parameters", "set"):
                 found[key] = literal(value, key)
@@ -70,7 +83,7 @@ class Translator:
         if not isinstance(lists, Mapping):
             raise InputError(f"sweep: expected a dict such as {{'steps': [10, 30]}}, but found {lists!r:.60}")
         found: dict[str, Any] = {}
-        for key, values in lists.items():
+        for key, values in ((python_key(key), values) for key, values in lists.items()):
             if key == "parameters" and isinstance(values, Mapping):
                 found.setdefault(key, {}).update(values)
             elif key.startswith("parameters."):
@@ -96,7 +109,7 @@ class Translator:
             return value
         match key:
             case "edges" | "matrix":
-                edges = read_edges(value) if key == "edges" else read_matrix(value)
+                edges = read_edges(value, self.layout) if key == "edges" else read_matrix(value)
                 listed = (str(state) for row in edges for state in row) if isinstance(edges, list) else ()
                 self.known = States(getattr(edges, "has_tuples", False) or any(state[:1] == "(" for state in listed))
                 return self.keep(edges, name) if isinstance(edges, Edges) else edges
@@ -158,9 +171,10 @@ class Translator:
             return state_name(value, key)
         if getattr(value, "dtype", None) == np.bool_:
             raise InputError(f"{key}: expected states, but found a mask; np.flatnonzero() gives its numbers")
+        value = value if isinstance(value, set | frozenset) else list(value)
+        if key == "exits" and isinstance(value, list) and value and all(map(is_mark, value)):
+            return [int(state) for state in value]  # the library refuses them if they may be a mask
         names = [state_name(state, key) for state in value]
-        if key == "exits" and len(set(names)) < len(names):
-            note("exits: a state is listed twice; the list holds states, and not a mark for each state")
         return sorted(names) if key == "exits" and isinstance(value, set | frozenset) else names
 
     def chain_start(self, start: Any) -> Any:

@@ -204,7 +204,8 @@ class Chain(Model):
     `matrix` holds the chances of leaving each row's state: an array, a SciPy sparse matrix or a labelled
     DataFrame. `edges` holds relative weights: (from, to[, weight]) rows, a DataFrame of them, a sparse
     matrix or a NetworkX graph. `exits` maps names to lists of states. The others are `start`, `steps`,
-    `remainder`, `directed`, `labels` and `kill`.
+    `values`, `from_` (the key `from`), `diagonal`, `remainder`, `weight_column`, `count_from`, `directed`,
+    `first_return`, `distinct_names`, `labels` and `kill`.
 
     >>> game = Chain(edges=[("a", "b", 2), ("a", "c"), ("b", "a"), ("b", "d")], start="a",
     ...              exits={"won": ["c"], "lost": ["d"]})
@@ -238,7 +239,7 @@ class Landscape(Model):
 
     `resistance`, `mortality` and `fidelity` are arrays, files or numbers, with NaN or a mask where there is
     no data. `mortality` may map names to those. `targets` maps names to lists of cells or to arrays that
-    are not 0 on them. The others are `start`, `steps` and `directions`.
+    are not 0 on them. The others are `start`, `steps`, `directions` and `distances`.
 
     >>> field = Landscape(resistance=np.ones((3, 4)), mortality=0.1, start=(0, 0))
     >>> round(sojourn.lifetime(field).mean_lifetime, 9)

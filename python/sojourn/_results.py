@@ -250,7 +250,9 @@ class Lifetime(ResultByPlace):
             answer = self._answer if self._answer is not None and "hazard" in self._fields else self._solve("decay")
             table = _core.lifetime_table(answer, name)
             if table.size == 0:
-                raise AttributeError("there is no quasi_stationary: walkers live for ever, or none lives long")
+                raise AttributeError(
+                    "there is no quasi_stationary: walkers live for ever, none lives long, or its error has no bound"
+                )
             return table
         return _core.lifetime_table(self._with_maps, name)
 

@@ -37,6 +37,10 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   sub->add_option(command.operand.flag, arguments.files, command.operand.help)->type_name("");
   const auto add = [&](const Option& option, const std::string& group) {
     const auto keep = [&arguments, flag = option.flag](const std::string& text) {
+      if (text.starts_with("--") && text.size() > 2)
+        throw InputError(fmt::format(
+            "{} needs a value, but {} follows it; for a file of that name, write ./ before it",
+            flag, quote(text)));
       arguments.options[flag] = unshielded(text);
     };
     CLI::Option* added = option.value.empty()

@@ -83,12 +83,13 @@ Status carry_out(runner::Mode mode, const Arguments& arguments) {
     if (!std::holds_alternative<runner::ShardRecord>(found)) present(context, {}, found);
   };
   input::Config& config = context.config();
-  arguments.interrupts.be_patient();
+  request.before_storing = [&] { arguments.interrupts.be_patient(); };
   runner::Results results = runner::run_into(request, config, context.execution());
   const bool is_partial = runner::is_partial(results);
   const Status status = present(context, request.folder, std::move(results));
   if (!is_partial) return status;
-  context.warn("The work so far is stored; the same command resumes it.");
+  context.warn(fmt::format("The work so far is stored; the same command{} resumes it.",
+                           request.fresh ? " without --fresh" : ""));
   throw Cancelled();
 }
 

@@ -14,12 +14,15 @@ Result audit(const Config& config, const std::variant<LifetimesInFile, Lifetimes
   Call call(config, output, execution);
   const Walk walk = call.config().walk();
   call.check_horizon(walk);
+  if (model_of(walk).ended_at_start() != Rational())
+    throw InputError(
+        "an audit takes lifetimes from 1, but some walkers end at step 0; start off the exits");
   const auto* file = std::get_if<LifetimesInFile>(&data);
   const auto read = [&](const input::LifetimeSink& sink) {
     if (const auto* arrays = std::get_if<LifetimesInMemory>(&data))
       return input::read_lifetimes(arrays->lifetimes, arrays->counts, walk.steps(), sink);
     input::read_lifetimes({file->path, file->column, walk.steps(), file->counts,
-                           call.config().csv_layout().decimal, call.notify()},
+                           call.config().csv_layout(), call.notify()},
                           sink);
   };
   const auto folder = call.open_folder(file != nullptr ? file->path : "");
@@ -33,7 +36,7 @@ Result audit(const Config& config, const std::variant<LifetimesInFile, Lifetimes
   const auto found = std::make_shared<study::Audit>(
       study::audit(walk, read, runner::read_false_alarm_rate(call.config().settings()), execution));
   found->data_name = file != nullptr ? file->path.filename().string() : "the array";
-  found->provenance = call.config().provenance();
+  found->provenance = call.config().record().provenance;
   std::vector<std::string>& flags = found->provenance.flags;
   flags.push_back("--lifetimes=" + found->data_name);
   if (file != nullptr && file->column) flags.push_back("--column=" + *file->column);

@@ -1,5 +1,6 @@
 #include "commands/call.hpp"
 #include "core/progress.hpp"
+#include "model/model.hpp"
 #include "output/file_set.hpp"
 #include "output/json.hpp"
 #include "output/law_tables.hpp"
@@ -73,10 +74,13 @@ Result exact(const Config& config, const ExactFlags& flags, const Output& output
           walk, walk.steps() <= most_rows ? CurveDetail::every_step : CurveDetail::thinned,
           pass(1));
     if (!folder) return;
-    output::write_file_set(*folder, "exact", [&](const std::filesystem::path& drafts) {
-      output::write_exact_tables({drafts, walk, output.rasters, call.notify()}, *found->law,
-                                 part_of(execution, 0.5, 1));
-    });
+    output::write_file_set(
+        *folder, "exact",
+        [&](const std::filesystem::path& drafts) {
+          output::write_exact_tables({drafts, walk, output.rasters, call.notify()}, *found->law,
+                                     part_of(execution, 0.5, 1));
+        },
+        output::Earlier::remove, model_of(walk).named_fingerprint());
   };
   return call.finish(find_tables, [&] {
     if (!flags.law) found->law.reset();

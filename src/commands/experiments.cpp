@@ -18,7 +18,7 @@ namespace sojourn::command {
 namespace {
 
 Result::Point point_of(const records::PointRecord& point) {
-  return {"", point.has_estimate() ? std::optional(point.estimate) : std::nullopt, point.exact};
+  return {"", point.has_answer() ? std::optional(point.estimate) : std::nullopt, point.exact};
 }
 
 Result::Point point_of(const study::ValidatedPoint& point) { return {"", {}, point.truth}; }

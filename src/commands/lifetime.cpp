@@ -2,6 +2,7 @@
 
 #include "commands/call.hpp"
 #include "core/text.hpp"
+#include "model/model.hpp"
 #include "output/file_set.hpp"
 #include "output/json.hpp"
 #include "output/law_tables.hpp"
@@ -60,7 +61,11 @@ Result lifetime(const Config& config, const LifetimeFlags& flags, const Output& 
   });
   return call.finish(
       [&] {
-        if (folder) output::write_file_set(*folder, "lifetime", write);
+        if (!folder) return;
+        const Walk timeless =
+            walk.steps() == 0 ? walk : call.config().walk(input::Horizon::ignored);
+        output::write_file_set(*folder, "lifetime", write, output::Earlier::remove,
+                               model_of(timeless).named_fingerprint());
       },
       [&] { return Result(result); });
 }

@@ -12,7 +12,7 @@ Result show(const Config& config, const Output& output, const Execution& executi
   Call call(config, output, execution);
   const Walk walk = call.config().walk(input::Horizon::optional);
   const auto summary = std::make_shared<const records::WalkSummary>(records::summarise(walk, {}));
-  const std::string& title = call.config().provenance().title;
+  const std::string& title = call.config().title();
   return make_result({
       .write_json = [summary](std::ostream& out) { output::write_json(out, *summary); },
       .write_text =

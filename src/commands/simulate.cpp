@@ -36,7 +36,7 @@ Result simulate(const Config& config, const SimulateFlags& flags, const Output& 
   if (found->exit && (flags.law || flags.curve)) {
     call.note("--curve and --law are for survival, not for one exit.");
   } else if (flags.law && !found->law) {
-    call.note("--law is only for plain sampling.");
+    call.note("--law is only for plain sampling, from a start where no walker has ended.");
   }
   return make_result({
       .write_json = [=](std::ostream& out) { output::write_json(out, *found, machine); },

@@ -4,19 +4,25 @@
 
 #include <sys/mman.h>
 
+#include <memory>
+
 #include "core/table.hpp"
 
 namespace sojourn {
 
+/// For memory that has not been touched yet. It is only a hint.
+inline void advise_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t page = 4096;
+  if (bytes >= std::size_t{1} << 21U && std::align(page, 1, memory, bytes) != nullptr)
+    madvise(memory, bytes, MADV_HUGEPAGE);
+}
+
 template <typename T>
 struct HugePageAllocator : TableAllocator<T> {
   using TableAllocator<T>::TableAllocator;
-
   T* allocate(std::size_t count) {
     T* memory = TableAllocator<T>::allocate(count);
-    constexpr std::size_t huge_page = std::size_t{1} << 21U;
-    if (count * sizeof(T) >= huge_page)
-      madvise(memory, count * sizeof(T), MADV_HUGEPAGE);  // only a hint
+    advise_huge_pages(memory, count * sizeof(T));
     return memory;
   }
 };

@@ -7,9 +7,7 @@
 #include <array>
 
 namespace sojourn {
-namespace {
 
-/// Insertions, deletions, replacements and swaps of neighbours.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::vector<std::size_t>> cost(from.size() + 1,
                                              std::vector<std::size_t>(to.size() + 1));
@@ -28,8 +26,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   }
   return cost.back().back();
 }
-
-}  // namespace
 
 std::string lower(std::string_view text) {
   std::string result(text);
@@ -77,7 +73,8 @@ std::string printable(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text[0]);
     const bool control =
         lead < 0x20 || lead == 0x7F ||
-        (length == 2 && lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0);
+        (length == 2 && lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0) ||
+        text.starts_with("\xEF\xBF\xBE") || text.starts_with("\xEF\xBF\xBF");  // not in XML
     if (length == 0 || control) {
       result += fmt::format("\\x{:02x}", lead);
       text.remove_prefix(1);

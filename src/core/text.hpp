@@ -31,7 +31,8 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 /// The length in bytes of the UTF-8 character that starts the text; 0 if it is not valid.
 std::size_t utf8_length(std::string_view text);
 
-/// A user's text with control characters and broken UTF-8 spelled out, safe for a terminal.
+/// A user's text with control characters and broken UTF-8 spelled out, safe for a terminal and
+/// for XML.
 std::string printable(std::string_view text);
 /// printable(), cut to about `length` bytes.
 std::string abridge(std::string_view text, std::size_t length = 60);
@@ -44,6 +45,9 @@ std::string with_commas(std::uint64_t count);
 std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural = {});
 /// "1.5 GiB"
 std::string format_bytes(double bytes);
+
+/// Insertions, deletions, replacements and swaps of neighbours.
+std::size_t edit_distance(std::string_view from, std::string_view to);
 
 /// `Did you mean "x"? Allowed: x, y, z`, the guess only if one is close.
 std::string suggest(std::string_view typed, std::span<const std::string> known);

@@ -59,8 +59,10 @@ CellTable tabulate_visits(const model::Model& model, CellList& cells, std::vecto
   double terms = 0;
   model::Transitions<ExtFloat> ends;
   for (std::size_t index = 0; index < deaths.size(); ++index) {
-    if (departures[index].is_zero()) continue;
     const model::Point cell = cells[index];
+    // Those who start on an exit die there without a visit.
+    if (model.has_ended(cell)) deaths[index] += std::exchange(visits[index], {});
+    if (departures[index].is_zero() || model.has_ended(cell)) continue;
     model.deaths(cell, ends);
     terms += static_cast<double>(ends.size());
     for (const model::Transition<ExtFloat>& end : ends) {

@@ -22,6 +22,12 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
   for (model::State state = 0; state < states.starts(); ++state)
     now[state] = states.start_chance(state);
   Rational sum;
+  for (model::State state = 0; model.steps() == 0 && state < states.starts(); ++state) {
+    if (!model.has_ended(states.point(state))) continue;
+    model::Transitions<Rational> exit;
+    model.transitions(states.point(state), exit);
+    if (goal.includes(exit.front().exit)) sum = sum + now[state];
+  }
   const auto steps = static_cast<double>(model.steps());
   Progress progress(execution, steps * steps / 2);
   for (std::uint64_t step = 0; step < model.steps();
@@ -48,7 +54,9 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
 ExactResult exit_chance(const Walk& walk, const ExactOptions& options, const Execution& execution) {
   const model::Model& model = stepped_model_of(walk);
   const model::Goal goal(model, options.exit);
-  ExactResult result{.steps = goal.has_horizon() ? model.steps() : 0, .exit = options.exit};
+  ExactResult result{.steps = goal.has_horizon() ? model.steps() : 0,
+                     .exit = options.exit,
+                     .first_return = model.is_first_return()};
   if (options.rational && !goal.has_horizon())
     throw InputError(
         "an exit's chance has a fraction only within a horizon; give steps, or leave out "

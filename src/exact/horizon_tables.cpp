@@ -17,6 +17,7 @@ CellValues solve(const model::Model& model, Direction direction, const Execution
   require_no_memory(model, "a value for each cell");
   CellCollector cells(model);
   const auto add = [&](const model::Point& cell, ExtFloat value) {
+    if (model.has_ended(cell)) value = {};
     if (backward || !value.is_zero()) cells.add(cell, value);
   };
 

@@ -6,6 +6,7 @@
 #include "core/resources.hpp"
 #include "exact/method.hpp"
 
+#include "core/rational_math.hpp"
 #include "exact/powers.hpp"
 #include "sojourn/exact/law.hpp"
 
@@ -25,6 +26,7 @@ class LawBuilder {
     law_.points.reserve(grid.size());
     for (std::uint64_t i = 1; i < grid.size(); ++i) law_.points.push_back({grid.step(i)});
     for (const double level : levels) law_.quantiles.push_back({level});
+    if (model.ended_at_start() != Rational()) add_step_zero(model);
   }
 
   void add_deaths(std::uint64_t step, std::size_t exit, ExtFloat chance) {
@@ -55,10 +57,30 @@ class LawBuilder {
       if (exits_[exit].is_zero()) continue;
       law_.exits.push_back({names_[exit], std::min(ExtFloat(1), exits_[exit]).probability()});
     }
+    if (step_zero_ && !grid_.empty()) law_.points.insert(law_.points.begin(), *step_zero_);
     return std::move(law_);
   }
 
  private:
+  void add_step_zero(const model::Model& model) {
+    std::vector<model::Point> starts;
+    model.for_each(model::Model::Seeds::start, HUGE_VAL,
+                   [&](const model::Point& state) { starts.push_back(state); });
+    model::Transitions<ExtFloat> exit;
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+      if (!model.has_ended(starts[i])) continue;
+      model.transitions(starts[i], exit);
+      exits_[exit.front().exit] += model.start_chances().empty()
+                                       ? ExtFloat(1 / static_cast<double>(starts.size()))
+                                       : model.start_chances().rounded(i);
+    }
+    const ExtFloat alive = to_ext_float(Rational(1) - model.ended_at_start());
+    step_zero_ = {0, to_ext_float(model.ended_at_start()).probability(), alive.probability()};
+    law_.relative_error_bound += static_cast<double>(starts.size() + 6) * 0x1p-53;
+    while (reaches_quantile(alive)) set_quantile(0);
+  }
+
+  std::optional<LawPoint> step_zero_;
   const CurveGrid& grid_;
   const std::vector<std::string>& names_;
   std::vector<ExtFloat> exits_;
@@ -80,6 +102,7 @@ std::vector<std::vector<ExitProbability>> find_exit_places(const model::Model& m
   model::Transitions<ExtFloat> transitions;
   std::size_t count = 0;
   stepper.for_each_state(Stepper::States::left, [&](const model::Point& state, std::size_t offset) {
+    if (model.has_ended(state)) return;
     model.transitions(state, transitions);
     for (const model::Transition<ExtFloat>& one : transitions) {
       if (one.survives()) continue;
@@ -147,6 +170,9 @@ LifetimeLaw law_by_squaring(const StateSpace& states, const CurveGrid& grid,
   LawBuilder builder(grid, states.model(),
                      powers.error_bound() + static_cast<double>(stops.size()) * 0x1p-53);
   Powers::Vector before = powers.start();
+  for (State state = 0; state < states.starts(); ++state) {
+    if (states.model().has_ended(states.point(state))) before[state] = {};
+  }
   for (std::uint64_t i = 1; i < stops.size(); ++i) {
     const std::uint64_t from = stops.step(i - 1);
     const std::uint64_t step = stops.step(i);
@@ -181,7 +207,9 @@ LifetimeLaw exact_law(const Walk& walk, CurveDetail detail, const Execution& exe
                  "ask for fewer steps");
   if (model.safe_steps() == model.steps()) {
     LifetimeLaw law = LawBuilder(grid, model, 0).finish();
-    for (LawPoint& point : law.points) point.survival = Probability(1);
+    for (LawPoint& point : law.points) {
+      if (point.step > 0) point.survival = Probability(1);
+    }
     return law;
   }
 

@@ -1,12 +1,14 @@
 #include "sojourn/exact/survival.hpp"
 
 #include "core/curve_grid.hpp"
+#include "core/rational_math.hpp"
 #include "core/resources.hpp"
 #include "exact/exit.hpp"
 #include "exact/fractions.hpp"
 #include "exact/lattice/listing.hpp"
 #include "exact/method.hpp"
 #include "exact/powers.hpp"
+#include "exact/rounding.hpp"
 
 namespace sojourn {
 namespace {
@@ -70,6 +72,18 @@ void solve_by_squaring(const StateSpace& states, const CurveGrid& grid, const Ex
   record(grid, result.steps, powers.alive(powers.advanced(powers.start(), result.steps)), result);
 }
 
+/// The steppers count those who start on an exit as alive until their first step.
+void set_step_zero(const model::Model& model, const ExactOptions& options, ExactResult& result) {
+  const Rational alive = Rational(1) - model.ended_at_start();
+  const auto set = [&](auto& answer) {
+    answer.survival = to_ext_float(alive).probability();
+    if (options.rational) answer.fraction = alive;
+  };
+  if (!result.curve.empty()) set(result.curve.front());
+  if (model.steps() == 0) set(result);
+  result.relative_error_bound = std::max(result.relative_error_bound, rounding_bound(1));
+}
+
 }  // namespace
 
 ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
@@ -80,7 +94,8 @@ ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
   const CurveGrid grid(options.curve, model.steps());
   require_memory(static_cast<double>(grid.size() * sizeof(ExactPoint)), execution, "the curve",
                  "ask for fewer steps or no curve");
-  ExactResult result{.steps = model.steps(), .survival = Probability(1)};
+  ExactResult result{
+      .steps = model.steps(), .survival = Probability(1), .first_return = model.is_first_return()};
   result.curve.resize(grid.size());
   for (std::uint64_t i = 0; i < grid.size(); ++i) result.curve[i].step = grid.step(i);
   if (model.has_memory()) {
@@ -100,6 +115,7 @@ ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
     if (point.step <= safe) point.survival = Probability(1);
   }
   if (options.rational) add_fractions(model, grid, part_of(execution, 0.01, 1), result);
+  if (model.ended_at_start() != Rational()) set_step_zero(model, options, result);
   return result;
 }
 

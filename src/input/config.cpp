@@ -36,18 +36,6 @@ void refuse_misplaced(const Value& table, std::string_view name) {
   }
 }
 
-std::vector<Override> flags_of(const Provenance& from) {
-  std::vector<Override> flags;
-  for (const std::string& flag : from.flags) {
-    const std::size_t end = flag.find('=');
-    const auto key = std::ranges::find(keys(), flag.substr(0, end), &KeyInfo::flag);
-    if (key == keys().end() && flag.substr(0, end) != set_flag.flag())
-      throw InputError("unknown flag " + quote(flag));
-    flags.push_back({key == keys().end() ? &set_flag : &*key, flag.substr(end + 1)});
-  }
-  return flags;
-}
-
 Value parse_override(const Override& flag) {
   const auto& [key, typed] = flag;
   const std::size_t sign = key == &set_flag ? typed.find('=') : 0;
@@ -150,9 +138,6 @@ void Config::override_with(const std::vector<Override>& flags, const StandIns& s
   }
 }
 
-Config::Config(const Provenance& from, FileContext context)
-    : Config(ConfigText{from.config_name, from.config_text}, flags_of(from), std::move(context)) {}
-
 void Config::check_tables() const {
   const Field root(*root_, "");
   refuse_misplaced(*root_, "");
@@ -171,74 +156,6 @@ void Config::check_tables() const {
     root[name].check_keys(key_names(name), fmt::format("a table, [{}]", name));
   }
   if (root.has("exact")) root["exact"].check_keys({"max_operations"}, "a table, [exact]");
-}
-
-void Config::find_swept(const Field& table, std::string_view only) {
-  std::vector<std::string> known = key_names(only);
-  if (only.empty()) {
-    known.insert(known.end(), model_tables.begin(), model_tables.end());
-    known.insert(known.end(), {"parameters", "question", "simulate", "cases"});
-  }
-  const Value* parameters = root_->find("parameters");
-  for (const Value& item : table.value().items) {
-    if (parameters != nullptr && parameters->find(item.key) != nullptr &&
-        std::ranges::count(known, item.key) == 0)
-      table[item.key].fail(fmt::format("to sweep this parameter, write parameters.{}", item.key));
-  }
-  table.check_keys(known, "a table of lists, such as steps = [10, 30]");
-  for (const Value& item : table.value().items) {
-    const Field field = table[item.key];
-    if (item.key == "cases") {
-      expand_cases(field);
-      continue;
-    }
-    if (item.key == "parameters") {
-      for (const Field& list : field.entries("a table of lists, such as parameters.n = [10, 20]")) {
-        Value& copy = swept_parameters_.emplace_back(list.value());
-        copy.key.insert(0, parameter_prefix);
-        add_swept(Field(copy, "sweep." + copy.key));
-      }
-    } else if (find_key(item.key) == nullptr) {  // walk.steps = [...]
-      find_swept(field, item.key);
-    } else {
-      add_swept(field);
-    }
-  }
-}
-
-void Config::add_swept(const Field& list) {
-  if (list.is(Kind::table))
-    list.fail("part of a key cannot be swept; make that part a formula, and sweep its parameter");
-  if (!list.is(Kind::list) || list.value().items.empty())
-    list.reject("a list of the values to try, with at least one");
-  if (std::ranges::find(swept_, list.value().key, &Value::key) != swept_.end())
-    list.fail("this key is swept twice");
-  swept_.push_back(&list.value());
-}
-
-void Config::expand_cases(const Field& cases) {
-  constexpr std::string_view wanted = "tables of keys, each under [[sweep.cases]]";
-  std::vector<std::string> known = key_names();
-  known.insert(known.end(), {"name", "parameters"});
-  cases_ = cases.value();
-  cases_.items.clear();
-  for (const Field& one : cases.list(wanted)) {
-    one.check_keys(known, wanted);
-    if (one.has("name")) static_cast<void>(one["name"].text());
-    const Value* methods = one.value().find("method");
-    if (methods == nullptr || methods->items.empty()) {
-      cases_.items.push_back(one.value());
-      continue;
-    }
-    for (const Value& method : methods->items) {
-      for (Value& item : cases_.items.emplace_back(one.value()).items) {
-        if (item.key == "method") item.items = {method};
-        if (item.key == "name") item.text += ", " + method.text;
-      }
-    }
-  }
-  if (cases_.items.empty()) cases.reject(wanted);
-  swept_.push_back(&cases_);
 }
 
 std::vector<std::filesystem::path> Config::inputs() const {
@@ -272,17 +189,25 @@ Settings Config::settings(const std::vector<Choice>& swept) const {
     if (std::ranges::find(swept, flag->key, &Choice::first) == swept.end())
       result.override_with(flag->key, *flag);
   }
+  for (const auto& [condition, value] : stored_) {
+    if ((result.find(condition) != nullptr || result.model_table() == condition) &&
+        result.find(value.key) == nullptr)
+      result.set(value.key, value);
+  }
   return result;
 }
 
 Walk Config::walk(const Settings& in_force, Horizon horizon) {
   const std::string_view table = in_force.model_table();
-  const std::vector<const Value*> values = in_force.identity(key_names(table), true);
+  std::vector<const Value*> values = in_force.identity(key_names(table), true);
+  // What is in doubt in a chain's files may hang on the exit that is asked for.
+  if (in_force.find("labels") != nullptr) values.push_back(in_force.find("exit"));
+  if (horizon == Horizon::ignored) values.push_back(root_.get());
   if (const auto known = walks_.find(values); known != walks_.end()) {
     if (in_force.find("steps") == nullptr) read_steps(in_force, horizon);
     return known->second;
   }
-  in_force.scope().check();
+  Scope(in_force.scope()).check();  // a copy, so that no parameter counts as used
   if (files_.set_layout(read_layout(in_force))) {
     maps_.forget();
     chains_.forget();
@@ -290,7 +215,11 @@ Walk Config::walk(const Settings& in_force, Horizon horizon) {
   const Walk walk = table == "chain"       ? chains_.read(in_force, horizon)
                     : table == "landscape" ? read_landscape(in_force, maps_, horizon)
                                            : read_walk(in_force, maps_, horizon);
-  review(in_force, walk);
+  if (horizon != Horizon::ignored) review_parameters(in_force.scope());
+  const model::BoardModel* board = model_of(walk).on_board();
+  if (const Notify& notify = files_.context().notify; board != nullptr && notify) {
+    for (const FieldFault& note : board->notes()) notify(in_force.locate(note));
+  }
   return walks_.emplace(values, walk).first->second;
 }
 
@@ -305,100 +234,31 @@ Question Config::question(const Settings& in_force) {
   return question;
 }
 
-void Config::review(const Settings& in_force, const Walk& walk) const {
-  const Notify& notify = files_.context().notify;
+void Config::review_parameters(const Scope& scope) {
   const Value* table = root_->find("parameters");
-  std::vector<std::string> declared;
-  if (table != nullptr)
-    std::ranges::transform(table->items, std::back_inserter(declared), &Value::key);
-  for (const auto& [name, parameter] : in_force.scope().parameters()) {
+  for (const auto& [name, parameter] : scope.parameters()) {
     const Value* usual = table != nullptr ? table->find(name) : nullptr;
+    if (parameter.is_used) idle_parameters_[name] = nullptr;
     if (parameter.is_used || parameter.definition == usual) continue;
-    const Field field(*parameter.definition, "");
-    if (usual == nullptr)
-      field.fail(fmt::format("{} is not under [parameters], and no formula uses it{}", quote(name),
-                             declared.empty() ? "" : ". " + suggest(name, declared)));
-    if (notify)
-      notify(field.message(fmt::format("no formula uses {}, so its value changes nothing", name)));
+    idle_parameters_.try_emplace(name, parameter.definition);
+    if (usual != nullptr) continue;
+    std::vector<std::string> declared;
+    if (table != nullptr)
+      std::ranges::transform(table->items, std::back_inserter(declared), &Value::key);
+    Field(*parameter.definition, "")
+        .fail(fmt::format("{} is not under [parameters], and no formula uses it{}", quote(name),
+                          declared.empty() ? "" : ". " + suggest(name, declared)));
   }
-  const model::BoardModel* board = model_of(walk).on_board();
-  if (board == nullptr || !notify) return;
-  for (const FieldFault& note : board->notes()) notify(in_force.locate(note));
+  if (!is_sweeping_) refuse_idle_parameters();
 }
 
-std::vector<const Value*> Config::sweep_lists(const std::vector<std::string>& more_methods) {
-  std::vector<const Value*> lists;
-  const auto given = settings().get("method");
-  methods_ = given ? given->value() : parse_flag("method", "plain");
-  for (const Value* list : swept_) {
-    if (std::ranges::find(flags_, list->key, &Value::key) != flags_.end()) continue;
-    if (list->key == "method") {
-      methods_ = *list;
-    } else {
-      lists.push_back(list);
-    }
+void Config::refuse_idle_parameters() const {
+  for (const auto& [name, value] : idle_parameters_) {
+    if (value != nullptr && !files_.context().is_stored())
+      Field(*value, "")
+          .fail(fmt::format(
+              "no formula in force uses {}, so this value would change nothing; remove it", name));
   }
-  if (methods_.kind != Kind::list)
-    methods_ = {.kind = Kind::list, .source = methods_.source, .items = {methods_}};
-  methods_.key = "method";
-  for (const std::string& name : more_methods) {
-    if (std::ranges::find(methods_.items, name, &Value::text) != methods_.items.end()) continue;
-    methods_.items.push_back(parse_flag("method", name, FlagForm::path));
-  }
-  if (methods_.items.size() > 1 ||
-      std::ranges::find(swept_, "method", &Value::key) != swept_.end()) {
-    lists.push_back(&methods_);
-  }
-  return lists;
-}
-
-Config::Points Config::for_each_point(const std::vector<std::string>& more_methods,
-                                      const std::function<void(const Settings&)>& visit) {
-  Points result;
-  const Settings base = settings();
-  const std::vector<const Value*> lists = sweep_lists(more_methods);
-  for (const Value* list : lists) {
-    if (result.sweep.points() * list->items.size() > limits::sweep_points) {
-      throw LimitError(
-          Field(*list, "sweep")
-              .message(fmt::format("with the {} of {}, the sweep is past the limit of {} points",
-                                   counted(list->items.size(), "value"), list->key,
-                                   with_commas(limits::sweep_points))));
-    }
-    SweepAxis& axis = result.sweep.axes.emplace_back(SweepAxis{list->key, {}});
-    for (const Value& item : list->items) axis.values.push_back(to_sweep_value(item));
-    // The featured point is the one that [walk] and [simulate] describe, as far as it is swept.
-    const auto given = base.get(list->key);
-    const auto match = std::ranges::find(
-        axis.values, given ? to_sweep_value(given->value()).json : "", &SweepValue::json);
-    result.featured = result.featured * axis.values.size() +
-                      static_cast<std::size_t>(match - axis.values.begin()) % axis.values.size();
-  }
-
-  const Sweep& sweep = result.sweep;
-  // A point has its model, and later its results in several forms.
-  constexpr double bytes_per_point = 16'000;
-  require_memory(bytes_per_point * static_cast<double>(sweep.points() - 1),
-                 {.memory_limit = files_.context().memory_limit},
-                 fmt::format("a sweep of {}", counted(sweep.points(), "point")), "split it");
-  for (std::size_t point = 0; point < sweep.points(); ++point) {
-    std::vector<Choice> choices;
-    choices.reserve(lists.size());
-    for (std::size_t axis = 0; axis < lists.size(); ++axis) {
-      choices.emplace_back(lists[axis]->key, &lists[axis]->items[sweep.position(point, axis)]);
-    }
-    const auto where = [&] {
-      return lists.empty() ? "" : "\n    at the sweep's point " + sweep.describe(point);
-    };
-    try {
-      visit(settings(choices));
-    } catch (const LimitError& error) {
-      throw LimitError(error.what() + where());
-    } catch (const InputError& error) {
-      throw InputError(error.what() + where());
-    }
-  }
-  return result;
 }
 
 }  // namespace sojourn::input

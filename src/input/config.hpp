@@ -53,8 +53,17 @@ class Config {
   /// For a config that outlives its listener.
   void drop_notify() { files_.drop_notify(); }
 
-  [[nodiscard]] const Provenance& provenance() const { return provenance_; }
-  /// Of the models that were built so far.
+  [[nodiscard]] const std::string& title() const { return provenance_.title; }
+
+  /// What results say of the config, and what the store keeps of it. Its files have their public
+  /// names throughout.
+  struct Record {
+    Provenance provenance;
+    Sweep sweep;
+    NamedFiles files{};
+  };
+  // These are of the models that were built so far.
+  [[nodiscard]] Record record(Sweep sweep = {}) const;
   [[nodiscard]] const NamedFiles& named_files() const { return files_.named(); }
   [[nodiscard]] const NamedArrays& named_arrays() const { return files_.arrays(); }
   /// Those files and the config's own.
@@ -92,8 +101,11 @@ class Config {
 
   void check_tables() const;
   void add_swept(const Field& list);
-  /// Tells of overridden parameters that no formula used, and passes on the model's own notes.
-  void review(const Settings& in_force, const Walk& walk) const;
+  /// After a model was built, which shows what its formulas use.
+  void review_parameters(const Scope& scope);
+  void refuse_idle_parameters() const;
+  /// Refuses a point at which something overrides a value that labels it.
+  static void refuse_overridden(const Settings& in_force, const std::vector<Choice>& swept);
   void find_swept(const Field& table, std::string_view only);
   [[nodiscard]] Settings settings(const std::vector<Choice>& swept) const;
   /// Checks `cases`, and makes a case of each method where one lists several.
@@ -101,7 +113,18 @@ class Config {
   /// The lists to sweep over.
   std::vector<const Value*> sweep_lists(const std::vector<std::string>& more_methods);
 
+  /// A value that a stored config has unless it gives another, if it has a certain key or table.
+  struct StoredDefault {
+    StoredDefault(std::string_view where, std::string_view key, std::string_view text);
+    std::string condition;
+    Value value;
+  };
+
   std::filesystem::path path_;
+  std::vector<StoredDefault> stored_;
+  /// Values that override a parameter which no model so far has used; null once one has.
+  std::map<std::string, const Value*> idle_parameters_;
+  bool is_sweeping_ = false;
   /// What was built is found by the addresses of these values, so they are shared with it.
   std::shared_ptr<const Value> root_;
   std::vector<std::shared_ptr<const Value>> flags_;

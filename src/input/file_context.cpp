@@ -11,8 +11,18 @@
 
 namespace sojourn::input {
 
-FileContext FileContext::from(const ReadOptions& options) {
-  return {.memory_limit = sojourn::memory_limit({}), .notify = options.notify, .csv = options.csv};
+FileContext FileContext::from(const ReadOptions& options, const std::filesystem::path& file) {
+  const auto companion = [file](const std::string& name) {
+    std::error_code error;
+    const std::filesystem::path path = file.parent_path() / name;
+    return is_regular_file(path, error) ? std::optional(path) : std::nullopt;
+  };
+  return {.memory_limit = sojourn::memory_limit({}),
+          .notify = options.notify,
+          .name = printable(file.string()),
+          .csv = options.csv,
+          .file_name = file.filename(),
+          .companion = companion};
 }
 
 std::string FileContext::at(std::size_t line, std::string_view cause) const {

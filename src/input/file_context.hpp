@@ -12,7 +12,6 @@ namespace sojourn::input {
 
 struct FileContext {
   std::uint64_t memory_limit = 0;
-  /// Hears of choices that the user should know about, such as a header row passed over.
   Notify notify{};
   /// Where to find a file by the name that was typed, in place of its usual path; empty if it is
   /// gone.
@@ -20,18 +19,24 @@ struct FileContext {
   std::string name{};
   std::size_t first_line = 1;
   CsvLayout csv{};
-  /// Where to find a file that this one names. By default it is beside it.
-  std::function<std::filesystem::path(const std::string&)> companion{};
-
-  /// The coordinate system that a .prj file beside it gives.
-  std::string well_known_text{};
+  /// The file's own name, and where to find another that lies beside it, if there is one.
+  std::string file_name{};
+  std::function<std::optional<std::filesystem::path>(const std::string&)> companion{};
 
   /// For a caller of the library.
-  static FileContext from(const ReadOptions& options);
+  static FileContext from(const ReadOptions& options, const std::filesystem::path& file = {});
 
   /// "name:line: cause", or without the line if that is 0.
   [[nodiscard]] std::string at(std::size_t line, std::string_view cause) const;
   [[noreturn]] void fail(std::size_t line, std::string_view cause) const;
+  /// Whether the file is a copy in a results folder. It was accepted when the work began, perhaps
+  /// by another release, and the model's hash shows whether it is read as it was then.
+  [[nodiscard]] bool is_stored() const { return locate != nullptr; }
+  /// Fails because the file has two plausible readings, unless it is stored.
+  void doubt(std::size_t line, std::string_view cause) const {
+    if (!is_stored()) fail(line, cause);
+  }
+  /// For a fact that cannot change the answer.
   void note(std::size_t line, std::string_view remark) const;
   /// Refuses a map's size if it is empty, past the limit or too large for memory.
   void check_size(std::size_t line, std::uint64_t rows, std::uint64_t columns) const;

@@ -1,21 +1,18 @@
 #include "input/files.hpp"
 
 #include <fmt/format.h>
-#include <unicode/normalizer2.h>
 #include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
+#include <unicode/ustring.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <optional>
-
-#include <memory>
-#include <span>
 #include <system_error>
 #include <utility>
 
+#include "core/huge_pages.hpp"
 #include "core/text.hpp"
 #include "sojourn/core/error.hpp"
 
@@ -25,62 +22,21 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
-std::string last_error() { return std::generic_category().message(errno); }
+constexpr std::size_t piece_size = std::size_t{1} << 20U;
 
-/// ICU's verdict on a part of the text that is not plain ASCII. Its guesses among code pages need
-/// far more prose than a table has, so text that is not Unicode counts as Windows-1252.
-std::string detect_encoding(std::string_view sample) {
+/// ICU is certain of a byte-order mark and of wide characters. Its guesses among the others need
+/// far more prose than a table has, and would garble some valid UTF-8.
+const char* encoding_of(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), sample.data(), static_cast<std::int32_t>(sample.size()),
+  ucsdet_setText(detector.getAlias(), bytes.data(), std::min(32, static_cast<int>(bytes.size())),
                  &status);
-  std::int32_t count = 0;
-  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
-  for (const UCharsetMatch* match : std::span(matches, static_cast<std::size_t>(count))) {
-    const std::string_view name = ucsdet_getName(match, &status);
-    if (name.starts_with("UTF-") && ucsdet_getConfidence(match, &status) >= 50)
-      return std::string(name);
-  }
-  return "windows-1252";
-}
-
-/// Read as Windows-1252, UTF-8 with a stray byte would have all its accents garbled.
-void refuse_mixed_text(std::string_view text, std::string_view name) {
-  std::optional<std::size_t> stray;
-  bool has_utf8 = false;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t length = utf8_length(text.substr(at));
-    if (length == 0 && !stray) stray = at;
-    has_utf8 = has_utf8 || length > 1;
-    at += std::max<std::size_t>(length, 1);
-  }
-  if (!stray || !has_utf8) return;
-  throw InputError(
-      fmt::format("{}:{}: the byte {} is not UTF-8, though other text here is; remove it, or save "
-                  "the whole file in one encoding",
-                  name, std::ranges::count(text.substr(0, *stray), '\n') + 1,
-                  printable(text.substr(*stray, 1))));
-}
-
-std::string to_utf8(std::string bytes, std::string_view name) {
-  constexpr std::size_t part = 1U << 16U;
-  for (std::size_t first = 0; first < bytes.size(); first += part) {
-    std::uint8_t top = 0;  // of byte - 1, so that a zero counts as beyond ASCII
-    for (const char c : std::string_view(bytes).substr(first, part))
-      top = std::max(top, static_cast<std::uint8_t>(c - 1));
-    if (top < 0x7F) continue;
-    const std::string encoding = detect_encoding(std::string_view(bytes).substr(first, 2 * part));
-    if (encoding == "UTF-8") break;
-    if (!encoding.starts_with("UTF-")) refuse_mixed_text(bytes, name);
-    if (bytes.size() >= 1U << 29U)
-      throw LimitError(
-          fmt::format("text in {} is past the limit of 512 MiB; save it as UTF-8", encoding));
-    std::string text;
-    icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), encoding.c_str())
-        .toUTF8String(text);
-    return text;
-  }
-  return bytes;
+  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
+  if (match != nullptr && ucsdet_getConfidence(match, &status) == 100)
+    return ucsdet_getName(match, &status);
+  status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<int>(bytes.size()), &status);
+  return status == U_INVALID_CHAR_FOUND ? "windows-1252" : "UTF-8";
 }
 
 void unify_line_ends(std::string& text) {
@@ -96,80 +52,125 @@ void unify_line_ends(std::string& text) {
   text.resize(out);
 }
 
-/// Passes a file's bytes to `take` in pieces, unpacked if they are gzipped.
-void read_pieces(const fs::path& path, const std::function<void(std::string_view)>& take) {
-  const std::string name = printable(path.string());
-  std::error_code error;
-  if (fs::is_directory(path, error)) throw InputError(name + ": this is a folder, not a file");
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(
-      path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose);
-  if (!file) throw InputError(fmt::format("{}: cannot be opened: {}", name, last_error()));
-  std::string buffer(std::size_t{1} << 20U, '\0');
-  while (const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), file.get()))
-    take({buffer.data(), count});
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status != Z_OK)
-    throw InputError(
-        fmt::format("{}: cannot be read: {}", name,
-                    status == Z_ERRNO ? last_error() : "its gzip data is damaged or cut short"));
-}
+/// A file or a pipe, unpacked if it is gzipped.
+class ByteSource {
+ public:
+  explicit ByteSource(const fs::path& path) : name(printable(path.string())) {
+    if (std::error_code error; fs::is_directory(path, error))
+      throw InputError(name + ": this is a folder, not a file");
+    gzFile file = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe");
+    if (file == nullptr) fail("opened", std::generic_category().message(errno));
+    file_ = {file, gzclose};
+  }
+
+  /// Adds up to `most` bytes. False if there were none.
+  bool append_to(std::string& bytes, std::size_t most) const {
+    const std::size_t before = bytes.size();
+    bytes.resize(before + most);
+    bytes.resize(before + gzfread(&bytes[before], 1, most, file_.get()));
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    if (status == Z_ERRNO) fail("read", std::generic_category().message(errno));
+    if (status != Z_OK) fail("read", "its gzip data is damaged or cut short");
+    return bytes.size() > before;
+  }
+
+  std::string name;
+
+ private:
+  [[noreturn]] void fail(std::string_view action, std::string_view cause) const {
+    throw InputError(fmt::format("{}: cannot be {}: {}", name, action, cause));
+  }
+
+  std::shared_ptr<gzFile_s> file_;
+};
 
 }  // namespace
 
 std::string read_file(const fs::path& path, std::uint64_t limit, std::string_view limit_name) {
-  const auto check = [&](std::uint64_t size) {
-    if (size <= limit) return;
-    throw LimitError(fmt::format("{}: is larger than {}, {}", printable(path.string()),
-                                 format_bytes(static_cast<double>(limit)), limit_name));
-  };
-  std::string bytes;
+  const ByteSource source(path);
   std::error_code error;
-  if (const std::uintmax_t size = fs::file_size(path, error); !error) {
-    check(size);
-    bytes.reserve(size);
+  const std::uintmax_t stated = fs::file_size(path, error);
+  const std::uint64_t size = error ? 0 : stated;
+  std::string bytes;
+  if (size <= limit) bytes.reserve(size + 1);
+  advise_huge_pages(bytes.data(), bytes.capacity());
+  while (std::max<std::uint64_t>(size, bytes.size()) <= limit) {
+    const std::size_t room = bytes.capacity() - bytes.size();
+    if (!source.append_to(bytes, room > 0 ? std::min(room, piece_size) : piece_size)) return bytes;
   }
-  read_pieces(path, [&](std::string_view piece) {
-    check(bytes.size() + piece.size());
-    bytes += piece;
-  });
-  return bytes;
+  throw LimitError(fmt::format("{}: is larger than {}, {}", source.name,
+                               format_bytes(static_cast<double>(limit)), limit_name));
 }
 
-void stream_text(const fs::path& path, const std::function<void(std::string_view)>& take) {
-  const std::string name = printable(path.string());
-  std::string pending;
-  read_pieces(path, [&](std::string_view piece) {
-    pending += piece;
-    if (pending.size() > std::size_t{1} << 30U)
-      throw LimitError(name + ": a line, or text in UTF-16, is past the limit of 1 GiB");
-    // UTF-16 and UTF-32 have zero bytes from the start, and cannot be cut at any line feed.
-    const std::size_t end = piece.rfind('\n');
-    if (end == std::string_view::npos || pending.substr(0, 64).find('\0') != std::string::npos)
-      return;
-    pending.resize(pending.size() - piece.size() + end + 1);
-    take(decode_text(std::exchange(pending, std::string(piece.substr(end + 1))), name));
-  });
-  take(decode_text(std::move(pending), name));
-}
-
-std::string fold_case(std::string_view text) {
-  UErrorCode status = U_ZERO_ERROR;
-  std::string folded;
-  return icu::Normalizer2::getNFKCCasefoldInstance(status)
-      ->normalize(icu::UnicodeString::fromUTF8(text), status)
-      .toUTF8String(folded);
-}
-
-std::string decode_text(std::string bytes, std::string_view name) {
-  bytes = to_utf8(std::move(bytes), name);
-  std::size_t marks = 0;
-  while (bytes.compare(marks, 3, "\xEF\xBB\xBF") == 0) marks += 3;
-  bytes.erase(0, marks);
+std::string decode_text(std::string bytes, std::string_view name, std::size_t first_line) {
+  std::uint8_t top = 0;  // of byte - 1, so that a zero counts as beyond ASCII
+  for (const char c : bytes) top = std::max(top, static_cast<std::uint8_t>(c - 1));
+  if (top >= 0x7F) {
+    if (bytes.size() >= 1U << 30U)
+      throw LimitError(fmt::format("{}: text beyond ASCII is past the limit of 1 GiB", name));
+    const char* const encoding = encoding_of(bytes);
+    const icu::UnicodeString text(bytes.data(), static_cast<int>(bytes.size()), encoding);
+    const bool was_damaged = bytes.find("\uFFFD") != std::string::npos;
+    bytes.clear();
+    text.toUTF8String(bytes);
+    if (const std::size_t stray = bytes.find("\uFFFD"); stray != std::string::npos && !was_damaged)
+      throw InputError(fmt::format(
+          "{}:{}: this line is not in {}, as the file's start is; save it all as UTF-8", name,
+          first_line + static_cast<std::size_t>(std::count(bytes.data(), &bytes[stray], '\n')),
+          encoding));
+  }
+  while (bytes.starts_with("\uFEFF")) bytes.erase(0, 3);
   // Some tools pad a file with zeros, or end it with the DOS end-of-file character.
   bytes.erase(bytes.find_last_not_of("\0\x1A"sv) + 1);
   unify_line_ends(bytes);
   return bytes;
+}
+
+LineSource::LineSource(const fs::path& file) {
+  read_ = [source = ByteSource(file), rest = std::string()](std::size_t line) mutable {
+    std::string bytes = std::exchange(rest, {});
+    while (source.append_to(bytes, piece_size)) {
+      if (bytes.size() >= 1U << 30U)
+        throw LimitError(source.name + ": a line, or text in UTF-16, is past the limit of 1 GiB");
+      // Wide characters have zero bytes, and cannot be cut at any line feed.
+      const std::size_t from = bytes.size() - std::min(bytes.size(), piece_size);
+      const std::size_t end = std::string_view(bytes).substr(from).rfind('\n');
+      if (end == std::string::npos || bytes.find('\0') != std::string::npos ||
+          bytes.size() < piece_size)
+        continue;
+      rest = bytes.substr(from + end + 1);
+      bytes.resize(from + end + 1);
+      break;
+    }
+    std::string text = decode_text(std::move(bytes), source.name, line);
+    if (text.find('\0') != std::string::npos)
+      throw InputError(source.name + ": this is not text; save it as CSV, which may be gzipped");
+    return text;
+  };
+}
+
+bool LineSource::refill() {
+  if (!read_) return false;
+  const std::size_t number = lines_.peek().number;
+  *piece_ = read_(number);
+  lines_ = Lines(*piece_, number);
+  return !piece_->empty();
+}
+
+bool LineSource::next(Line& line) {
+  if (lines_.done() && !refill()) return false;
+  line = lines_.next();
+  return true;
+}
+
+std::span<const Line> LineSource::first_lines() {
+  constexpr std::size_t enough = 400;
+  if (!first_.empty() || (lines_.done() && !refill())) return first_;
+  for (Lines ahead = lines_; !ahead.done() && first_.size() < enough;) {
+    if (const Line line = ahead.next(); !trim(line.text).empty()) first_.push_back(line);
+  }
+  return first_;
 }
 
 }  // namespace sojourn::input

@@ -85,6 +85,8 @@ LandscapeSpec read_spec(const Settings& settings, MapReader& maps, Horizon horiz
     if (count != 4 && count != 8) field->reject("4 or 8");
     spec.directions = static_cast<Directions>(count);
   }
+  if (const auto field = settings.get("distances"))
+    spec.distances = static_cast<Distances>(field->choice({"cells", "plane", "degrees"}));
   if (const auto field = settings.get("targets")) spec.targets = read_targets(*field, spec, maps);
   spec.start = read_start(settings.need("start", "[0, 0]"), maps);
   return spec;

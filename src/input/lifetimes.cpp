@@ -4,41 +4,29 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <set>
-#include <utility>
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "input/csv_reader.hpp"
-#include "input/files.hpp"
+#include "input/table/table.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::input {
 namespace {
 
-using Fields = std::vector<std::string_view>;
 constexpr double forever = std::numeric_limits<double>::infinity();
+constexpr std::string_view lifetime_words = "lifetime lifetimes t";
+constexpr std::string_view count_words = "count counts freq frequency";
+/// These may count walkers, or be a parameter such as the size of the board. pandas calls the size
+/// of a group size or 0.
+constexpr std::string_view doubtful_count_words = "n size 0";
+constexpr std::string_view index_words = " index id walker i seed";
+constexpr std::string_view no_count = "is not a count: a whole number from 0, and 1e15 in all";
 
-/// Unlike a grid's entry, it is no truth value and no percentage.
-std::optional<double> parse_number(std::string_view field) {
-  if (!field.empty() && !is_digit(field.back()) &&
-      (field.back() == '%' || lower(field) == "true" || lower(field) == "false"))
-    return std::nullopt;
-  return parse_entry(field);
-}
-
-std::optional<double> parse_lifetime(std::string_view field) {
-  const auto value = parse_number(field);
-  return value ? value : lower(field) == "alive" ? std::optional(forever) : std::nullopt;
-}
-
-bool is_one_of(std::string_view field, std::initializer_list<std::string_view> names) {
-  return std::find(names.begin(), names.end(), lower(field)) != names.end();
-}
-
-bool names_lifetimes(std::string_view field) {
-  return is_one_of(field, {"lifetime", "lifetimes", "t"});
+/// NaN for anything else.
+double lifetime_in(std::string_view field) {
+  if (field.ends_with('%')) return NAN;
+  const double value = rough_value(field);
+  return std::isnan(value) && lower(field) == "alive" ? forever : value;
 }
 
 bool is_whole_up_to(double value, double most) {
@@ -49,288 +37,195 @@ std::uint64_t censored(double lifetime, std::uint64_t horizon) {
   return static_cast<std::uint64_t>(std::min(lifetime, static_cast<double>(horizon + 1)));
 }
 
-constexpr std::string_view no_count = "is not a count: a whole number from 0, and 1e15 in all";
+bool is_index(const Texts& column) {
+  return column.size() > 1 && (counts_from(column, 0) || counts_from(column, 1));
+}
 
-/// What the first rows hold in one column.
-struct ColumnSample {
-  std::vector<double> values;
+Margin judge_first_row(const Table& table) {
+  const Texts& top = table.head()[0].fields;
+  if (std::ranges::none_of(top, [](auto& field) { return !std::isnan(lifetime_in(field)); }) &&
+      std::ranges::any_of(top, is_word))
+    return Margin::labels;
+  // pandas heads an unnamed column with 0. If 0 recurs, it is a lifetime that was counted from 0.
+  if (top != Texts{"0"} || table.head().size() == 1) return Margin::data;
+  return std::ranges::count(table.column(0), "0") == 1 ? Margin::labels : Margin::data;
+}
 
-  [[nodiscard]] bool counts_up() const {
-    return values.size() > 1 && values[0] <= 1 &&
-           std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; }) ==
-               values.end();
-  }
-  [[nodiscard]] bool is_whole() const {
-    return std::ranges::all_of(
-        values, [](double value) { return value >= 0 && value == std::floor(value); });
-  }
-  [[nodiscard]] bool is_distinct() const {
-    return std::set(values.begin(), values.end()).size() == values.size();
-  }
-};
+Margin judge_first_column(const Table& table) {
+  return table.header() && table.header()->used() + 1 == table.width() &&
+                 are_distinct(table.column(0))
+             ? Margin::labels
+             : Margin::data;
+}
 
 class Reader {
  public:
-  Reader(const LifetimeFile& file, const LifetimeSink& sink)
+  Reader(const LifetimeFile& file, LineSource& lines)
       : file_(file),
-        sink_(sink),
-        context_{.notify = file.notify,
-                 .name = printable(file.path.string()),
-                 .csv = {.decimal = file.decimal}} {}
-
-  void take(std::string_view text) {
-    if (width_ > 0) return rows_.take(text, next_line_, [&](Line row) { read_row(row); });
-    std::deque<std::string> texts;
-    std::vector<Line> rows;
-    rows_.take(text, next_line_, [&](Line row) {
-      rows.push_back({texts.emplace_back(row.text), row.number});
-    });
-    for (std::size_t next = lay_out(rows); next < rows.size(); ++next) read_row(rows[next]);
-  }
-
-  void finish() const {
-    rows_.finish(context_);
-    if (marks_) marks_->check();
-    if (walkers_ == 0) context_.fail(0, "there are no lifetimes in it");
-  }
-
- private:
-  [[noreturn]] void fail(std::size_t line, std::string_view cause) const {
-    if (marks_) marks_->check();
-    context_.fail(line, cause);
-  }
-
-  /// False for a comment, or a line with nothing in it.
-  bool split_line(std::string_view line) {
-    split_(line, fields_);
-    return !fields_[0].starts_with("# ") && fields_[0] != "#" &&
-           std::ranges::any_of(fields_, [](std::string_view field) { return !field.empty(); });
-  }
-
-  /// Finds the header and the columns, and returns the index of the first row.
-  std::size_t lay_out(const std::vector<Line>& lines) {
-    std::string sample;
-    for (std::size_t i = 0; i < std::min<std::size_t>(lines.size(), 50); ++i)
-      sample.append(lines[i].text.substr(0, 2000)) += '\n';
-    const char separator = detect_separator(sample);
-    split_ = FieldSplitter(separator);
-    Fields header;
-    std::optional<Line> heading;
-    std::size_t first = 0;
-    for (; first < lines.size(); ++first) {
-      const std::string_view line = trim(lines[first].text);
-      if (line.find_first_not_of(",;\t") == std::string_view::npos) continue;
-      split_(line, fields_);
-      const bool comment = begins_comment(fields_[0]);
-      split_(comment ? line.substr(1) : lines[first].text, fields_);  // NumPy's header
-      const bool named = heading && std::ranges::any_of(header, names_lifetimes);
-      if (!comment && (named || !std::ranges::any_of(fields_, names_lifetimes)) &&
-          is_data(lines, first))
-        break;
-      if (named && !comment && fields_.size() == 1) break;  // a word in place of a lifetime
-      if (const auto dropped = !named    ? heading
-                               : comment ? std::nullopt
-                                         : std::optional(lines[first]))
-        context_.note(dropped->number,
-                      fmt::format("{} is taken as a heading", quote(trim(dropped->text))));
-      if (named) continue;  // such as a row of units
-      header = fields_;
-      heading = comment ? std::nullopt : std::optional(lines[first]);
-    }
-    if (first == lines.size()) return first;
-    width_ = fields_.size();
-    if (header.size() + 1 == width_ && width_ > 1 && !fields_.back().empty())
-      header.insert(header.begin(), "");  // R's row names
-    if (heading && (header.size() != width_ || !std::ranges::any_of(header, names_lifetimes)) &&
-        !file_.column)
-      context_.note(heading->number,
-                    fmt::format("{} is taken as a heading", quote(trim(heading->text))));
-    if (header.size() != width_) header.clear();
-    choose_columns(header, std::span(lines).subspan(first));
-    marks_.emplace(context_, separator);
-    return first;
-  }
-
-  /// For the line that is in fields_.
-  [[nodiscard]] bool is_data(const std::vector<Line>& lines, std::size_t index) const {
-    // pandas heads an unnamed column with 0. A first line of 0 is that header unless 0 occurs
-    // again.
-    if (index == 0 &&
-        (fields_ == Fields{"", "0"} || (trim(lines[0].text) == "0" && lines.size() > 1 &&
-                                        std::ranges::count(lines, "0", &Line::text) == 1)))
-      return false;
-    const auto is_value = [](auto field) {
-      return !std::isnan(parse_entry(field).value_or(NAN)) || lower(field) == "alive" ||
-             is_spreadsheet_error(field);
-    };
-    return std::ranges::any_of(fields_, is_value) ||
-           std::ranges::all_of(fields_, [](auto field) { return parse_entry(field).has_value(); });
-  }
-
-  [[nodiscard]] std::size_t column_given(const std::string& name, const Fields& header,
-                                         std::size_t line) const {
-    const auto found = std::ranges::find(header, lower(name), lower);
-    if (found != header.end()) return static_cast<std::size_t>(found - header.begin());
-    const double number = parse_entry(name).value_or(0);
-    if (number >= 1 && number <= static_cast<double>(width_))
-      return static_cast<std::size_t>(number) - 1;
-    const std::vector<std::string> names(header.begin(), header.end());
-    fail(line,
-         fmt::format("there is no column {}; give a number from 1 to {}{}{}", quote(name), width_,
-                     names.empty() ? "" : ", or one of: ", abridge(join(names, ", "), 200)));
-  }
-
-  ColumnSample sample_of(std::size_t column, std::span<const Line> rows) {
-    ColumnSample sample;
-    for (const Line& row : rows.first(std::min<std::size_t>(rows.size(), 10'000))) {
-      if (split_line(row.text) && column < fields_.size())
-        sample.values.push_back(parse_lifetime(fields_[column]).value_or(-1));
-    }
-    return sample;
-  }
-
-  void choose_columns(const Fields& header, std::span<const Line> rows) {
-    const std::size_t line = rows.front().number;
-    const std::size_t used = width_ - (width_ > 1 && fields_.back().empty() ? 1 : 0);
-    const auto find = [&](auto test) {
-      return static_cast<std::size_t>(std::ranges::find_if(header, test) - header.begin());
-    };
-    if (file_.counts) {
-      if (lower(*file_.counts) != "none") counts_ = column_given(*file_.counts, header, line);
-    } else if (const std::size_t found = find([](auto name) {
-                 return is_one_of(name, {"count", "counts", "freq", "frequency", "n"});
-               });
-               found < header.size() && width_ > 1 &&
-               !(lower(header[found]) == "n" && sample_of(found, rows).counts_up())) {
-      counts_ = found;
-    }
-    if (file_.column) {
-      column_ = column_given(*file_.column, header, line);
-      if (counts_ == column_) counts_.reset();
-    } else if (const std::size_t found = find(names_lifetimes); found < header.size()) {
-      column_ = found;
-    } else if (counts_ && used <= 3) {
-      column_ = *counts_ > 0 ? *counts_ - 1 : 1;
-    } else if (used == 2 && !header.empty() &&
-               is_one_of(header[0], {"", "index", "id", "walker", "i"})) {
-      column_ = 1;
-    } else if (used == 2 && header.empty()) {
-      tell_index_from_counts(rows, line);
-    } else if (used > 1) {
-      fail(line,
-           fmt::format("there are {} columns, and none is named lifetime; choose one with --column",
-                       used));
-    }
-    if (!counts_ && !file_.counts && !header.empty()) look_for_counts(header, rows);
-    if (used > 1 && !(file_.column && file_.counts))
+        context_{.notify = file.notify, .name = printable(file.path.string()), .csv = file.csv},
+        table_(lines, kind_, context_) {
+    if (table_.header()) header_ = table_.header()->fields;
+    header_.resize(table_.header() ? table_.width() : 0);
+    choose_columns();
+    if (table_.width() > 1 && !(file_.column && file_.counts))
       context_.note(0,
                     fmt::format("the lifetimes are taken from column {}, and {}", column_ + 1,
                                 counts_ ? fmt::format("their counts from column {}", *counts_ + 1)
                                         : "each row as one walker"));
   }
 
+  void read(const LifetimeSink& sink) {
+    const std::size_t width = table_.width();
+    std::uint64_t walkers = 0;
+    while (table_.next()) {
+      const Fields& fields = table_.fields();
+      if (fields.size() < width || (fields.size() > width && !fields.back().empty()))
+        table_.fail(fmt::format("this line has {}, but others have {}",
+                                counted(fields.size(), "value"), width));
+      const auto number = [&](std::string_view field) {
+        return lifetime_in(field.ends_with('%') ? field : table_.plain(field));
+      };
+      const double lifetime = number(fields[column_]);
+      if (!is_whole_up_to(lifetime, forever))
+        table_.fail(fmt::format("{} is not a lifetime: a whole number, inf or alive",
+                                quote(fields[column_])));
+      std::optional<std::uint64_t> count;
+      if (counts_) {
+        const double value = number(fields[*counts_]);
+        if (!is_whole_up_to(value, static_cast<double>(limits::walkers - walkers)))
+          table_.fail(fmt::format("{} {}", quote(fields[*counts_]), no_count));
+        count = static_cast<std::uint64_t>(value);
+      }
+      walkers += count.value_or(1);
+      sink(censored(lifetime, file_.horizon), count);
+    }
+    if (width == 1 && table_.first_gap() > 0)
+      context_.fail(table_.first_gap(),
+                    "this empty row may be a survivor or a gap; write alive, or remove it");
+    if (walkers == 0) context_.fail(0, "there are no lifetimes in it");
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view cause) const {
+    context_.fail(table_.head()[0].line, cause);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> named(std::string_view words) const {
+    const auto found =
+        std::ranges::find_if(header_, [&](auto& name) { return is_among(name, words); });
+    return found == header_.end() ? std::nullopt : std::optional(found - header_.begin());
+  }
+
+  [[nodiscard]] std::size_t given(const std::string& name) const {
+    if (const auto column = table_.find_column(name)) return *column;
+    fail(fmt::format("there is no column {}; give {}", quote(name), table_.list_columns()));
+  }
+
+  void choose_columns() {
+    const std::size_t width = table_.width();
+    if (file_.counts && lower(*file_.counts) != "none") counts_ = given(*file_.counts);
+    if (!file_.counts && width > 1) counts_ = named(count_words);
+    if (const auto column = file_.column ? given(*file_.column) : named(lifetime_words)) {
+      column_ = *column;
+      if (counts_ == column_) counts_.reset();
+    } else if (width == 2 &&
+               (counts_ || (!file_.counts && named("n") == 1U && !table_.has_row_names()))) {
+      column_ = 1 - counts_.value_or(1);
+    } else if ((width == 2 || (width == 3 && counts_ == 2U)) &&
+               (table_.has_row_names() || named(index_words) == 0U)) {
+      column_ = 1;
+    } else if (width == 2 && header_.empty()) {
+      return tell_index_from_counts();
+    } else if (width > 1) {
+      fail(fmt::format("there are {} columns, and none is named lifetime; choose one with --column",
+                       width));
+    }
+    if (!counts_ && !file_.counts) look_for_counts();
+  }
+
   /// Where no lifetime recurs, the rows may be groups of walkers.
-  void look_for_counts(const Fields& header, std::span<const Line> rows) {
-    const ColumnSample lifetimes = sample_of(column_, rows);
-    if (lifetimes.values.size() < 2 || !lifetimes.is_distinct()) return;
-    const auto size = static_cast<double>(lifetimes.values.size());
-    const bool is_dense = size >= 3 && std::ranges::count_if(lifetimes.values, [&](double value) {
-                                         return value > 2 * size;
-                                       }) <= 1;
-    for (std::size_t column = 0; column < header.size(); ++column) {
-      const ColumnSample other = sample_of(column, rows);
-      if (column == column_ || !other.is_whole() || other.counts_up() ||
-          is_one_of(header[column], {"", "index", "id", "walker", "i", "seed"}))
-        continue;
-      // These are what pandas calls the size of a group.
-      if (is_one_of(header[column], {"size", "0"}) && !counts_) {
+  void look_for_counts() {
+    const Texts lifetimes = table_.column(column_);
+    const auto is_small = [&](const std::string& field) {
+      return lifetime_in(field) <= 2 * static_cast<double>(lifetimes.size());
+    };
+    const bool are_groups = lifetimes.size() > 1 && are_distinct(lifetimes);
+    const bool is_dense = lifetimes.size() >= 3 &&
+                          std::ranges::count_if(lifetimes, is_small) + 1 >= std::ssize(lifetimes);
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      const Texts other = table_.column(column);
+      const bool is_whole = std::ranges::all_of(
+          other, [](auto& field) { return is_whole_up_to(rough_value(field), forever); });
+      if (column == column_ || !is_whole) continue;
+      // pandas' value_counts() puts the lifetimes in the index, and their counts under their name.
+      const bool is_value_counts =
+          column == 0 && table_.has_row_names() && header_.size() == 2 && lifetimes.size() > 2 &&
+          !table_.head()[0].quoted[0] && other[0] != "0" && table_.is_whole() &&
+          lifetimes.size() <= file_.horizon + 2 && std::ranges::any_of(lifetimes, [&](auto& field) {
+            return lifetime_in(field) > static_cast<double>(file_.horizon + 1) &&
+                   lifetime_in(field) < forever;
+          });
+      if (is_value_counts)
+        fail(
+            "the index may hold the lifetimes, and the column their counts; if so, say --column 1 "
+            "--counts 2, and otherwise --counts none");
+      if (is_index(other) || is_among(header_[column], index_words)) continue;
+      const bool is_constant = std::ranges::count(other, other[0]) == std::ssize(other);
+      const bool may_count = is_among(header_[column], doubtful_count_words);
+      if (may_count && are_groups && !is_constant && !counts_) {
         counts_ = column;
-      } else if (is_dense) {
-        fail(rows.front().number,
-             fmt::format("no lifetime recurs, so the column {} may count the walkers that had "
-                         "each; say which does, with --counts NAME or --counts none",
-                         quote(header[column])));
+      } else if ((are_groups && is_dense) || (may_count && (are_groups || !is_constant))) {
+        fail(
+            fmt::format("the column {} may count the walkers that had each lifetime; say which "
+                        "does, with --counts NAME or --counts none",
+                        quote(header_[column])));
       }
     }
   }
 
   /// Two bare columns are an index and lifetimes, or lifetimes and counts.
-  void tell_index_from_counts(std::span<const Line> rows, std::size_t line) {
+  void tell_index_from_counts() {
     const auto horizon = static_cast<double>(file_.horizon);
-    bool counts_up = true;
-    double last = -1;
+    const Texts first = table_.column(0);
+    const bool counts_up = counts_from(first, 0) || counts_from(first, 1);
+    const auto beyond =
+        std::ranges::count_if(first, [&](auto& field) { return lifetime_in(field) > horizon; });
     double largest = 0;
-    double beyond = 0;
-    for (const Line& row : rows) {
-      if (!split_line(row.text) || fields_.size() < 2) continue;
-      const double value = parse_lifetime(fields_[0]).value_or(NAN);
-      counts_up = counts_up && (last < 0 ? value <= 1 : value == last + 1);
-      last = value;
-      beyond += value > horizon ? 1 : 0;
-      largest = std::max(largest, parse_lifetime(fields_[1]).value_or(0));
-    }
+    for (const std::string& field : table_.column(1))
+      largest = std::max(largest, lifetime_in(field));
     if (file_.counts || (counts_up && (beyond > 1 || largest == forever))) {
       column_ = 1;
-    } else if (largest > 0 && (!counts_up || largest > horizon + 1)) {
+    } else if (counts_up ? table_.is_whole() && largest > horizon + 1
+                         : largest > 0 && are_distinct(first)) {
       counts_ = 1;
     } else {
-      fail(line,
-           "these two columns may be an index and lifetimes, or lifetimes and counts; say which, "
-           "with --counts 2 or --counts none");
+      fail(
+          "these two columns may be an index and lifetimes, or lifetimes and counts; say which, "
+          "with --counts 2 or --counts none");
     }
-  }
-
-  void read_row(Line row) {
-    const std::size_t line = row.number;
-    if (!split_line(row.text)) {
-      if (empty_line_ == 0 && fields_[0].empty()) empty_line_ = line;
-      return;
-    }
-    if (empty_line_ > 0 && !std::exchange(noted_empty_, true))
-      context_.note(empty_line_,
-                    "empty rows, such as this, are left out; a survivor needs a value too");
-    if (fields_.size() != width_) {
-      fail(line, fmt::format("this line has {}, but the first row has {}",
-                             counted(fields_.size(), "value"), width_));
-    }
-    const double lifetime = parse_lifetime(marks_->read(fields_[column_], line)).value_or(NAN);
-    if (!is_whole_up_to(lifetime, forever)) {
-      fail(line, fmt::format("{} is not a lifetime: a whole number, inf or alive",
-                             quote(fields_[column_])));
-    }
-    std::optional<std::uint64_t> count;
-    if (counts_) {
-      const double value = parse_number(marks_->read(fields_[*counts_], line)).value_or(NAN);
-      if (!is_whole_up_to(value, static_cast<double>(limits::walkers - walkers_)))
-        fail(line, fmt::format("{} {}", quote(fields_[*counts_]), no_count));
-      count = static_cast<std::uint64_t>(value);
-    }
-    walkers_ += count.value_or(1);
-    sink_(censored(lifetime, file_.horizon), count);
   }
 
   const LifetimeFile& file_;
-  const LifetimeSink& sink_;
   FileContext context_;
-  RowJoiner rows_;
-  std::optional<ThousandsMarks> marks_;
-  FieldSplitter split_;
-  Fields fields_;
-  std::size_t width_ = 0;
+  const TableKind kind_{.holds_words = true,
+                        .knows_headings =
+                            [](const Texts& row) {
+                              return std::ranges::any_of(
+                                  row, [](auto& name) { return is_among(name, lifetime_words); });
+                            },
+                        .first_row = judge_first_row,
+                        .first_column = judge_first_column};
+  Table table_;
+  Texts header_;
   std::size_t column_ = 0;
   std::optional<std::size_t> counts_;
-  std::size_t next_line_ = 1;
-  std::size_t empty_line_ = 0;
-  bool noted_empty_ = false;
-  std::uint64_t walkers_ = 0;
 };
 
 }  // namespace
 
 void read_lifetimes(const LifetimeFile& file, const LifetimeSink& sink) {
-  Reader reader(file, sink);
-  stream_text(file.path, [&](std::string_view lines) { reader.take(lines); });
-  reader.finish();
+  LineSource lines(file.path);
+  Reader(file, lines).read(sink);
 }
 
 void read_lifetimes(std::span<const double> lifetimes, std::span<const double> counts,

@@ -19,7 +19,7 @@ struct LifetimeFile {
   std::uint64_t horizon = 0;
   /// Likewise for how many walkers a row stands for, or "none".
   std::optional<std::string> counts{};
-  std::optional<DecimalMark> decimal{};
+  CsvLayout csv{};
   Notify notify{};
 };
 

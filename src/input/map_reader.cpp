@@ -12,8 +12,8 @@ namespace {
 
 using Kind = Value::Kind;
 
-MapOptions read_options(const std::optional<Field>& legend, const std::optional<Field>& threshold) {
-  MapOptions options;
+MapKeys read_options(const std::optional<Field>& legend, const std::optional<Field>& threshold) {
+  MapKeys options{{}, threshold.has_value()};
   if (threshold) {
     options.threshold = threshold->real();
     if (options.threshold < 0 || options.threshold > 1) {
@@ -76,7 +76,7 @@ Raster read_rows(const Field& rows) {
       if (exact != Rational() && !std::isnormal(value))
         entry.reject("0, or a number from 1e-307 to 1e308");
       if (Rational(value) != exact) raster.fractions[raster.values.size()] = exact;
-      raster.values.push_back(value);
+      raster.values.push_back(model::without_mark(value));
     }
   }
   if (raster.values.empty()) rows.reject(wanted);
@@ -96,9 +96,9 @@ Map MapReader::map(const Settings& settings) {
     }
     return nullptr;
   }
+  MapKeys options = read_options(legend, threshold);
   return remember(
       settings.identity({"map", "legend", "threshold", "transparent"}, legend || threshold), [&] {
-        MapOptions options = read_options(legend, threshold);
         if (transparent)
           options.transparent = static_cast<Tile>(transparent->choice({"free", "wall"}));
         check_options(options);
@@ -112,12 +112,10 @@ Map MapReader::map(const Settings& settings) {
         if (!source->is(Kind::text) || source->text().find('\n') != std::string::npos) {
           return read_inline(*source, options, files_.context());
         }
-        const std::filesystem::path path = files_.path_of(*source);
-        FileContext context = files_.context();
-        context.companion = [&](const std::string& name) {
-          return files_.path_beside(*source, name);
-        };
-        return source->blame([&] { return load_map(path, options, context); });
+        const SourceFile file = files_.open(*source);
+        return source->blame([&] {
+          return parse_map(read_map_file(file.path, file.context), options, file.context);
+        });
       });
 }
 
@@ -128,8 +126,9 @@ Map MapReader::kill_map(const Settings& settings) {
     if (const auto raster = files_.array_for<Raster>(*source))
       return source->blame(
           [&] { return map_from_raster(raster, GridUse::kills, files_.context()); });
-    const std::filesystem::path path = files_.path_of(*source);
-    return source->blame([&] { return load_kill_map(path, files_.context()); });
+    const SourceFile file = files_.open(*source);
+    return source->blame(
+        [&] { return parse_kill_map(read_map_file(file.path, file.context), file.context); });
   });
 }
 
@@ -138,12 +137,13 @@ Raster MapReader::raster(const Field& source, GridUse use) {
   if (!source.is(Kind::text))
     source.reject(R"(a raster: a file's name, or rows such as [[1, 2], [nan, 4]])");
   if (Raster array = files_.array_for<Raster>(source)) return array;
-  const std::filesystem::path path = files_.path_of(source);
+  const SourceFile file = files_.open(source);
   Raster& known =
-      known_rasters_[{path, use, source.value().source->is_flag ? &source.value() : nullptr}];
+      known_rasters_[{file.path, use, source.value().source->is_flag ? &source.value() : nullptr}];
   if (known) return known;
   require_room();
-  known = source.blame([&] { return load_raster(path, use, files_.context()); });
+  known = source.blame(
+      [&] { return parse_raster(read_map_file(file.path, file.context), use, file.context); });
   known_bytes_ += known->values.size() * sizeof(double);
   return known;
 }

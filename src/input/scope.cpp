@@ -16,6 +16,11 @@ const Rational& Scope::value_of(const std::string& name, Parameter& parameter) c
         fmt::format("parameters refer to each other past the limit of {} deep", depth_));
   parameter.is_being_read = true;
   ++depth_;
+  // Those that it names come first, so that no formula is parsed in the middle of another.
+  for (const std::string_view word : model::names_in(parameter.definition->text)) {
+    if (const auto found = parameters_.find(word); found != parameters_.end())
+      field.blame([&] { value_of(found->first, found->second); });
+  }
   parameter.value = field.rational();
   --depth_;
   return *parameter.value;

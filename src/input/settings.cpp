@@ -47,15 +47,19 @@ std::vector<const Value*> Settings::identity(const std::vector<std::string>& key
   return values;
 }
 
-void Settings::override_with(const std::string& key, const Value& value) {
-  constexpr std::array<std::array<const char*, 2>, 3> alternatives{
+std::string_view Settings::alternative_to(std::string_view key) {
+  constexpr std::array<std::array<std::string_view, 2>, 3> alternatives{
       {{"size", "bounds"}, {"edges", "matrix"}, {"walkers", "precision"}}};
   for (const auto& [one, other] : alternatives) {
-    if (key != one && key != other) continue;
-    // Two flags that exclude each other are a mistake, and are left to be reported.
-    const auto rival = values_.find(key == one ? other : one);
-    if (rival != values_.end() && !rival->second->source->is_flag) values_.erase(rival);
+    if (key == one || key == other) return key == one ? other : one;
   }
+  return {};
+}
+
+void Settings::override_with(const std::string& key, const Value& value) {
+  // Two flags that exclude each other are a mistake, and are left to be reported.
+  const auto rival = values_.find(alternative_to(key));
+  if (rival != values_.end() && !rival->second->source->is_flag) values_.erase(rival);
   set(key, value);
 }
 
@@ -104,7 +108,7 @@ std::string_view Settings::model_table() const {
 }
 
 std::uint64_t read_steps(const Settings& settings, Horizon horizon) {
-  return horizon == Horizon::needed || settings.get("steps")
+  return horizon == Horizon::needed || (horizon == Horizon::optional && settings.get("steps"))
              ? settings.need("steps", "30").count(0, limits::leap_steps)
              : 0;
 }

@@ -26,6 +26,9 @@ class Settings {
   /// Like set(), but also drops what the key is an alternative to, as `bounds` is to `size`.
   void override_with(const std::string& key, const Value& value);
 
+  /// Empty if there is none.
+  static std::string_view alternative_to(std::string_view key);
+
   [[nodiscard]] const Scope& scope() const { return scope_; }
   /// What tells whether these keys mean the same as in other settings: their values, and with
   /// `parameters` those of the parameters too.
@@ -61,9 +64,9 @@ class Settings {
 };
 
 /// Whether a command needs `steps`.
-enum class Horizon { needed, optional };
+enum class Horizon { needed, optional, ignored };
 
-/// 0 if it is optional and not given.
+/// 0 if it is ignored, or optional and not given.
 std::uint64_t read_steps(const Settings& settings, Horizon horizon);
 
 }  // namespace sojourn::input

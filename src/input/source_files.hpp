@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <utility>
 
-#include "core/text.hpp"
 #include "input/file_context.hpp"
 #include "input/value.hpp"
 #include "sojourn/io/config.hpp"
@@ -21,11 +21,15 @@ struct NamedArray {
 };
 using NamedArrays = std::map<std::string, NamedArray>;
 
+struct SourceFile {
+  std::filesystem::path path;
+  FileContext context;
+};
+
 /// Finds the files that a config names, and remembers them so that a run can store copies.
 class SourceFiles {
  public:
   explicit SourceFiles(FileContext context) : context_(std::move(context)) {}
-
   /// The same files for another reader.
   SourceFiles(const SourceFiles& base, FileContext context) : SourceFiles(base) {
     context.csv = context_.csv;
@@ -40,16 +44,10 @@ class SourceFiles {
   [[nodiscard]] const NamedArrays& arrays() const { return arrays_; }
   [[nodiscard]] const FileContext& context() const { return context_; }
   [[nodiscard]] const NamedFiles& named() const { return named_; }
-
   /// False if it was that already.
   bool set_layout(const CsvLayout& layout) { return std::exchange(context_.csv, layout) != layout; }
 
-  [[nodiscard]] bool is_array(const Field& file) const {
-    const auto found = stand_ins_.find(file.value().text);
-    return found != stand_ins_.end() &&
-           !std::holds_alternative<std::filesystem::path>(found->second);
-  }
-
+  [[nodiscard]] bool is_array(const Field& file) const;
   /// The Raster or the edges that stand for a file; null if no array does.
   template <typename Array>
   Array array_for(const Field& file, bool is_matrix = false) {
@@ -61,41 +59,27 @@ class SourceFiles {
     return *array;
   }
 
-  std::filesystem::path path_of(const Field& file) {
-    if (!file.is(Value::Kind::text) || file.text().empty()) file.reject("the name of a file");
-    return enter(file.text(), find(file));
-  }
-
-  /// For a file that another names, relative to itself.
-  std::filesystem::path path_beside(const Field& other, const std::string& name) {
-    const std::string typed = std::filesystem::path(other.text()).parent_path() / name;
-    return enter(typed, locate(typed, other));
-  }
-
-  /// Where it would be. Unlike path_of(), this does not count it among the files.
+  SourceFile open(const Field& file);
+  /// Where it would be. Unlike open(), this does not count it among the files.
   [[nodiscard]] std::filesystem::path find(const Field& file) const {
     return locate(file.text(), file);
   }
 
- private:
-  [[nodiscard]] std::filesystem::path locate(const std::string& typed, const Field& key) const {
-    const auto found = stand_ins_.find(typed);
-    if (found == stand_ins_.end())
-      return context_.locate ? context_.locate(typed) : key.value().source->folder / typed;
-    if (const auto* path = std::get_if<std::filesystem::path>(&found->second)) return *path;
-    key.fail("an array cannot stand here; name a file");
-  }
+  /// Results are sent to others, so they name a file without the folders of the user's machine, and
+  /// in UTF-8. This gives that name for each typed one that differs from it.
+  [[nodiscard]] std::map<std::string, std::string> public_names() const;
+  /// The files under those names. `renamed` are the ones that have taken the place of typed names.
+  [[nodiscard]] NamedFiles named_as(const std::map<std::string, std::string>& renamed) const;
 
-  std::filesystem::path enter(const std::string& typed, const std::filesystem::path& path) {
-    if (path.empty())
-      throw InputError("the store's copy of " + quote(typed) +
-                       " is gone; the command that made the folder puts it back");
-    return named_[typed] = path;
-  }
+ private:
+  [[nodiscard]] std::filesystem::path locate(const std::string& typed, const Field& key) const;
 
   FileContext context_;
   StandIns stand_ins_;
   NamedFiles named_;
+  /// For each file that a key names, whether its folder is private, and the files beside it that
+  /// were read too.
+  std::map<std::string, std::pair<bool, std::set<std::string>>> opened_;
   NamedArrays arrays_;
 };
 

@@ -69,6 +69,14 @@ class Model {
   /// In the order of for_each().
   [[nodiscard]] virtual const StartChances& start_chances() const = 0;
 
+  /// Whether a walker that is put on this state has taken an exit already, at step 0. No step leads
+  /// to such a state. Its one transition is that exit, and counts as no step.
+  [[nodiscard]] virtual bool has_ended(const Point& /*state*/) const { return false; }
+  /// The chance of starting on such a state.
+  [[nodiscard]] virtual Rational ended_at_start() const { return {}; }
+  /// Whether walkers start on an exit, and take a step all the same.
+  [[nodiscard]] virtual bool is_first_return() const { return false; }
+
   /// Replaces `out` with all that one step from a state can lead to. A target or an exit may occur
   /// more than once. A rounded chance has at most roundings() roundings.
   virtual void transitions(const Point& from, Transitions<ExtFloat>& out) const = 0;

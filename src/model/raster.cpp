@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -12,23 +13,25 @@ namespace sojourn {
 namespace model {
 namespace {
 
-using Units = Georeference::Units;
-
 double length(const std::array<double, 2>& step) { return std::hypot(step[0], step[1]); }
 
 /// Files round their corners, so a hundredth of a cell counts as no difference.
 bool coincide(const Georeference& one, const Georeference& other, const Footprint& shape) {
-  if (one.epsg != 0 && other.epsg != 0 && one.epsg != other.epsg) return false;
-  if (one.units != Units::unknown && other.units != Units::unknown && one.units != other.units)
-    return false;
   const double slack = 0.01 * std::min(length(one.per_column), length(one.per_row));
-  for (const std::size_t i : {0U, 1U}) {
-    const double apart =
-        std::abs(one.corner.at(i) - other.corner.at(i)) +
-        std::abs(one.per_column.at(i) - other.per_column.at(i)) *
-            static_cast<double>(shape.columns) +
-        std::abs(one.per_row.at(i) - other.per_row.at(i)) * static_cast<double>(shape.rows);
-    if (apart > slack) return false;
+  const bool converts =
+      one.system && other.system && one.system->well_known_text != other.system->well_known_text;
+  const auto rows = static_cast<double>(shape.rows);
+  const auto columns = static_cast<double>(shape.columns);
+  for (const auto& [down, across] : {std::pair{0.0, 0.0}, {0.0, columns}, {rows, 0.0}}) {
+    const auto corner = [down = down, across = across](const Georeference& place) {
+      return std::array{place.corner[0] + across * place.per_column[0] + down * place.per_row[0],
+                        place.corner[1] + across * place.per_column[1] + down * place.per_row[1]};
+    };
+    const auto there = converts ? other.system->convert(other.system->well_known_text,
+                                                        one.system->well_known_text, corner(other))
+                                : corner(other);
+    if (!there || !(length({(*there)[0] - corner(one)[0], (*there)[1] - corner(one)[1]}) <= slack))
+      return false;
   }
   return true;
 }
@@ -37,8 +40,8 @@ bool coincide(const Georeference& one, const Georeference& other, const Footprin
 
 std::string Georeference::describe() const {
   return fmt::format("cells of {:.9g} x {:.9g}{} from ({:.12g}, {:.12g}){}", length(per_column),
-                     length(per_row), units == Units::degrees ? " degrees" : "", corner[0],
-                     corner[1], epsg != 0 ? fmt::format(" in EPSG:{}", epsg) : "");
+                     length(per_row), system && system->ellipsoid ? " degrees" : "", corner[0],
+                     corner[1], system ? " in " + abridge(system->name) : "");
 }
 
 std::string RasterData::name_of(std::size_t index) const {
@@ -62,43 +65,17 @@ void Overlay::add(const Footprint& grid, const std::string& field) {
   if (all_.georeference && !coincide(*all_.georeference, *grid.georeference, all_)) {
     const bool flipped = (grid.georeference->per_row[1] > 0) != (all_.georeference->per_row[1] > 0);
     throw FieldError(field,
-                     fmt::format("this {} {}: it has {}, against "
+                     fmt::format("{} {} {}: it has {}, against "
                                  "{}; resample one to the other, as gdalwarp does",
+                                 grid.name.empty() ? "this" : grid.name,
                                  flipped ? "has its rows in the opposite order (north and south) to"
                                          : "lies elsewhere on Earth than",
                                  printable(placed_by_), grid.georeference->describe(),
                                  all_.georeference->describe()));
   }
-  const auto detail = [](const Georeference& place) {
-    return std::tuple{place.epsg != 0, place.units != Units::unknown,
-                      !place.well_known_text.empty()};
-  };
-  if (all_.georeference && detail(*grid.georeference) <= detail(*all_.georeference)) return;
+  if (all_.georeference && (all_.georeference->system || !grid.georeference->system)) return;
   all_.georeference = grid.georeference;
   placed_by_ = field;
-}
-
-std::vector<FieldFault> Overlay::notes_on_distances() const {
-  std::vector<FieldFault> notes;
-  if (!all_.georeference) return notes;
-  const Georeference& place = *all_.georeference;
-  const double width = length(place.per_column);
-  const double height = length(place.per_row);
-  if (std::abs(width - height) > 1e-3 * width) {
-    notes.push_back({placed_by_, fmt::format("the cells are {:.6g} wide and {:.6g} high, but "
-                                             "distances are counted as if they were square",
-                                             width, height)});
-  }
-  // An ESRI grid does not name its units.
-  const bool seems_so = place.units == Units::unknown && width < 1 &&
-                        std::abs(place.corner[0]) <= 360 && std::abs(place.corner[1]) <= 90;
-  if (place.units == Units::degrees || seems_so) {
-    notes.push_back({placed_by_, fmt::format("the cells {} in degrees, and so narrower away from "
-                                             "the equator, but distances are counted as if they "
-                                             "were square; project the rasters to mend that",
-                                             seems_so ? "seem to be" : "are")});
-  }
-  return notes;
 }
 
 double decimal_complement(double chance) {
@@ -126,6 +103,7 @@ Raster make_raster(std::int64_t rows, std::int64_t columns, std::vector<double> 
   if (values.size() > limits::map_cells)
     throw LimitError(
         fmt::format("{} x {} cells are past the limit of 2^28 for a raster", rows, columns));
+  std::ranges::transform(values, values.begin(), model::without_mark);
   return std::make_shared<const model::RasterData>(
       model::RasterData{{rows, columns}, std::move(values)});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "core/digest.hpp"
@@ -19,7 +20,12 @@ class StartChances {
 
   [[nodiscard]] std::size_t size() const { return fractions_.size() + decimals_.size(); }
   [[nodiscard]] bool empty() const { return size() == 0; }
+  /// Throws LimitError if the chances of all the states, as fractions, would be far too long.
   [[nodiscard]] Rational exact(std::size_t index) const;
+  /// Whether they are short as fractions.
+  [[nodiscard]] bool has_fractions() const {
+    return fractions_.empty() || rounded_total_.is_zero();
+  }
   [[nodiscard]] ExtFloat rounded(std::size_t index) const;
 
   /// The most roundings in a rounded chance and its product with another number.
@@ -28,11 +34,15 @@ class StartChances {
   void add_to(Digest& digest) const;
 
  private:
+  template <typename Weights, typename Round>
+  void round_total(const Weights& weights, Round round);
+
   std::vector<Rational> fractions_;
   std::vector<double> decimals_;
+  /// Zero if the fractions have been divided by their sum.
   ExtFloat rounded_total_;
   mutable std::once_flag summed_;
-  mutable Rational total_;
+  mutable std::optional<Rational> total_;
 };
 
 }  // namespace sojourn::model

@@ -28,7 +28,9 @@ void write_edge_list(std::ostream& out, const EdgeArrays& edges) {
     write_name(out << ',', edges.names[to]);
     out << fmt::format(",{}\n", weight);
   };
-  out << "from,to,weight\n";
+  out << (edges.values == EdgeValues::chances   ? "from,to,chance\n"
+          : edges.values == EdgeValues::percent ? "from,to,percent\n"
+                                                : "from,to,weight\n");
   // These lines keep the states that have no edge.
   for (std::size_t state = 0; state < edges.states; ++state) write_edge(state, state, 0);
   for (std::size_t i = 0; i < edges.from.size(); ++i)

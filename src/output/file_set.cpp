@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <set>
 #include <thread>
 
@@ -116,7 +117,10 @@ std::string checksum_of(const fs::path& file) {
 }
 
 void write_file_set(const Folder& folder, std::string_view command,
-                    const std::function<void(const fs::path&)>& write, Earlier earlier) {
+                    const std::function<void(const fs::path&)>& write, Earlier earlier,
+                    std::optional<std::uint64_t> model) {
+  const std::string author =
+      model ? fmt::format("{}:{:016x}", command, *model) : std::string(command);
   const Drafts drafts(folder);
   write(drafts.path);
   std::vector<std::string> notes;
@@ -129,18 +133,21 @@ void write_file_set(const Folder& folder, std::string_view command,
           printable((folder.path() / name).string()) +
           " is an input, so the output of that name is left out; choose another --out.");
     } else {
-      written.insert({name, std::string(command), checksum_of(draft)});
+      written.insert({name, author, checksum_of(draft)});
     }
   }
 
   const Turn turn(folder);
   folder.require_in_place();
   std::set<Entry> entries = read_manifest(folder.path());
-  std::set<std::string> own;
+  std::map<std::string, std::string> own;
   std::erase_if(entries, [&](const Entry& entry) {
-    if (entry.command != command) return !exists(folder.path() / entry.name);
-    return checksum_of(folder.path() / entry.name) != entry.checksum ||
-           !own.insert(entry.name).second;
+    if (split(entry.command, ':')[0] != command) return !exists(folder.path() / entry.name);
+    if (checksum_of(folder.path() / entry.name) != entry.checksum) return true;
+    const auto [known, is_new] = own.try_emplace(entry.name, entry.command);
+    // Two models may have written the same bytes.
+    if (entry.command == author) known->second = author;
+    return !is_new && entry.command != author;
   });
   if (written.empty() && own.empty()) return;
   // With the old versions listed too, all stay known if this process is killed halfway.
@@ -169,9 +176,11 @@ void write_file_set(const Folder& folder, std::string_view command,
       set_aside(file);
     changes.replace(drafts.path / entry.name, file);
   }
-  for (const std::string& name : own) {
-    if (earlier == Earlier::remove && !folder.is_input(folder.path() / name))
-      changes.remove(folder.path() / name);
+  for (const auto& [name, wrote] : own) {
+    const fs::path file = folder.path() / name;
+    if (earlier == Earlier::keep || folder.is_input(file) || (model && wrote == author)) continue;
+    // A file that does not say whose it is may be the only copy.
+    model&& wrote == command ? changes.move(file, unused_name(file)) : changes.remove(file);
   }
   changes.keep();
   for (const std::string& note : notes) folder.note(note);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <ostream>
 
@@ -116,6 +117,7 @@ void write_json(std::ostream& out, const Lifetime& lifetime, const LifetimeOptio
     ar.derived(fmt::format("{}_lower", name), rate.lower);
     ar.derived(fmt::format("{}_upper", name), rate.upper);
   }
+  if (lifetime.first_return) ar.derived("first_return", true);
   if (options.exits || options.exit_means) add_exits(ar, lifetime, options);
   for (const CellTable* table : {&lifetime.by_start, &lifetime.visits}) {
     for (const CellTable::Column& column : table->columns)
@@ -124,6 +126,8 @@ void write_json(std::ostream& out, const Lifetime& lifetime, const LifetimeOptio
 
   constexpr std::size_t most_cells = 10'000;
   const CellValues& cells = lifetime.quasi_stationary;
+  if (!cells.values.empty())
+    ar.derived("quasi_stationary_error_bound", lifetime.quasi_stationary_error_bound);
   std::vector<Probability> chances;
   if (!cells.values.empty() && cells.values.size() <= most_cells) {
     ar.write_list("quasi_stationary", chances = cells.values,
@@ -176,15 +180,24 @@ records::RunRecord read_results(const std::filesystem::path& file) try {
                                printable(file.string()), abridge(error.what(), 200)));
 }
 
-std::optional<ResultsHead> read_results_head(const std::filesystem::path& file) try {
+std::optional<ResultsHead> read_results_head(const std::filesystem::path& file) {
+  // The long lists are passed over as they come, so a file of any size can be read.
+  const auto is_short = [key = std::string()](int depth, Json::parse_event_t event,
+                                              Json& value) mutable {
+    if (depth == 1 && event == Json::parse_event_t::key) key = value.get<std::string>();
+    return depth <= 1 || key == "config";
+  };
+  std::ifstream in(file, std::ios::binary);
   ResultsHead head;
-  read_document(file, [&](Archive& ar) {
-    ar.flat(head.provenance);
-    ar.maybe("partial", head.partial, true);
-  });
+  try {
+    decode_with(dump(Json::parse(in, is_short, false)), Archive::Layout::named, [&](Archive& ar) {
+      ar.flat(head.provenance);
+      ar.maybe("partial", head.partial, true);
+    });
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
   return head;
-} catch (const InputError&) {
-  return std::nullopt;
 }
 
 }  // namespace sojourn::output

@@ -60,7 +60,7 @@ void compare(CsvWriter& csv, bool with_exit, Probability survival, const Interva
 void write_results(CsvWriter& csv, const records::RunRecord& run) {
   const bool with_exit = run.asks_for_exits();
   for (std::size_t point = 0; point < run.points.size(); ++point) {
-    if (!run.points[point].has_estimate()) continue;
+    if (!run.points[point].has_answer()) continue;
     const Estimate& estimate = run.points[point].estimate;
     identify(csv, run, point, with_exit);
     csv.count("walkers", estimate.walkers)

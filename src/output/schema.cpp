@@ -175,6 +175,7 @@ void schema(Archive& ar, Estimate& x) {
   ar("warnings", x.warnings);
   ar.stored(x.exit);
   ar.maybe("total_variation_bound", x.total_variation_bound, x.total_variation_bound > 0);
+  ar.maybe("first_return", x.first_return, x.first_return);
 }
 
 void schema(Archive& ar, ExactPoint& x) {
@@ -191,6 +192,7 @@ void schema(Archive& ar, ExactResult& x) {
   ar.choice("method", x.method,
             std::array{"stepping"sv, "squaring"sv, "listing"sv, "elimination"sv});
   ar.stored(x.exit);
+  ar.maybe("first_return", x.first_return, x.first_return);
   if (x.fraction) ar.derived("fraction", x.fraction->to_string());
   if (x.paths) ar.derived("paths", x.paths->to_string());
 }
@@ -496,13 +498,14 @@ void schema(Archive& ar, records::WalkSummary& x) {
 
 void schema(Archive& ar, records::PointRecord& x) {
   ar.maybe("finished", x.finished, !x.finished);
-  if (ar.has("walkers", x.has_estimate())) ar.flat(x.estimate);
+  if (ar.has("walkers", x.has_answer())) ar.flat(x.estimate);
   ar("exact", x.exact);
   ar.maybe("exact_missing", x.exact_missing, !x.exact);
-  if (x.exact && x.has_estimate()) ar.derived("covered", x.covered());
+  if (x.exact && x.has_answer()) ar.derived("covered", x.covered());
   ar.maybe("p_value", x.p_value, x.p_value.has_value());
   ar("convergence", x.convergence);
-  ar.require(x.has_estimate() ? !x.convergence.empty() : x.convergence.empty() && !x.finished,
+  ar.require(x.has_estimate() ? !x.convergence.empty()
+                              : x.convergence.empty() && (!x.finished || x.has_answer()),
              "a point lacks its estimate or its convergence");
   ar.require(!x.exact || !x.has_estimate() || x.exact->curve.size() == x.estimate.curve.size(),
              "two curves differ in length");

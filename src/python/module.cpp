@@ -10,6 +10,7 @@
 #include "job.hpp"
 #include "sojourn/core/error.hpp"
 #include "sojourn/core/version.hpp"
+#include "sojourn/io/read.hpp"
 
 namespace sojourn::python {
 namespace {
@@ -84,14 +85,25 @@ void bind_inputs(py::module_& module) {
       .def("values", [](const RasterHandle& self) { return bytes_of(values_of(self.raster)); });
   py::class_<EdgeArrays, std::shared_ptr<EdgeArrays>>(module, "Edges")
       .def(py::init([](std::uint64_t states, std::vector<std::string> names, const py::buffer& from,
-                       const py::buffer& to, const py::buffer& weights) {
-        return EdgeArrays{states, std::move(names), copy_of<std::uint32_t>(from),
-                          copy_of<std::uint32_t>(to), copy_of<double>(weights)};
+                       const py::buffer& to, const py::buffer& weights, int values) {
+        return EdgeArrays{states,
+                          std::move(names),
+                          copy_of<std::uint32_t>(from),
+                          copy_of<std::uint32_t>(to),
+                          copy_of<double>(weights),
+                          static_cast<EdgeValues>(values)};
       }))
       .def("parts", [](const EdgeArrays& self) {
         return py::make_tuple(self.states, self.names, bytes_of(self.from), bytes_of(self.to),
-                              bytes_of(self.weights));
+                              bytes_of(self.weights), static_cast<int>(self.values));
       });
+  module.def("edge_columns", [](const std::string& csv, Text weight_column, bool has_values) {
+    const EdgeColumns found = find_edge_columns(
+        csv, {.values = has_values ? std::optional(EdgeValues::weights) : std::nullopt,
+              .weight_column = std::move(weight_column)});
+    return std::tuple(found.from, found.to, found.weight, found.direction,
+                      static_cast<int>(found.values));
+  });
   py::class_<Config>(module, "Config")
       .def("kind", &Config::kind)
       .def("files", &Config::files)

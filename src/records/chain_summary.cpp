@@ -69,8 +69,9 @@ std::string describe_path(const SparseChain& chain, const simulate::Path& path) 
 
 std::string describe(const SparseChain& chain) {
   const std::vector<std::uint32_t>& starts = chain.starts();
-  return fmt::format("{}, {}, from {}", counted(chain.table().size(), "state"),
+  return fmt::format("{}, {}, {}from {}", counted(chain.table().size(), "state"),
                      counted(chain.table().edges(), "edge"),
+                     chain.is_first_return() ? "first return " : "",
                      starts.size() == 1 ? abridge(chain.table().names()[starts[0]])
                                         : "one of " + counted(starts.size(), "state"));
 }

@@ -77,7 +77,8 @@ PointRecord compare(const simulate::Outcome* outcome, const Solution* solution) 
   for (simulate::Checkpoint& at : record.convergence) {
     if (record.exact) at.rms_error = rms_error(at.batches, record.exact->survival);
   }
-  if (record.exact) record.p_value = p_value(record.estimate, *record.exact);
+  if (record.exact && record.has_estimate())
+    record.p_value = p_value(record.estimate, *record.exact);
   return record;
 }
 

@@ -38,7 +38,11 @@ std::optional<Sample> reachable_cells(const Lattice& rules, model::Search search
 }
 
 Sample sample_cells(const Lattice& rules) {
-  const double most = std::min(0x1p16, 0x1p19 / rules.most_moves(1));
+  // Each move asks every region whether it holds the cell.
+  const model::Terrain& terrain = rules.board().terrain();
+  const auto regions =
+      static_cast<double>(terrain.wall_regions().size() + terrain.formula_traps().size());
+  const double most = std::clamp(0x1p19 / (rules.most_moves(1) * (1 + regions / 32)), 64.0, 0x1p16);
   try {
     if (auto all = reachable_cells(rules, {}, most)) return *all;
   } catch (const InputError&) {

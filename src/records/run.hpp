@@ -47,6 +47,8 @@ struct PointRecord {
   bool finished = true;
 
   [[nodiscard]] bool has_estimate() const { return estimate.walkers > 0; }
+  /// That, or the finding that no way leads to the exit, which needs no walkers.
+  [[nodiscard]] bool has_answer() const { return has_estimate() || !estimate.reason.empty(); }
   /// Whether the interval holds the exact answer, within that answer's own rounding.
   [[nodiscard]] bool covered() const;
 };

@@ -64,7 +64,11 @@ std::vector<std::uint64_t> count_by_type(const Board& board, bool scan) {
 std::vector<CellCount> count_cells(const Board& board, bool landscape) {
   const model::Terrain& terrain = board.terrain();
   const bool cut = !board.planes().empty();
-  const double most_scanned = terrain.has_regions() ? 1 << 20 : cut ? 1 << 24 : 0;
+  const auto regions =
+      static_cast<double>(terrain.wall_regions().size() + terrain.formula_traps().size());
+  const double most_scanned = terrain.has_regions() ? 0x1p20 / (1 + regions / 8)
+                              : cut                 ? 1 << 24
+                                                    : 0;
   const bool scanned = terrain.has_map() || board.hull().cells() <= most_scanned;
   const std::vector<std::uint64_t> counts = count_by_type(board, scanned);
   if (counts.empty()) return {{"in all", cells_left(board.bounds(), 0)}};

@@ -92,15 +92,17 @@ TextTable lifetime_table(const Lifetime& lifetime, const LifetimeOptions& option
     const CellValues& cells = lifetime.quasi_stationary;
     const auto peak = static_cast<std::size_t>(std::ranges::max_element(values) - values.begin());
     add("quasi-stationary", values[peak].to_string(6),
-        fmt::format("at its peak, {}; iterated, with no error bound",
-                    cells.names.empty() ? model::format_cell(cells.cell(peak))
-                                        : abridge(cells.names[peak])));
+        fmt::format(
+            "at its peak, {}; relative error below {}",
+            cells.names.empty() ? model::format_cell(cells.cell(peak)) : abridge(cells.names[peak]),
+            ceiling(Probability(lifetime.quasi_stationary_error_bound + 5e-6))));
   }
   return table;
 }
 
 void write_text(std::ostream& out, const Lifetime& lifetime, const LifetimeOptions& options) {
   out << lifetime_table(lifetime, options).to_terminal();
+  if (lifetime.first_return) out << first_return_remark;
   if (lifetime.moments && lifetime.moments->fraction) {
     out << "\nmean lifetime = " << lifetime.moments->fraction->to_string() << '\n';
   }

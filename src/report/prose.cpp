@@ -18,7 +18,7 @@ constexpr double false_alarm_rate = 0.001;
 
 std::string featured_sentences(const records::RunRecord& run) {
   const records::PointRecord& point = run.points[run.featured];
-  if (!point.has_estimate()) return "";
+  if (!point.has_estimate()) return point.estimate.reason;
   const Estimate& estimate = point.estimate;
   const auto shown =
       round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
@@ -64,15 +64,15 @@ void mark_partial(const records::RunRecord& run, Conclusion& conclusion) {
     return static_cast<std::uint64_t>(std::ranges::count_if(run.points, holds));
   };
   const std::uint64_t finished = count(&records::PointRecord::finished);
-  const std::uint64_t begun = count(&records::PointRecord::has_estimate) - finished;
+  const std::uint64_t begun = count(&records::PointRecord::has_answer) - finished;
   std::string text = finished + begun == 0 ? "There is no estimate yet. " : "";
   if (run.points.size() > 1) {
     text =
         fmt::format("Of {}, {} finished and {} begun. ", counted(run.points.size(), "point"),
                     with_commas(finished) + (finished == 1 ? " is" : " are"), with_commas(begun));
   }
-  conclusion.detail =
-      fmt::format("{}The same command resumes the run. {}", text, trim(conclusion.detail));
+  conclusion.detail = fmt::format("{}The same command, without --fresh, resumes the run. {}", text,
+                                  trim(conclusion.detail));
   conclusion.headline = "Partial results: the run was stopped before its end." +
                         (conclusion.alarm ? " " + conclusion.headline : "");
 }
@@ -119,6 +119,9 @@ Conclusion conclude(const records::RunRecord& run) {
   if (result.alarm) {
     result.headline =
         "The simulation disagrees with the exact answer by more than chance explains.";
+  } else if (std::ranges::none_of(run.points, &records::PointRecord::has_estimate) &&
+             !run.partial) {
+    result.headline = "The chance is 0.";
   } else if (empty == run.points.size()) {
     result.headline =
         fmt::format("No walker {}, so the simulation gives only an upper bound.", counts);
@@ -286,7 +289,7 @@ TextTable sweep_table(const records::RunRecord& run, std::size_t most) {
                                            "interval", "exact", "inside"});
   std::vector<std::size_t> begun;
   for (std::size_t number = 0; number < run.points.size(); ++number) {
-    if (run.points[number].has_estimate()) begun.push_back(number);
+    if (run.points[number].has_answer()) begun.push_back(number);
   }
   const std::size_t rows = std::min(most, begun.size());
   for (std::size_t i = 0; i < rows; ++i) {

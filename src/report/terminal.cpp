@@ -64,6 +64,7 @@ std::string wrap(std::string_view paragraph) {
 void write_text(std::ostream& out, const ExactResult& result) {
   out << fmt::format("{} = {}\n", symbol_of(result.steps, result.exit),
                      format_exact(result.survival, result.relative_error_bound));
+  if (result.first_return) out << first_return_remark;
   if (result.fraction) out << "  exactly " << result.fraction->to_string() << '\n';
   if (result.paths) out << "  surviving paths: " << result.paths->to_string() << '\n';
   if (result.survival.is_zero()) {
@@ -87,12 +88,17 @@ void write_text(std::ostream& out, const ExactResult& result) {
 }
 
 void write_text(std::ostream& out, const Estimate& estimate, const records::MachineFacts& machine) {
+  if (estimate.walkers == 0) {
+    out << fmt::format("{} = 0\n  {}\n", symbol_of(estimate.steps, estimate.exit), estimate.reason);
+    return;
+  }
   const Interval& interval = estimate.interval;
   const RoundedEstimate shown = round_estimate(estimate.survival, interval.lower, interval.upper);
   const bool none = estimate.survival.is_zero();
   out << fmt::format("{} {} {}\n", symbol_of(estimate.steps, estimate.exit), none ? "<=" : "~",
                      none ? shown.upper : shown.value);
   out << fmt::format("  {} to {} ({})\n", shown.lower, shown.upper, describe_interval(interval));
+  if (estimate.first_return) out << first_return_remark;
   if (estimate.replicates == 0) {
     out << fmt::format("  {} of {} {}, seed {}\n", with_commas(estimate.survivors),
                        counted(estimate.walkers, "walker"),

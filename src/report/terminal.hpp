@@ -10,6 +10,9 @@
 
 namespace sojourn::report {
 
+inline constexpr std::string_view first_return_remark =
+    "  for the first return: the start lies on an exit, which counts only after a step\n";
+
 void write_text(std::ostream& out, const ExactResult& result);
 void write_text(std::ostream& out, const Estimate& estimate, const records::MachineFacts& machine);
 void write_text(std::ostream& out, const LifetimeLaw& law);

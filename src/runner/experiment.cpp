@@ -90,7 +90,7 @@ double read_false_alarm_rate(const input::Settings& settings) {
 
 Experiment read_experiment(input::Config& config, const Estimators& estimators,
                            const Execution& execution) {
-  Experiment experiment{{}, config.provenance()};
+  Experiment experiment;
   if (const auto most = config.max_operations())
     experiment.exact_operations = static_cast<double>(*most);
   if (const auto field = config.settings().get("replications"))
@@ -103,7 +103,9 @@ Experiment read_experiment(input::Config& config, const Estimators& estimators,
     experiment.jobs.push_back(read_job(config, settings, estimators));
     simulate::check_room(experiment.jobs.back().options, execution);
   });
-  experiment.sweep = std::move(points.sweep);
+  input::Config::Record record = config.record(std::move(points.sweep));
+  experiment.provenance = std::move(record.provenance);
+  experiment.sweep = std::move(record.sweep);
   experiment.featured = points.featured;
   return experiment;
 }

@@ -59,7 +59,8 @@ class Comparison final : public Procedure {
       return records::find_details(job.walk, job.options.exit, allowed, executor.execution);
     if (task.kind == Kind::solve)
       return records::solve(job, plan.points[task.point].operations, allowed, executor.execution);
-    auto outcome = simulate::run_method(job.walk, job.options, executor, true);
+    auto outcome = simulate::find_impossible(job.walk, job.options, executor.execution);
+    if (!outcome) outcome = simulate::run_method(job.walk, job.options, executor, true);
     return outcome && outcome->complete ? std::optional<Result>(std::move(*outcome)) : std::nullopt;
   }
 

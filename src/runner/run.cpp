@@ -1,5 +1,6 @@
 #include "runner/run.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -42,7 +43,7 @@ void require_same_results(const Folder& folder, const Plan& plan) {
 
 InputFiles files_to_copy(const input::Config& config, const Plan& plan) {
   InputFiles files;
-  for (const auto& [typed, file] : config.named_files()) {
+  for (const auto& [typed, file] : config.record().files) {
     if (is_regular_file(file)) {
       files[name_of_copy(typed)] = file;
     } else if (plan.shard.count > 1) {
@@ -73,7 +74,9 @@ void copy_inputs(const Folder& folder, Mode mode, const InputFiles& inputs, bool
     } else {
       output::write_array(draft, std::get<input::NamedArray>(source));
     }
+    File(draft, O_RDONLY).sync();
     changes.replace(draft, copies / name);
+    File(copies, O_RDONLY | O_DIRECTORY).sync();
   }
   for (const fs::path& copy : std::vector<fs::path>(fs::directory_iterator(copies, error), {})) {
     if (fresh && !inputs.contains(copy.filename()) && !folder.is_input(copy)) changes.remove(copy);
@@ -141,6 +144,8 @@ Results run_into(const RunRequest& request, input::Config& config, const Executi
   const Plan plan = procedure.plan(experiment, request.shard, execution);
   if (request.server != nullptr) request.server->require_agreement(identity_of(plan, request));
   const InputFiles inputs = files_to_copy(config, plan);
+  if (request.before_storing) request.before_storing();
+  check_stop(execution);
   Folder folder(request.folder, Folder::Access::write_store, request.notify);
   folder.set_inputs(config.inputs());
   for (const std::string& note : simulate::note_unused_options(experiment.jobs)) folder.note(note);

@@ -20,6 +20,8 @@ struct RunRequest {
   Server* server = nullptr;
   /// Gets results that were found but could not be written, before that error is thrown.
   std::function<void(const Results&)> rescue{};
+  /// Called once the plan is made. Until then, the process may end at any moment without loss.
+  std::function<void()> before_storing{};
 };
 
 /// Does what the folder lacks of an experiment, storing it as it goes, and writes the files. A

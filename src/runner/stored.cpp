@@ -39,9 +39,10 @@ std::vector<Mode> modes_in(const fs::path& folder) {
 
 const Plan& plan_of(const Folder& folder, const Store& store) {
   if (store.plan()) return *store.plan();
-  throw InputError(folder.name() +
-                   ": the store no longer says what its experiment is. Run the "
-                   "command that made it again; that uses all the work that is whole.");
+  throw InputError(
+      folder.name() +
+      ": the store no longer says what its experiment is. Run the "
+      "command that made it again, without --fresh; that uses all the work that is whole.");
 }
 
 /// Works out the estimates that are there only as sums, from the stored config and maps.
@@ -80,11 +81,14 @@ Results redraw_stored(const Folder& folder, Mode mode, const Execution& executio
   if (is_partial(results)) {
     const std::optional<output::ResultsHead> written =
         output::read_results_head(json_file(folder.path(), mode));
-    if (written && !written->partial && written->provenance.digest == plan.provenance.digest) {
+    if (written && !written->partial &&
+        (written->provenance.digest == plan.provenance.digest ||
+         written->provenance.digest.empty())) {
       throw InputError(
           folder.name() +
           ": some of its stored work is lost, so its finished results are left as they "
-          "are. Run the command that made it again; that redoes only what is missing.");
+          "are. Run the command that made it again, without --fresh; that redoes only what is "
+          "missing.");
     }
   }
   set_machine(results, ending ? ending->machine : records::MachineFacts{});
@@ -142,7 +146,8 @@ class ShardSet {
     if (!unfinished_.empty())
       faults.push_back("unfinished or damaged: " + abridge(join(unfinished_, ", "), 1000));
     if (!faults.empty())
-      throw InputError(join(faults, "; ") + ". Run the command for each, then merge again.");
+      throw InputError(join(faults, "; ") +
+                       ". Run the command for each, without --fresh, then merge again.");
   }
 
   [[nodiscard]] const fs::path& first_folder() const { return folders_.begin()->second; }
@@ -210,7 +215,8 @@ Results merge(const MergeRequest& request, const Execution& execution) {
   if (is_partial(results)) {
     throw InputError(
         "the shards do not hold all the work, as if a store were cut short. Run each "
-        "shard's command again, which redoes only what is missing, then merge again.");
+        "shard's command again without --fresh, which redoes only what is missing, then merge "
+        "again.");
   }
 
   InputFiles inputs;

@@ -47,6 +47,10 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                                  *options.precision));
   }
   static_cast<void>(model::Goal(model_of(walk), options.exit));
+  if (walk.steps() == 0 && !(options.exit && options.exit->ever) &&
+      model_of(walk).ended_at_start() != Rational())
+    throw FieldError("steps",
+                     "at step 0 there is nothing to simulate; `sojourn exact` gives the answer");
   if (options.exit && options.estimator)
     throw FieldError("exit", "an estimator of your own estimates survival, not an exit");
   if (options.exit && options.exit->ever && counts_survivors(options.method))

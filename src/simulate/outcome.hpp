@@ -31,6 +31,11 @@ struct Outcome {
   bool complete = true;
 };
 
+/// The chance 0, from no walkers, if a search shows that no way leads to the exit that is asked
+/// for.
+std::optional<Outcome> find_impossible(const Walk& walk, const SimulationOptions& options,
+                                       const Execution& execution);
+
 /// Runs the method that the options ask for. There are checkpoints only if `traced`. Nothing if the
 /// executor lacks the sums for any estimate, as for a shard or a run that was stopped.
 std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& options,

@@ -32,8 +32,10 @@ struct Candidate {
 
 class Pilot {
  public:
-  Pilot(const Walk& walk, const SimulationOptions& options, const Executor& executor)
+  Pilot(const Walk& walk, const SimulationOptions& options, std::optional<std::uint64_t> max_steps,
+        const Executor& executor)
       : walk_(walk),
+        max_steps_(max_steps),
         options_(options),
         executor_(executor),
         goal_(model_of(walk), options.exit),
@@ -107,7 +109,8 @@ class Pilot {
         is_learned(found.choice) ? 128 : std::clamp<std::uint64_t>(4'000'000 / horizon_, 192, 4096);
     if (walkers * horizon_ > left() / 2) return found;
     const Estimate estimate =
-        run(particle_estimator(*guided, Series::Kind::importance, CurveDetail::none), walkers);
+        run(particle_estimator(*guided, Series::Kind::importance, CurveDetail::none, 1, max_steps_),
+            walkers);
     found.finding =
         fmt::format("{} had an effective sample size of {:.0f} in {}", describe(found.choice),
                     estimate.effective_sample_size, with_commas(walkers));
@@ -125,9 +128,9 @@ class Pilot {
         options_.population.value_or(std::clamp<std::uint64_t>(200'000 / horizon_, 16, 256));
     for (; population <= 1U << 16U && population * pilot_replicates <= left() / horizon_;
          population *= 6) {
-      const Estimate estimate =
-          run(particle_estimator(*guided, Series::Kind::splitting, CurveDetail::none, population),
-              pilot_replicates);
+      const Estimate estimate = run(particle_estimator(*guided, Series::Kind::splitting,
+                                                       CurveDetail::none, population, max_steps_),
+                                    pilot_replicates);
       found.all_died = estimate.survival.is_zero();
       if (found.all_died) {
         found.finding = fmt::format("{} died out with a population of {}", describe(found.choice),
@@ -181,6 +184,7 @@ class Pilot {
   }
 
   const Walk& walk_;
+  std::optional<std::uint64_t> max_steps_;
   const SimulationOptions& options_;
   Executor executor_;
   Confidence strict_{0.9999};
@@ -226,12 +230,17 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
     }
   }
   // If nothing could be measured, splitting is the safest. If even that died out, plain sampling
-  // gives the best upper bound.
+  // gives the best upper bound. If it was too slow to try, and plain walkers see the event, they
+  // will do.
   const auto last_resort = std::ranges::find(
       tried, Method::splitting, [](const Candidate& one) { return one.choice.method; });
-  Choice choice = (best()->score < hopeless                                         ? best()
-                   : last_resort->all_died && !(options.exit && options.exit->ever) ? tried.begin()
-                                                                                    : last_resort)
+  const bool is_untried = last_resort != tried.end() && last_resort->finding.empty();
+  const bool plain_sees_it = !tried.front().interval.lower.is_zero();
+  Choice choice = (best()->score < hopeless ? best()
+                   : (last_resort->all_died && !(options.exit && options.exit->ever)) ||
+                           (is_untried && plain_sees_it)
+                       ? tried.begin()
+                       : last_resort)
                       ->choice;
   std::vector<std::string> findings;
   for (const Candidate& one : tried) {
@@ -257,19 +266,22 @@ LeapTrial leap_trial(const Walk& walk, const SimulationOptions& options, const E
 }
 
 std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions options,
+                                           std::optional<std::uint64_t> max_steps,
                                            const Executor& executor) {
   if (must_leap(walk, options))
     return Choice{.method = Method::leap, .reason = "Only leaps go past 1e9 steps."};
   const LeapTrial trial = leap_trial(walk, options, executor);
   const bool pays = trial.gain > 2;
   Choice choice{Method::plain};
-  // No weighted method can catch up where the chance is not small. Nor can it where leaps gain a
-  // great deal, and either see the event at all or have a horizon that a pilot cannot afford.
-  const bool is_clear = trial.successes >= 10 ||
-                        (trial.gain >= 300 && (trial.successes > 0 || walk.steps() > 20'000'000));
+  // No weighted method can catch up where the chance is not small. Nor can it where two of these
+  // hold: leaps gain a great deal, they see the event at all, and a pilot cannot afford the
+  // horizon.
+  const int signs = (trial.gain >= 300 ? 1 : 0) + (trial.successes > 0 ? 1 : 0) +
+                    (walk.steps() > 3'000'000 ? 1 : 0);
+  const bool is_clear = trial.successes >= 10 || signs >= 2;
   if (!pays || !is_clear) {
     if (options.max_steps) *options.max_steps -= std::min(trial.work, *options.max_steps / 2);
-    Pilot pilot(walk, options, executor);
+    Pilot pilot(walk, options, max_steps, executor);
     choice = choose_freely(options, pilot);
     choice.pilot_steps = pilot.spent();
     if (!pilot.complete()) return std::nullopt;
@@ -286,9 +298,10 @@ std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions o
 }  // namespace
 
 std::optional<Choice> choose(const Walk& walk, const SimulationOptions& options,
-                             const Executor& executor) {
-  if (options.method == Method::automatic) return choose_automatically(walk, options, executor);
-  Pilot pilot(walk, options, executor);
+                             std::optional<std::uint64_t> max_steps, const Executor& executor) {
+  if (options.method == Method::automatic)
+    return choose_automatically(walk, options, max_steps, executor);
+  Pilot pilot(walk, options, max_steps, executor);
   Choice choice{options.method};
   if (!counts_survivors(options.method)) {
     choice.steering = pilot.steering(options.guide);

@@ -36,6 +36,7 @@ class WalkerSampler {
       stepper_->begin(state, random);
       std::optional<std::uint32_t> exit;
       std::uint64_t step = 0;
+      if (model_.has_ended(state.position.cell)) exit = stepper_->step(state, random);
       for (; !exit && step <= horizon; ++step) {
         if (walker < sample.paths.size()) extend(sample.paths[walker], state.position.cell);
         if (step < horizon) exit = stepper_->step(state, random);

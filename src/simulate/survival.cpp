@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "core/rational_math.hpp"
 #include "core/text.hpp"
 #include "simulate/counting.hpp"
 #include "simulate/options.hpp"
 #include "simulate/pilot.hpp"
 #include "simulate/plain.hpp"
+#include "simulate/reachability.hpp"
 #include "simulate/weighted/averaging.hpp"
 #include "stats/distributions.hpp"
 
@@ -47,7 +49,7 @@ struct Result {
 };
 
 Result sample_weighted(const Walk& walk, const SimulationOptions& options, const Choice& choice,
-                       const Executor& executor) {
+                       std::optional<std::uint64_t> max_steps, const Executor& executor) {
   const bool learned = choice.steering && choice.steering->walk->traits().learned_guide != 0;
   const std::uint64_t first_stage = learned ? 256 : 512;
   Effort effort{options.precision ? first_stage : options.walkers, options.precision,
@@ -57,11 +59,12 @@ Result sample_weighted(const Walk& walk, const SimulationOptions& options, const
     estimator = custom_estimator(model_of(walk), options.estimator, executor.execution);
     effort.values = options.replicates.value_or(effort.values);
   } else if (choice.method == Method::importance) {
-    estimator = particle_estimator(*choice.steering, Series::Kind::importance, options.curve);
+    estimator =
+        particle_estimator(*choice.steering, Series::Kind::importance, options.curve, 1, max_steps);
   } else {
     const std::uint64_t population = size_population(walk, options, choice);
-    estimator =
-        particle_estimator(*choice.steering, Series::Kind::splitting, options.curve, population);
+    estimator = particle_estimator(*choice.steering, Series::Kind::splitting, options.curve,
+                                   population, max_steps);
     effort.values = options.replicates.value_or(
         options.precision ? usual_replicates
                           : std::max<std::uint64_t>(1, options.walkers / population));
@@ -88,18 +91,44 @@ bool is_precise(Probability estimate, const Interval& interval, double precision
   return (widest / ExtFloat(estimate)).to_double() <= precision;
 }
 
+std::optional<Outcome> find_impossible(const Walk& walk, const SimulationOptions& options,
+                                       const Execution& execution) {
+  if (!options.exit) return std::nullopt;
+  check_options(walk, options);
+  // The search should cost little beside the walkers.
+  const double steps =
+      options.exit->ever || options.precision
+          ? HUGE_VAL
+          : static_cast<double>(options.walkers) * static_cast<double>(walk.steps());
+  const model::Model& model = model_of(walk);
+  if (!is_out_of_reach(model, model::Goal(model, options.exit), std::clamp(steps / 1000, 1e3, 2e7),
+                       execution))
+    return std::nullopt;
+  Estimate estimate{.steps = options.exit->ever ? 0 : walk.steps(), .seed = options.seed};
+  estimate.interval = {.confidence = options.confidence};
+  estimate.method = name_of(options.method);
+  estimate.reason = "No way leads from the start to this exit, so no walker is needed.";
+  estimate.exit = options.exit;
+  estimate.first_return = model.is_first_return();
+  if (options.precision) estimate.target_met = true;
+  return Outcome{std::move(estimate), {}, true};
+}
+
 std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& options,
                                   const Executor& executor, bool traced) {
   check_options(walk, options);
   SimulationOptions used = options;
+  const Rational ended = model_of(walk).ended_at_start();
+  if (ended != Rational()) used.law = false;  // the engines count those deaths at step 1
   if (used.exit) {
     used.curve = CurveDetail::none;
     used.law = false;
   }
   if (used.precision && !used.max_steps)
     used.max_steps = std::max(default_budget, 1000 * walk.steps());
-  const std::optional<Choice> chosen =
-      options.estimator ? Choice{Method::importance} : choose(walk, used, executor);
+  const std::optional<Choice> chosen = options.estimator
+                                           ? Choice{Method::importance}
+                                           : choose(walk, used, options.max_steps, executor);
   if (!chosen) return std::nullopt;
   const Choice& choice = *chosen;
   if (counts_survivors(choice.method)) used.method = choice.method;
@@ -113,11 +142,16 @@ std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& opt
   Result result = counts_survivors(choice.method)
                       ? Result{sample_plainly(walk, used, executor, traced, use_of(choice.method)),
                                options.walkers}
-                      : sample_weighted(walk, used, choice, executor);
+                      : sample_weighted(walk, used, choice, options.max_steps, executor);
   if (!result.outcome) return std::nullopt;
   Estimate& estimate = result.outcome->estimate;
   if (counts_survivors(choice.method)) estimate.method = name_of(choice.method);
   estimate.exit = options.exit;
+  estimate.first_return = model_of(walk).is_first_return();
+  if (ended != Rational() && !estimate.curve.empty()) {
+    const Probability alive = to_ext_float(Rational(1) - ended).probability();
+    estimate.curve.front() = {0, alive, alive, alive};
+  }
   if (options.exit && options.exit->ever) estimate.steps = 0;
   estimate.reason = choice.reason;
   estimate.pilot_steps = choice.pilot_steps;
@@ -149,7 +183,7 @@ Sampler sampler_for(const Walk& walk, const SimulationOptions& options, const Se
           ? custom_estimator(model, options.estimator, execution)
           : particle_estimator(
                 steer_as_in(series, model, model::Goal(model, options.exit), execution),
-                series.kind, series.curve, series.population);
+                series.kind, series.curve, series.population, options.max_steps);
   estimator.series = series;
   return batch_sampler(estimator, options.seed);
 }
@@ -166,6 +200,7 @@ std::optional<double> Estimate::variance_times_cost() const {
 
 Estimate simulate_survival(const Walk& walk, const SimulationOptions& options,
                            const Execution& execution) {
+  if (auto found = simulate::find_impossible(walk, options, execution)) return found->estimate;
   Estimate estimate =
       simulate::run_method(walk, options, simulate::local_executor(execution), false)->estimate;
   for (std::string& note : simulate::note_unused_options(std::array{simulate::Job{walk, options}}))

@@ -1,5 +1,7 @@
 #include "study/validation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -10,6 +12,8 @@
 #include "simulate/options.hpp"
 #include "simulate/steering.hpp"
 
+#include "core/text.hpp"
+#include "sojourn/core/error.hpp"
 #include "stats/tests.hpp"
 
 namespace sojourn::study {
@@ -27,7 +31,7 @@ bool stops_early(const simulate::Job& job) {
 
 bool has_lifetime_law(const simulate::Job& job) {
   return counts_survivors(job) && !stops_early(job) && !model_of(job.walk).has_memory() &&
-         !job.options.exit;
+         !job.options.exit && model_of(job.walk).ended_at_start() == Rational();
 }
 
 simulate::Runs digest(const simulate::Outcome& outcome, bool with_stages) {
@@ -88,6 +92,9 @@ ValidatedPoint prepare_point(const simulate::Job& job, const Execution& executio
   point.counts_survivors = counts_survivors(job);
   point.stops_early = stops_early(job);
   point.truth = exact_survival(job.walk, {.exit = options.exit}, execution);
+  if (options.exit && options.exit->ever && point.truth.survival.is_zero())
+    throw InputError(fmt::format("no way leads to the exit {}, so there is no estimator to test",
+                                 quote(options.exit->name)));
   if (has_lifetime_law(job))
     point.lifetime_chances = chances_of(exact_law(job.walk, CurveDetail::thinned, execution));
   return point;

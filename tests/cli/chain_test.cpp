@@ -93,8 +93,9 @@ TEST_CASE("slips in a table are not passed over in silence") {
   const Folder folder;
   for (const std::string slip : {"Révisé", "révisé.", "re\u0301vise\u0301", "ｒévisé"}) {
     folder.write("e.csv", "from,to\nnew,révisé\nrévisé,new\nnew," + slip + "\n");
-    CHECK(contains(succeed(folder, "sojourn show --edges e.csv --start new").err,
-                   "are taken as two states"));
+    CHECK(contains(shell(folder, "sojourn show --edges e.csv --start new").err,
+                   "distinct_names = true"));
+    succeed(folder, "sojourn show --edges e.csv --start new --distinct-names");
   }
   folder.write("k.csv", "#DIV/0!,0.1,0\n0.25,0,0.5\n0,0,1\n");
   CHECK(contains(shell(folder, "sojourn show --kill-map k.csv --moves king --start 1,1").err,

@@ -153,8 +153,9 @@ TEST_CASE("every shipped experiment runs and agrees with its exact answers") {
   for (const auto& entry : std::filesystem::directory_iterator(SOJOURN_SOURCE_DIR "/experiments")) {
     if (entry.path().extension() != ".toml") continue;
     CAPTURE(entry.path());
-    const Json run =
-        json_of(folder, "sojourn run '" + entry.path().string() + "' --walkers 2000 --steps 10");
+    const bool has_cases = entry.path().stem() == "validation";  // whose names state their steps
+    const Json run = json_of(folder, "sojourn run '" + entry.path().string() +
+                                         (has_cases ? "'" : "' --walkers 2000 --steps 10"));
     int compared = 0;
     for (const Json& point : run.at("points")) {
       // Only a point that makes no claim, or has nothing to check it against, has no p-value.

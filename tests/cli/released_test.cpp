@@ -71,6 +71,27 @@ TEST_CASE("the commands of release 0.2.0 give its results") {
   CHECK(commands > 50);
 }
 
+TEST_CASE("folders of release 0.2.0 open with their numbers, whatever their inputs now mean") {
+  const Folder folder;
+  succeed(folder, copy_fixture);
+  for (const std::string name : {"stored/landscape", "stored/chain"}) {
+    const auto points = [&](const std::string& results) {
+      return Json::parse(folder.read(name + results + "/results.json")).at("points").flatten();
+    };
+    const Json wanted = points("/finished");
+    succeed(folder, "cd " + name + " && sojourn report finished && sojourn merge 1 2 --out merged");
+    for (const char* results : {"/finished", "/merged"}) {
+      const Json found = points(results);
+      for (const auto& [key, value] : wanted.items()) {
+        CAPTURE(name, results, key);
+        CHECK((value.is_number_float()
+                   ? relative_error(found.at(key).get<double>(), value.get<double>()) < 1e-7
+                   : found.at(key) == value));
+      }
+    }
+  }
+}
+
 TEST_CASE("the flags of release 0.2.0 are all there") {
   const Folder folder;
   succeed(folder, copy_fixture);

@@ -81,8 +81,7 @@ TEST_CASE("a mistake with a parameter is named") {
     CHECK(finished.status == 2);
     CHECK(contains(finished.err, message));
   }
-  CHECK(
-      contains(succeed(folder, "sojourn exact u.toml --set spare=2").err, "no formula uses spare"));
+  CHECK(contains(shell(folder, "sojourn exact u.toml --set spare=2").err, "would change nothing"));
 }
 
 TEST_CASE("show tells what formulas come to, and what is never met") {
@@ -121,7 +120,6 @@ TEST_CASE("a landscape goes through every command, and its folder outlives its f
       "[validate]\nreplications = 30\nfalse_alarm_rate = 1e-6\n[sweep]\nparameters.f = [0.1, 0.3]");
   const Finished shown = succeed(folder, "sojourn show l.toml");
   CHECK(contains(shown.out, "0.123457 at [1, 2] to 4 at [1, 0]"));
-  CHECK(contains(shown.err, "r.csv:1: this row is taken as column numbers"));
   CHECK(contains(shown.err, "l.toml:8: start.map: on 1 cell, no walker can stand"));
   CHECK(json_of(folder, "show l.toml")["start"] == "weighted");
   const double truth = json_of(folder, "exact l.toml --out tables")["survival"];

@@ -128,8 +128,12 @@ Rational sum_of(const CellTable::Column& column) {
   return sum;
 }
 
-void check_by_start(const CellTable& table, Fundamental& truth) {
+void check_by_start(const CellTable& table, const model::Model& model, Fundamental& truth) {
   for (std::size_t row = 0; row < table.size(); ++row) {
+    if (model.has_ended(model::to_point(table.cell(row)))) {
+      REQUIRE(table.columns.front().values[row].is_zero());
+      continue;
+    }
     const Row& visits = truth.inverse.at(truth.number(model::to_point(table.cell(row))));
     for (const CellTable::Column& column : table.columns) {
       CAPTURE(row, column.name);
@@ -149,7 +153,7 @@ void check_by_start(const CellTable& table, Fundamental& truth) {
 bool check_tables(const Walk& walk) {
   Fundamental truth(model_of(walk));
   const Lifetime lifetime = exact_lifetime(walk, with_tables);
-  check_by_start(lifetime.by_start, truth);
+  check_by_start(lifetime.by_start, model_of(walk), truth);
 
   const Row visits = truth.times_inverse(truth.start);
   const Row later = truth.times_inverse(visits);

@@ -36,16 +36,26 @@ void attempt(Action action) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string bytes(data, data + size);
-  const input::TextSource text = [&](const auto& take) { take(bytes); };
   const input::FileContext context{.memory_limit = 1U << 20U};
+  // The size picks the keys.
+  const auto bit = [&](unsigned number) { return (size >> number & 1U) != 0; };
+  for (const bool is_matrix : {false, true}) {
+    input::ChainKeys keys{{}, is_matrix};
+    if (bit(0)) keys.values = bit(1) ? EdgeValues::weights : EdgeValues::percent;
+    if (!bit(0) && bit(1)) keys.remainder = "rest";
+    if (bit(2) && is_matrix) keys.from = FromLines::columns;
+    if (bit(2) && !is_matrix) keys.orientation = Orientation::undirected;
+    if (bit(3) && bit(0) && !is_matrix) keys.weight_column = "3";
+    input::FileContext given = context;
+    if (bit(4)) given.csv = {.header = bit(0), .row_names = bit(1)};
+    attempt([&] {
+      input::LineSource lines = input::LineSource::of(bytes);
+      solve(parse_chain(lines, keys, given));
+    });
+  }
   attempt([&] {
-    solve(parse_edges(text, size % 2 == 0 ? Orientation::directed : Orientation::undirected,
-                      context));
+    input::LineSource lines = input::LineSource::of(bytes);
+    parse_labels(lines, model::StateNames(9), context);
   });
-  attempt([&] {
-    solve(parse_matrix(text, size % 2 == 0 ? std::optional<std::string>("rest") : std::nullopt,
-                       context));
-  });
-  attempt([&] { parse_labels(text, model::StateNames(9), context); });
   return 0;
 }

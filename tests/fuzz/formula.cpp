@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/rational_math.hpp"
+#include "model/formula/enclosure.hpp"
 #include "model/formula/program.hpp"
 #include "sojourn/core/error.hpp"
 
@@ -13,8 +14,11 @@ using namespace sojourn;
 void check(const Formula& formula, const model::Program& program,
            const std::vector<std::int64_t>& cell) {
   const model::Program::Result quick = program.run(model::to_point(cell));
+  const auto close = model::Enclosure(model::Expression::of(formula).root()).at(cell).rounded();
   try {
     const Rational truth = formula.at(cell);
+    if (close && *close >= 0 && (truth < Rational() || to_ext_float(truth) != ExtFloat(*close)))
+      std::abort();
     if (std::isfinite(quick.numerator) && (quick.numerator == 0) != (truth == Rational()))
       std::abort();
     if (quick.is_exact() && truth != Rational(static_cast<std::int64_t>(quick.numerator),
@@ -23,7 +27,7 @@ void check(const Formula& formula, const model::Program& program,
   } catch (const LimitError&) {
     return;  // the program may never form the long number
   } catch (const InputError&) {
-    if (std::isfinite(quick.numerator)) std::abort();
+    if (std::isfinite(quick.numerator) || close) std::abort();
   }
 }
 

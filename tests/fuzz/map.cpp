@@ -27,7 +27,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string bytes(data, data + size);
   const input::FileContext context{.memory_limit = 1U << 20U};
   check([&] { return input::parse_map(bytes, {}, context); });
-  check([&] { return input::parse_map(bytes, {{{" ", Tile::free}, {"é", TrapTile{}}}}, context); });
+  check([&] {
+    return input::parse_map(bytes, {{{{" ", Tile::free}, {"é", TrapTile{}}}}}, context);
+  });
   check([&] { return input::parse_kill_map(bytes, context); });
   try {
     const Raster raster = input::parse_raster(bytes, input::GridUse::resistances, context);

@@ -12,10 +12,6 @@ namespace {
 
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-input::TextSource source(const std::string& text) {
-  return [text](const auto& take) { take(text); };
-}
-
 /// "a: b 1/2, c 1/2; ..."
 std::string spell(const Edges& table) {
   std::vector<std::string> rows;
@@ -29,19 +25,18 @@ std::string spell(const Edges& table) {
   return join(rows, "; ");
 }
 
-struct Reading {
-  std::string edges(const std::string& text) const {
-    return spell(parse_edges(source(text), Orientation::directed, context));
+struct Parser {
+  std::string read(const std::string& text, const input::ChainKeys& keys) const {
+    input::LineSource lines = input::LineSource::of(text);
+    return spell(parse_chain(lines, keys, context));
   }
+  std::string edges(const std::string& text) const { return read(text, {}); }
   std::string matrix(const std::string& text,
                      const std::optional<std::string>& remainder = {}) const {
-    return spell(parse_matrix(source(text), remainder, context));
+    return read(text, {{}, true, {}, remainder});
   }
 
-  std::string notes;
-  input::FileContext context{.memory_limit = 1U << 28U,
-                             .notify = [this](const std::string& note) { notes += note + '\n'; },
-                             .name = "f"};
+  input::FileContext context{.memory_limit = 1U << 28U, .name = "f"};
 };
 
 template <typename Read>
@@ -66,27 +61,14 @@ TEST_CASE("an edge list reads the same however it was saved") {
         "\"from\" \"to\" \"w\"\n\"1\" 1 2 0.5\n\"2\" 1 3 2\n\"3\" 2 1 1\n",
         "Weight,Type,Target,Source\n50%,Directed,2,1\n2,Directed,3,1\n1,Directed,1,2\n",
         "1 2 {'weight': 0.5}\n1 3 {'a': 9, 'weight': 2}\n2 1 {}\n",
+        "1 2 {'a': 1, 'weight': 0.5}\n1 3 {'a': 9, 'weight': 2}\n2 1 {'a': 9, 'weight': 1}\n",
+        "from,to,weight\n-,-,[count]\n1,2,0.5\n1,3,2\n2,1,1\n",
         "1,2,0.25,\n1,3,2,\n2,1,1,\n1,2,0.25,\n3,1,0,\n"}) {
     CAPTURE(text);
-    CHECK(Reading().edges(text) == "1: 2 1/2, 3 2; 2: 1 1; 3: 3 1");
+    CHECK(Parser().edges(text) == "1: 2 1/2, 3 2; 2: 1 1; 3: 3 1");
   }
-  CHECK(Reading().edges("source,target\nNew York,\"a, \"\"b\"\"\"\n") ==
+  CHECK(Parser().edges("source,target\nNew York,\"a, \"\"b\"\"\"\n") ==
         "a, \"b\": a, \"b\" 1; New York: a, \"b\" 1");
-}
-
-TEST_CASE("what a reader leaves out or guesses, it says") {
-  for (const auto& [text, note] :
-       Cases{{"Cities\na,b\nb,a\n", "f:1: \"Cities\" is taken as a heading"},
-             {"town,next town\na,b\nb,a\n", "f:1: this line is taken as an edge"},
-             {"from,to,year,weight\na,b,1990,2\n", "\"year\" is left out"},
-             {"a b 2\nb a\n", "f:2: edges without a weight"},
-             {"a,b,1\n#x,b,1\n", "f:2: lines that begin with #"},
-             {"0.5,0.5,0\n0,0.5,0.5\n0,0,1\n", "give it as `matrix`"}}) {
-    Reading reading;
-    reading.edges(text);
-    CAPTURE(text, reading.notes);
-    CHECK(contains(reading.notes, note));
-  }
 }
 
 TEST_CASE("a matrix reads the same in every format") {
@@ -99,50 +81,48 @@ TEST_CASE("a matrix reads the same in every format") {
        {"0.5,0.5,0\n0.25,0,0.75\n0,0,1\n", "1/2 1/2 0\n1/4 0 3/4\n0 0 0",
         "0,5;0,5;\n25%;;0,75\n;;1\n", "0,1,2\n0.5,0.5,0\n0.25,0,0.75\n0,0,1\n",
         ",0,1,2\n0,0.5,0.5,0\n1,0.25,0,0.75\n2,0,0,1\n",
-        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.5,0.5,0\n\"2\",0.25,0,0.75\n\"3\",0,0,1\n",
         "# P\nA title,,\n0.5,0.5,0\n0.25,0,0.75\n0,0,1\n,,\n", market,
         "%%MatrixMarket matrix array real general\n3 3\n.5\n.25\n0\n.5\n0\n0\n0\n.75\n1\n",
         "3 5\n0 0 0.5\n0 1 0.5 toss\n1 2 0.75\n1 0 0.25\n2 2 1\n", prism_rows,
         "dtmc\n0 0 0.5\n0 1 0.5\n1 0 0.25\n1 2 0.75\n"}) {
     CAPTURE(text);
-    CHECK(Reading().matrix(text) == "0: 0 1/2, 1 1/2; 1: 0 1/4, 2 3/4; 2: 2 1");
+    CHECK(Parser().matrix(text) == "0: 0 1/2, 1 1/2; 1: 0 1/4, 2 3/4; 2: 2 1");
   }
   for (const std::string text :
        {"\"\",\"up\",\"é\"\n\"up\",0.9,0.1\n\"é\",0,1\n", "up é\nup 0.9 0.1\né 0 1\n",
         "up,é\n0.9,0.1\n0,1\n", "up,0.9,0.1\né,0,1\n", "from/to\té\tup\nup\t0.1\t0.9\né\t1\t0\n",
         ",up,é\n0,0.9,0.1\n1,0,1\n"}) {
     CAPTURE(text);
-    CHECK(Reading().matrix(text) == "up: up 9/10, é 1/10; é: é 1");
+    CHECK(Parser().matrix(text) == "up: up 9/10, é 1/10; é: é 1");
   }
   for (const std::string text :
        {"%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n2 1 .5\n2 2 .25\n",
         "%%MatrixMarket matrix array real symmetric\n2 2\n0\n.5\n.25\n"})
-    CHECK(Reading().matrix(text, "leak") == "0: 1 1/2, rest 1/2; 1: 0 1/2, 1 1/4, rest 1/4");
+    CHECK(Parser().matrix(text, "leak") == "0: 1 1/2, rest 1/2; 1: 0 1/2, 1 1/4, rest 1/4");
 }
 
 TEST_CASE("a bad file is refused with its line and cause") {
   check_refusals({{"a,b,1\nb,a,-2\n", "f:2: \"-2\" is negative"},
                   {"a,b,1\nb,a,NA\n", "f:2: \"NA\" is not a number"},
-                  {"a,b,x\nb,a,1\n", "f:1: this line looks like a heading"},
+                  {"a,b,x\nb,a,1\n", "f:1: this row looks like a header"},
                   {"a,b\nb,a\nc\n", "f:3: expected from, to"},
-                  {"1 2 3 4\n", "f:1: expected from, to"},
+                  {"1 2 3 4\n", "f:1: the column 3 or 4 may or may not"},
                   {"a;b;1,000\nb;a;2\n", "f:1: the comma in \"1,000\" may mark"},
                   {"from,to,weight\na,b,1\nb,a,\n", "f:3: this edge has no weight"},
-                  {"from,to\n", "f: there are no edges"},
+                  {"from,to\n", "f:1: there are no rows below"},
                   {"\n", "f: the file is empty"},
                   {"ctmc\n0 1 2\n", "f:1: this is a model of type CTMC"}},
-                 [](const std::string& text) { Reading().edges(text); });
+                 [](const std::string& text) { Parser().edges(text); });
   const std::string market = "%%MatrixMarket matrix coordinate real general\n";
   check_refusals(
-      {{"0.5,0.5\n\n0.5,0.49\n", "f:3: the row of state \"1\" sums to 0.99"},
-       {"0.9,0.5\n0.1,0.5\n", "The columns sum to 1 instead"},
-       {"0.3333329,0.333333,0.333333\n0,1,0\n0,0,1\n", "f:1: the row"},
+      {{"0.5,0.5\n\n0.5,0.49\n", "f:3: the chances of leaving the state \"1\" sum to 0.99"},
+       {"0.9,0.5\n0.1,0.5\n", "say from = \"columns\""},
+       {"0.3333329,0.333333,0.333333\n0,1,0\n0,0,1\n", "f:1: the chances of leaving"},
        {"1.5,-0.5\n0,1\n", "f:1: \"-0.5\" is negative"},
        {"-2,2\n1,-1\n", "CTMC"},
        {"0.5,0.5,0\n0,1\n0,0,1\n", "f:2: the matrix is ragged"},
        {"0.5,0.5,0\n0,0.5,0.5\n", "must be square"},
        {"#DIV/0!,0.5\n0,1\n", "f:1: \"#DIV/0!\" is not a number"},
-       {",a,b\na,0,1\nc,0,1\n", "f:1: the column \"b\" has no row"},
        {",a,b\na,0,1\na,0,1\n", "f:3: the state \"a\" is named twice"},
        {market + "2 2 3\n1 1 1\n", "f:2: the header claims 3 entries, but the file has 1"},
        {market + "2 2 1\n0 1 1\n", "f:3: the row must be a whole number from 1 to 2"},
@@ -159,7 +139,7 @@ TEST_CASE("a bad file is refused with its line and cause") {
        {"2 2 2\n0 0 1 1\n1 0 1 1\n", "type MDP"},
        {"# Transitions (CTMC)\n2 1\n0 1 1\n", "f:1: this is a model of type CTMC"},
        {"2 1\n0 1 200\n", "CTMC"}},
-      [](const std::string& text) { Reading().matrix(text); });
+      [](const std::string& text) { Parser().matrix(text); });
 }
 
 TEST_CASE("labels of PRISM and Storm give the start and the exits") {
@@ -202,14 +182,14 @@ TEST_CASE("bad keys of a chain are refused with their line") {
        {edges + "start = 'good'\nexits.never = ['failed']", "no exit may be called"},
        {edges + "start = { states = ['good'], weights = [-1] }",
         "start.weights[0]: -1 is negative"},
-       {edges + "remainder = 'x'", "chain.toml:3: remainder: this key is for a matrix"},
+       {edges + "remainder = 'x'\nvalues = 'weights'", "chain.toml:3: remainder: weights are"},
        {edges + "moves = 'king'", "belongs under [walk]"},
        {edges + "matrix = [[1]]", "give one of the two"},
        {edges + "[walk]\nsteps = 1", "a config has one model"},
        {"start = 0", "give edges or matrix"},
        {"edges = [[0, 1],\n[1, 0, -1]]", "chain.toml:3: edges[1]: -1 is negative"},
        {"matrix = [[1, 0],\n[0.5, 0.4]]\nstart = 0",
-        "chain.toml:3: matrix[1]: the row of state \"1\" sums to 0.9"},
+        "chain.toml:3: matrix[1]: the chances of leaving the state \"1\" sum to 0.9"},
        {"matrix = [[1, 0], [1]]", "must be square"},
        {"edges = [['uniform', 'b']]\nstart = 'uniform'", "may be the state of that name"}},
       chain_from);

@@ -1,4 +1,4 @@
-// Whatever a reader drops, flattens or guesses, it says; and what is ambiguous names its key.
+// A reader takes the only plausible reading, or names the key that decides.
 
 #include <fmt/format.h>
 
@@ -44,11 +44,11 @@ const std::string grey_image = "P2 3 1 255 0 205 254\n";
 TEST_CASE("labels around a grid are told from its cells") {
   const auto [text, layout, result, remark] =
       GENERATE(table<std::string, CsvLayout, std::string, std::string>({
-          {",7,8,9\n4,1,0,1\n5,0,1,1\n", {}, ".#./#..", "row names"},
-          {"y,10.5,11,11.5\n60,1,0,1\n59,0,1,1\n58,1,1,1\n", {}, ".#./#../...", "column numbers"},
-          {"\"1\",1,0\n\"2\",0,1\n", {}, ".#/#.", "row_names = false"},
-          {"0,1,0\n1,0,1\n2,1,1\n", {}, ".#/#./..", "row_names = false"},
-          {"0,1,0\n1,0,1\n2,1,1\n", {.row_names = false}, "#.#/.#./...", "dropped"},
+          {",7,8,9\n4,1,0,1\n5,0,1,1\n", {}, ".#./#..", ""},
+          {"y,10.5,11,11.5\n60,1,0,1\n59,0,1,1\n58,1,1,1\n", {}, ".#./#../...", ""},
+          {"\"1\",1,0\n\"2\",0,1\n", {}, ".#/#.", ""},
+          {"0,1,0\n1,0,1\n2,1,1\n", {}, ".#/#./..", ""},
+          {"0,1,0\n1,0,1\n2,1,1\n", {.row_names = false}, "#.#/.#./...", "all free cells"},
           {"5,6,7,8\n1,0,1,1\n", {}, "error", "header = true or false"},
           {"5,6,7,8\n1,0,1,1\n", {.header = true}, ".#..", ""},
           {"9,1,1\n9,0,1\n", {.header = false, .row_names = true}, "../#.", ""},
@@ -56,10 +56,10 @@ TEST_CASE("labels around a grid are told from its cells") {
           {"#REF!,1\n0,1\n", {}, "error", "grid:1: \"#REF!\""},
           {"1,1\n####,1\n", {}, "error", "grid:2: \"####\""},
           {"1,1,50,1\n1,0,50,1\n", {}, "..../.#..", "[landscape]"},
-          {"0 1 1\n0 2 1\n1 2 1\n2 3 1\n", {}, "#../#../.../...", "[chain]"},
+          {"0 1 1\n0 2 1\n1 2 1\n2 3 1\n", {}, "error", "[chain]"},
           {"x,y,z\n1,1,0\n1,2,1\n", {}, "error", "a table of points"},
-          {grey_image, {}, "#..", "ROS"},
-          {"P2 3 1 255 0 100 255\n", {}, "##.", "flattened"},
+          {grey_image, {}, "#..", ""},
+          {"P2 3 1 255 0 100 255\n", {}, "##.", ""},
       }));
   const Folder folder;
   const auto read = [&, text = text, layout = layout](const Notify& notify) {
@@ -96,8 +96,8 @@ TEST_CASE("a ROS map follows its YAML file") {
           {}, {.notify = notify}));
     });
   };
-  check(read("free_thresh: 0.196"), "##.", "taken as walls");
-  check(read("free_thresh: 0.25 # as in ROS 2"), "#..", "205");
+  check(read("free_thresh: 0.196"), "##.", "");
+  check(read("free_thresh: 0.25 # as in ROS 2"), "#..", "");
   check(read("free_thresh: 0.196\nnegate: 1"), ".##", "");
   check(read("free_thresh: 19"), "error", "floor.yaml:4: free_thresh");
   check(read("free_thresh: [0.1"), "error", "not valid YAML");
@@ -119,7 +119,7 @@ TEST_CASE("no walker of an audit is lost or miscounted") {
       {"NA\n3\n", "error", "t.csv:1: \"NA\""},
       {"lifetime\n3\nTRUE\n", "error", "\"TRUE\" is not a lifetime"},
       {"lifetime\n3\n200%\n", "error", "\"200%\" is not a lifetime"},
-      {"lifetime\n3\n\"\"\n1\n", "31", "t.csv:3: empty rows"},
+      {"lifetime\n3\n\"\"\n1\n", "error", "t.csv:3: this empty row"},
       {"3\n1\n# footer\n", "31", ""},
       {"walker,name,lifetime\n#N/A,a,3\n2,b,1\n", "31", "column 3"},
       {"id,note,lifetime\n1,\"two\nlines\",3\n2,5\" tall,1\n", "31", "column 3"},
@@ -150,23 +150,22 @@ TEST_CASE("the commands say what they leave aside, and take ordinary input") {
   const std::string grid = "ncols 2\nnrows 1\ncellsize 1\nyllcorner 0\nxllcorner ";
   folder.write("here.asc", grid + "0\n1 1\n");
   folder.write("there.asc", grid + "500\n0.5 0.5\n");
-  folder.write("mixed.toml", "title = 'Caf\xC3\xA9'\n# 20\xB0\n[walk]\nsize = [3]");
   folder.write("long.toml", "[walk]\nsize = [9]\nmoves = [[0]]\nstart = [0]\nsteps = 1\nkill = 0." +
                                 std::string(300, '9'));
   folder.write("edges.csv", "7,8,9\na,b,\"1,000\"\n\"two\nlines\",b,1\na,c,3000\n");
   folder.write("matrix.csv", "5,9\n0.5,0.5\n0,1\n");
   const std::string line = " --size 20 --moves nearest --start 10 --steps 3";
   const auto [command, status, message] = GENERATE_COPY(table<std::string, int, std::string>({
-      {"sojourn exact --map here.asc --kill-map there.asc --moves 0,0 --start 0,0 --steps 1", 0,
+      {"sojourn exact --map here.asc --kill-map there.asc --moves 0,0 --start 0,0 --steps 1", 2,
        "elsewhere on Earth"},
       {"gzip there.asc; sojourn exact --kill-map there.asc.gz --moves 0,0 --start 0,0 --steps 1", 0,
        "S(1) = 0.5"},
       {"gzip <there.asc | head -c 30 >cut.gz; sojourn show --kill-map cut.gz --moves king", 2,
        "cut short"},
-      {"sojourn show mixed.toml", 2, "mixed.toml:2: the byte \\xb0"},
       {"sojourn exact long.toml", 0, "S(1) = 1e-300"},
-      {"sojourn exact --edges edges.csv --header --decimal . --start a --steps 1 --exit b", 0,
-       "= 0.25"},
+      {"sojourn exact --edges edges.csv --header --weight-column 9 --decimal . --start a --steps 1 "
+       "--exit b",
+       0, "= 0.25"},
       {"sojourn exact --matrix matrix.csv --header --start 5 --steps 1", 0, "S(1) = 0.5"},
       {"sojourn simulate --method importance --walkers 200 --interval wilson" + line, 0,
        "interval is ignored"},

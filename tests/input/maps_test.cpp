@@ -30,15 +30,7 @@ std::string draw(const Map& map) {
 }
 
 std::string draw(const std::string& bytes, const MapOptions& options = {}) {
-  return draw(input::parse_map(bytes, options, context));
-}
-
-std::string notes_on(const std::string& bytes) {
-  std::string notes;
-  input::parse_map(bytes, {}, {.memory_limit = 1U << 20U, .notify = [&](const std::string& note) {
-                                 notes += note;
-                               }});
-  return notes;
+  return draw(input::parse_map(bytes, {options}, context));
 }
 
 struct PngForm {
@@ -106,11 +98,11 @@ TEST_CASE("one map reads the same in every format and as people save it") {
       "0,1,1\n1,NA,1\n",
       ",1,1\n1,,7\n",
       "Survey 2024, site A\n\na,b,c\n0,1,1\n1,0,1\n\n",
-      "Title;;\n;;\n0;0,5;1,0\n2,5;;1\n;;\n",
+      "Title;;\n;;\n0;0,5;1,0\n2,5;;1\n",
       "sep=;\n0;1;1\n1;0;1",
       "0\t1\t1\n1\t\t1\n",
       "# from NumPy\n0.0e+00 1.0e+00  1.0e+00\n1.0e+00 nan 1.0e+00\n",
-      "0,1,1,\n1,0,1,\n",
+      "a,b,c,\n0,1,1,\n1,0,1,\n",
       "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",FALSE,TRUE,TRUE\n\"2\",TRUE,NA,TRUE\n",
       ",0,1,2\n0,0,1,1\n1,1,0,1\n",
       "0,1,2\n0,1,1\n1,0,1\n",
@@ -144,19 +136,16 @@ TEST_CASE("every kind of PNG reads the same") {
 
 TEST_CASE("a legend adds to the default one") {
   const MapOptions options{{{" ", Tile::free}, {"█", Tile::wall}, {"1", TrapTile{0.5}}}};
-  const Map map = input::parse_map("█S \nX1 \n", options, context);
+  const Map map = input::parse_map("█S \nX1 \n", {options}, context);
   CHECK(draw(map) == "#../XX.");
   CHECK(map->starts == std::vector<model::Point>{{0, 1}});
 }
 
 TEST_CASE("a kill map holds chances, and walls where there is no data") {
-  for (const char* text :
-       {"0,0.25\nNA,1\n", "a;b\n0;0,25\n;1\n", "0%,25%\n-9999,100%\n", "0,1,\n"}) {
-    const std::string expected = text[2] == '1' ? ".(1)" : ".(0.25)/#(1)";
-    CHECK(draw(input::parse_kill_map(text, context)) == expected);
-  }
+  for (const char* text : {"0,0.25\nNA,1\n", "a;b\n0;0,25\n;1\n", "0%,25%\n-9999,100%\n"})
+    CHECK(draw(input::parse_kill_map(text, context)) == ".(0.25)/#(1)");
   CHECK(contains(error_of([] { input::parse_kill_map("0,0.5\n0,1.5\n", context); }),
-                 "m:2: \"1.5\" is not"));
+                 "m:2: the cell [1, 1] has 1.5, which is not"));
 }
 
 TEST_CASE("a faulty map is told with its line and cause") {
@@ -175,17 +164,19 @@ TEST_CASE("a faulty map is told with its line and cause") {
       {"P2 1 1 3 1 1", "more pixels"},
       {"\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\1\0\0\0\1\0\0\x08\0\0\0\0\x49\xEF\x6F\x3F\0\0\0\0IDAT"s,
        "2^28"},
-      {"ncols 2\nnrows 2\n1 1\n1\n", "m:4: the grid is ragged"},
-      {"ncols 2\nnrows 2\n1 1 1\n1\n", "m:3: the grid is ragged"},
-      {"ncols 2\nnrows 3\n1 1\n1 1\n", "nrows is 3, but the grid has 2 rows"},
-      {"ncols 2\nnrow 3\n", "Did you mean \"nrows\""},
+      {"ncols 2\nnrows 2\n1 1\n1\n", "m:4: the grid has fewer values"},
+      {"ncols 2\nnrows 2\n1 1\n1 1 1\n", "m:4: the grid is ragged"},
+      {"ncols 2\nnrows 3\n1 1\n1 1\n", "fewer values than ncols and nrows say"},
+      {"ncols 2\nnrow 3\n", "needs ncols and nrows"},
       {"1/3,1/3\n1,1\n", "m:1: \"1/3\" is not a number"},
       {"1\n\n1\n", "m:2: this empty line"},
       {"a1;b;c\n;\n", "no cells"},
       {"1,1\n1,1,1\n", "m:2: the grid is ragged"},
       {"1,O,1\n1,1,1\n", "m:1: \"O\" is not a number"},
       {"0110\n1001\n", "may be one number or a row of cells"},
-      {"0,1,2,3\n5,5,5,5\n", "may be column numbers or cells"},
+      {"0,1,2,3\n5,5,5,5\n", "with header = true or false"},
+      {"0,1,1,\n1,0,1,\n", "m:2: the empty last column may be walls"},
+      {"0,1\n1,0\n,\n", "m:3: the empty last row may be walls"},
       {"\xFF\xD8\xFF\xE0", "JPEG"},
   };
   for (const auto& known : cases) {
@@ -232,11 +223,10 @@ TEST_CASE("the public readers give maps that a walk can use") {
   CHECK(survival(nullptr, read_kill_map(folder.write("k.csv", "0.5,0,1\n0,0.1,0\n"))) == "7/20");
 }
 
-TEST_CASE("transparent pixels are free with a note, unless a key says otherwise") {
+TEST_CASE("transparent pixels are free where all others are walls, unless a key says otherwise") {
   const std::string image = encode_png({".#"}, {PNG_COLOR_TYPE_GRAY_ALPHA, 8});
-  CHECK(contains(notes_on(image), "transparent = \"wall\""));
+  CHECK(draw(image) == ".#");
   CHECK(draw(image, {.transparent = Tile::wall}) == "##");
-  CHECK(notes_on(encode_png({".#"}, {PNG_COLOR_TYPE_GRAY, 8})).empty());
 }
 
 }  // namespace sojourn::test

@@ -202,7 +202,8 @@ TEST_CASE("rows, remainders, starts and exits mean what the manual says") {
                             "1]]\nstart = 0\nsteps = 2")) == "1/9");
   CHECK(fraction(chain_from("matrix = [[0.9999999]]\nremainder = 'leak'\nstart = 0\nsteps = 1")) ==
         "9999999/10000000");
-  CHECK(fraction(chain_from("matrix = [[1.0000001]]\nremainder = 'leak'\nstart = 0\nsteps = 1")) ==
+  CHECK(fraction(chain_from(
+            "matrix = [[1.0000001]]\nremainder = 'leak'\nexits = {}\nstart = 0\nsteps = 1")) ==
         "1");
   CHECK(fraction(chain_from(
             "matrix = [[0.5, 0.5], [0, 0]]\nremainder = 'leak'\nstart = 0\nsteps = 2")) == "1/2");
@@ -303,7 +304,7 @@ TEST_CASE("compact weights are exact") {
     REQUIRE(pool.exact(weights[0]) == Rational::parse(texts[0]));
     REQUIRE(relative_error(pool.rounded(weights[0]).probability(), Rational::parse(texts[0])) <
             3.01 * 0x1p-53);
-    REQUIRE(pool.exact(pool.sum(weights[0], weights[1])) == sum);
+    REQUIRE(pool.exact(pool.sum(weights)) == sum);
     REQUIRE(pool.exact(pool.shortfall(weights)) == std::max(Rational(), Rational(1) - sum));
   }
 }

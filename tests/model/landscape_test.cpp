@@ -20,7 +20,7 @@ struct Textbook {
     resistance[0] = 1;
     start[0] = 1;
     for (std::size_t cell = 0; cell < start.size(); ++cell) {
-      if (std::isnan(resistance[cell])) start[cell] = 0;
+      if (std::isnan(resistance[cell])) start[cell] = goal[cell] = 0;
       fidelity[cell] = std::min(fidelity[cell], 0.99 - hunted[cell]);
     }
   }

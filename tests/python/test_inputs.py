@@ -76,7 +76,7 @@ def test_maps():
     rows = ["....", ".#..", "...."]
     for board in (GRID != 6, np.ma.masked_equal(np.ones((3, 4)) - (GRID == 6), 0), np.array(list(map(list, rows)))):
         assert mean(sojourn.Walk(map=board, **keys)) == mean(sojourn.Walk(map=rows, **keys))
-    with pytest.warns(sojourn.Note, match="from 1 to 12, are dropped") as caught:
+    with pytest.warns(sojourn.Note, match="from 1 to 12, are all free") as caught:
         sojourn.Walk(map=GRID, **keys)
     assert caught[0].filename == __file__
     killing = sojourn.Walk(size=(3, 4), kill="1/10", **keys)
@@ -131,6 +131,52 @@ def test_a_frame_reads_as_its_file(header):
     Path("e.csv").write_text(f"{header}\nb,a\nc,b\n")
     for edges in ("e.csv", pd.read_csv("e.csv")):
         assert sojourn.lifetime(sojourn.Chain(edges=edges, start="b")).exits == {"c": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "keys", "expected"),
+    [
+        ("from,to,probability\na,b,0.125", "diagonal", {"diagonal": "rest"}, 8),
+        ("from,to,percent\na,a,80\na,b,20", None, {}, 5),
+        ("from,to,rate\na,a,3\na,b,1", "values", {"values": "weights"}, 4),
+        ("from,to,km,trips\na,a,1,7\na,b,1,1", "weight_column", {"weight_column": "trips"}, 8),
+        ("from,to,year\na,a,2020\na,b,1990", "weight_column", {"weight_column": "none"}, 2),
+        ("Source,Target,Type\na,m,Undirected\nm,b,Directed", None, {}, 4),
+    ],
+)
+def test_a_frame_obeys_the_rules_of_a_file(text, cause, keys, expected):
+    Path("e.csv").write_text(text)
+    for edges in ("e.csv", pd.read_csv("e.csv")):
+        if cause:
+            with pytest.raises(sojourn.InputError, match=cause):
+                sojourn.Chain(edges=edges, start="a")
+        assert mean(sojourn.Chain(edges=edges, start="a", **keys)) == expected
+
+
+def test_a_graphs_attributes():
+    graph = nx.DiGraph([("a", "a", {"km": 3, "kind": "road"}), ("a", "b", {"km": 1})])
+    with pytest.raises(sojourn.InputError, match="weight_column"):
+        sojourn.Chain(edges=graph, start="a")
+    assert mean(sojourn.Chain(edges=graph, start="a", weight_column="km")) == 4
+    assert mean(sojourn.Chain(edges=graph, start="a", weight_column="none")) == 2
+    assert mean(sojourn.Chain(edges=nx.DiGraph([("a", "b", {"p": 0.25})]), start="a", diagonal="rest")) == 4
+
+
+def test_a_matrix_by_columns_or_with_a_state_on_one_side():
+    assert mean(sojourn.Chain(matrix=MATRIX.T, start=0, from_="columns")) == Fraction(36, 7)
+    counts = pd.crosstab(["a", "b", "b"], ["b", "b", "end"])
+    assert mean(sojourn.Chain(matrix=counts, start="a", values="weights")) == 3
+
+
+def test_marks_of_no_data():
+    class Layer(np.ndarray):  # as xarray gives one
+        attrs = {"_FillValue": 255}  # noqa: RUF012
+
+    expected = mean(landscape(np.where(GRID == 6, np.nan, GRID)))
+    assert mean(landscape(np.where(GRID == 6, -9999, GRID))) == expected
+    assert mean(landscape(np.where(GRID == 6, 255, GRID).view(Layer))) == expected
+    corner = sojourn.Walk(map=np.array([[1, -9999]]), moves=[[0, 1]], start=(0, 0), steps=9)
+    assert sojourn.exact(corner).survival == 1
 
 
 def test_large_numbers_stay_distinct_states():
@@ -204,7 +250,7 @@ def test_the_stores_copy_reads_back(keys):
         (lambda: landscape(np.full((3, 4), np.longdouble("1e-400"))), "1e-307"),
         (lambda: sojourn.Walk(kill_map=np.full((2, 2), Fraction(1, 3)), moves="king"), "a float holds"),
         (lambda: sojourn.Walk(kill_map=GRID, moves="king"), r"the cell \[0, 1\] has 2"),
-        (lambda: sojourn.Chain(matrix=MATRIX.T, start=0), "transpose"),
+        (lambda: sojourn.Chain(matrix=MATRIX.T, start=0), 'from = "columns"'),
         (lambda: sojourn.Chain(matrix=MATRIX[:2], start=0), "square"),
         (lambda: sojourn.Chain(matrix=MATRIX - np.eye(3), start=0), "CTMC"),
         (lambda: sojourn.Chain(matrix=MATRIX * np.nan, start=0), "not a finite number"),
@@ -215,9 +261,13 @@ def test_the_stores_copy_reads_back(keys):
         (lambda: sojourn.Chain(edges=nx.Graph([("1e3", "1000")]), start=1000), "same name"),
         (lambda: sojourn.Chain(edges=nx.path_graph(3).edges, start=0), "graph itself"),
         (lambda: sojourn.Chain(edges=(GRID[0, :3], GRID[1, :3]), start=1), "rows or columns"),
-        (lambda: sojourn.Chain(edges=pd.DataFrame({"from": [1], "p": [2]}), start=1), "found from, p"),
+        (lambda: sojourn.Chain(edges=pd.DataFrame({"from": [1], "p": [2]}), start=1), "expected from, to"),
         (lambda: sojourn.Chain(edges=EDGES, start={"states": ["a"], "weights": pd.Series({"b": 1})}), "index"),
         (lambda: sojourn.Chain(matrix=MATRIX, start=0, exits={"end": MATRIX[2] > 0}), "flatnonzero"),
+        (lambda: sojourn.Chain(matrix=MATRIX, start=0, exits={"end": [0, 0, 1]}), "a mark for each state"),
+        (lambda: sojourn.Chain(matrix=MATRIX, start=0, exits={"end": MATRIX[2]}), "a mark for each state"),
+        (lambda: sojourn.Chain(edges=np.array([[0, 1, 2], [1, 0, 1], [0, 0, 1]]), start=0), "list of tuples"),
+        (lambda: sojourn.Chain(edges=pd.DataFrame([[0, 1], [1, 0]]), start=0), "list of tuples"),
         (lambda: landscape(GRID, targets={"pond": np.where(GRID > 10)}), "argwhere"),
         (lambda: sojourn.Walk(size={3, 10}, moves="king", start=(0, 0)), "no order"),
         (lambda: landscape(GRID).replace(mortality=None), "cannot take a key away"),

@@ -166,7 +166,7 @@ def test_every_flag_is_a_keyword(command, keys):
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([a-z-]+)", text, re.MULTILINE)}
     keywords = keys.__optional_keys__ | getattr(sojourn, command).__annotations__.keys()
     assert "steps" in flags
-    assert flags - keywords <= {"json", "no_mpi", "replications"}
+    assert flags - keywords <= {"json", "no_mpi", "replications", "from"}  # that is from_
 
 
 @pytest.mark.parametrize(

@@ -240,7 +240,7 @@ TEST_CASE("lifetimes are read as R, NumPy, pandas and spreadsheets write them") 
   CHECK(contains(error_of([&] { read("a,b,c\n1,2,3\n"); }), "--column"));
   CHECK(contains(error_of([&] { read("1,2\n2,2\n"); }), "may be an index"));
   CHECK(contains(error_of([&] { read("1\n2.5\n"); }), "t.csv:2: \"2.5\" is not a lifetime"));
-  CHECK(contains(error_of([&] { read("T\n"); }), "no lifetimes"));
+  CHECK(contains(error_of([&] { read("T\n"); }), "no rows below"));
 }
 
 }  // namespace sojourn::test

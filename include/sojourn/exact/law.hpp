@@ -33,7 +33,7 @@ struct Quantile {
 };
 
 struct LifetimeLaw {
-  /// From step 1 on.
+  /// From step 1 on, or from 0 if walkers can start where they have ended.
   std::vector<LawPoint> points{};
   std::vector<Quantile> quantiles{};
   /// The ways in which the walker can die within the horizon.

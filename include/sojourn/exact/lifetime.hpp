@@ -55,8 +55,8 @@ struct Lifetime {
   double exit_error_bound = 0;
   DecayRate decay_rate{};
   /// Where a walker is, given that it has lived very long; averaged over the period if there is
-  /// one. It comes from an iteration and has no error bound. Empty if walkers can live for ever,
-  /// or none outlives some fixed step.
+  /// one. Empty if walkers can live for ever, if none outlives some fixed step, or if no bound
+  /// below 1e-3 can be proven; a note then says so.
   CellValues quasi_stationary{};
   /// 1 less the decay rate, without cancellation.
   DecayRate hazard{};
@@ -71,6 +71,10 @@ struct Lifetime {
   CellTable visits{};
   /// Why a table or a column is left out or cut short, if one is.
   std::vector<std::string> notes{};
+  /// Relative, for each of its chances.
+  double quasi_stationary_error_bound = 0;
+  /// Whether walkers start on an exit, and take a step before it counts.
+  bool first_return = false;
 };
 
 /// The whole lifetime, whatever the walk's horizon. Throws InputError if walkers can get infinitely

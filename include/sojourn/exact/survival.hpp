@@ -44,6 +44,8 @@ struct ExactResult {
   std::optional<Rational> paths{};
   /// If this was asked, `survival` and `fraction` are its chance.
   std::optional<ExitQuestion> exit{};
+  /// Whether walkers start on an exit, and take a step before it counts.
+  bool first_return = false;
 };
 
 /// Survival by dynamic programming. Throws LimitError, before allocating, when the cells that the

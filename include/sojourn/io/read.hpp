@@ -29,7 +29,7 @@ struct MapOptions {
   std::map<std::string, std::variant<Tile, TrapTile>> legend{};
   /// For images: a pixel darker than this share of white is a wall.
   double threshold = 0.5;
-  /// For images: what a transparent pixel is, free or wall. Otherwise it is laid over white.
+  /// For images: what a transparent pixel is, free or wall. It is needed if others are free.
   std::optional<Tile> transparent{};
 };
 
@@ -50,10 +50,25 @@ Map make_map(const Raster& raster, const Notify& notify = {});
 /// As read_kill_map() takes one.
 Map make_kill_map(const Raster& raster);
 
-/// Reads lines of from, to and perhaps a weight, or any file that read_matrix() does other than
-/// CSV.
-Edges read_edges(const std::filesystem::path& file, Orientation orientation = Orientation::directed,
+/// Reads lines of from, to and perhaps a weight, a Pajek network, or any file that read_matrix()
+/// does other than CSV. Without an orientation, the edges are directed unless the file says not.
+Edges read_edges(const std::filesystem::path& file, std::optional<Orientation> orientation = {},
                  const ReadOptions& reading = {});
+
+/// The columns of a table of edges, counted from 0.
+struct EdgeColumns {
+  std::size_t from = 0;
+  std::size_t to = 1;
+  std::optional<std::size_t> weight{};
+  /// Where each edge says whether it is directed.
+  std::optional<std::size_t> direction{};
+  /// What the heading of the weights says of them.
+  EdgeValues values = EdgeValues::weights;
+};
+
+/// Those that read_edges() would take in a table whose header and first rows are this CSV. Throws
+/// InputError where they are in doubt.
+EdgeColumns find_edge_columns(std::string_view csv, const ChainLayout& layout = {});
 
 /// Reads CSV, Matrix Market, or PRISM's or Storm's transitions, by the rules of
 /// edges_from_matrix().

@@ -20,6 +20,19 @@ struct Edge {
 /// Whether each edge also leads back. A loop counts once.
 enum class Orientation { directed, undirected };
 
+/// What the numbers of a chain's table mean.
+enum class EdgeValues {
+  /// Those of leaving a state sum to 1.
+  chances,
+  /// They sum to 100.
+  percent,
+  /// They are divided by their sum.
+  weights,
+};
+
+/// Which lines of a matrix hold the chances of leaving a state.
+enum class FromLines { rows, columns };
+
 /// The states and edges of a chain: from the functions below, read_edges() or read_matrix().
 using Edges = std::shared_ptr<const model::EdgeTable>;
 
@@ -27,8 +40,9 @@ using Edges = std::shared_ptr<const model::EdgeTable>;
 Edges edges_from_list(const std::vector<Edge>& edges,
                       Orientation orientation = Orientation::directed);
 
-/// Row i holds the chances of leaving the state named i, from 0. It must sum to 1 within 1e-6, or
-/// to 0; but with a `remainder`, the exit of that name takes what a row lacks of 1.
+/// Row i holds the chances of leaving the state named i, from 0. It must sum to 1, up to the
+/// rounding of its digits, or to 0; but with a `remainder`, the exit of that name takes what a row
+/// lacks of 1.
 Edges edges_from_matrix(const std::vector<std::vector<Rational>>& rows,
                         const std::optional<std::string>& remainder = {});
 
@@ -42,6 +56,8 @@ struct EdgeArrays {
   std::vector<std::uint32_t> to{};
   /// Each stands for the shortest decimal that reads back as it.
   std::vector<double> weights{};
+  /// What they mean as a list of edges, unless a config says.
+  EdgeValues values = EdgeValues::weights;
 };
 
 /// By the rules of edges_from_list().
@@ -70,11 +86,13 @@ struct ChainSpec {
   std::variant<std::string, StartStates, Uniform> start{};
   /// The horizon k.
   std::uint64_t steps = 0;
-  /// Unless given, and unless there is a remainder, each state that cannot be left is an exit under
-  /// its own name.
+  /// Unless given, each state that cannot be left is an exit under its own name.
   std::optional<std::vector<ChainExit>> exits{};
   /// The chance of dying in any step.
   Rational kill{};
+  /// Whether a walker that starts on an exit takes a step first. If not, it has ended at step 0.
+  /// By default it does if the start lies on an exit.
+  std::optional<bool> first_return{};
 };
 
 /// A validated chain, which every function takes that takes a Walk. Its cells have one coordinate:

@@ -28,6 +28,16 @@ struct Target {
 /// The neighbours of a cell: those beside it, or those on its diagonals too.
 enum class Directions { four = 4, eight = 8 };
 
+/// How far apart the centres of cells lie.
+enum class Distances {
+  /// 1, or the square root of 2 on a diagonal.
+  cells,
+  /// As the rasters' coordinates have them, in a plane.
+  plane,
+  /// Along the Earth's surface, for coordinates of longitude and latitude.
+  degrees,
+};
+
 /// Movement over rasters. The fields follow the config's [landscape] table. At least one must hold
 /// a raster, and all rasters must have one shape and one place on Earth.
 struct LandscapeSpec {
@@ -41,6 +51,8 @@ struct LandscapeSpec {
   /// A cell is [row, column].
   std::variant<Cell, Center, Uniform, WeightedStart> start{};
   std::uint64_t steps = 0;
+  /// By default, as the rasters' coordinate system says.
+  std::optional<Distances> distances{};
 };
 
 /// A validated, immutable landscape. Whatever takes a Walk takes it.

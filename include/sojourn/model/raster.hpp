@@ -14,8 +14,8 @@ struct RasterData;
 /// the shortest decimal that reads back as it, so 0.1 is 1/10.
 using Raster = std::shared_ptr<const model::RasterData>;
 
-/// The values run row by row, with NaN where there is no data. Throws InputError unless they fill
-/// the rows and columns.
+/// The values run row by row, with NaN or -9999 where there is no data. Throws InputError unless
+/// they fill the rows and columns.
 Raster make_raster(std::int64_t rows, std::int64_t columns, std::vector<double> values);
 
 /// In that order.

@@ -132,6 +132,8 @@ struct Estimate {
   std::optional<ExitQuestion> exit{};
   /// For leaps: each walker's law is within this of the true one. The intervals allow for it.
   double total_variation_bound = 0;
+  /// Whether walkers start on an exit, and take a step before it counts.
+  bool first_return = false;
 
   /// The squared relative standard error times the walker-steps after the pilot.
   [[nodiscard]] std::optional<double> variance_times_cost() const;

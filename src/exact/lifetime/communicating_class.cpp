@@ -88,7 +88,7 @@ void CommunicatingClass::iterate() {
   for (State state = 0; state < x_.size(); ++state)
     x_[state] = std::max(x_[state], top * ExtFloat(1e-150) * scale(state));
 
-  Vector next = solve(x_, Hand::right, true);
+  Vector next = solve(x_, Hand::right);
   const Bracket found = measure(next);
   rate_ = {std::max(rate_.lower, found.lower), found.upper};
   if (knows_hazards()) {
@@ -152,7 +152,7 @@ void CommunicatingClass::release() {
   resolvent_ = nullptr;
 }
 
-CommunicatingClass::Vector CommunicatingClass::solve(Vector b, Hand hand, bool exactly) {
+CommunicatingClass::Vector CommunicatingClass::solve(Vector b, Hand hand) {
   const auto rescale = [&](bool multiply, ExtFloat divisor) {
     for (State state = 0; shifted_.scaling != nullptr && state < b.size(); ++state) {
       const ExtFloat scale = shared_.scaling.scales[system_.whole(state)];
@@ -164,14 +164,106 @@ CommunicatingClass::Vector CommunicatingClass::solve(Vector b, Hand hand, bool e
     shifted_.for_each_edge(0, [&](std::size_t edge, State target) {
       leaving += target == 0 ? ExtFloat() : shifted_.chance(0, edge);
     });
+    last_bound_ = rounding_bound(4);
     return {b[0] / (leaving * shifted_.shift)};
   }
   rescale(hand == Hand::left, ExtFloat(1));
-  Resolvent::Solution x = exactly ? resolvent_->solve(b, hand) : resolvent_->solve_roughly(b, hand);
+  Resolvent::Solution x = resolvent_->solve(b, hand);
+  if (hand == Hand::left && x.bound > 1e-5) resolvent_->tighten(x, b, hand);
   last_bound_ = x.bound;
   b = std::move(x.values);
   rescale(hand == Hand::right, shifted_.shift);
   return b;
+}
+
+CommunicatingClass::Leaks CommunicatingClass::leaks_at(const Decay& decay, bool is_slowest) const {
+  // Near 1 the hazard has the more digits, and its ratios need only the differences of the vector.
+  const bool by_hazard = ExtFloat(0.5) < decay.rate.lower;
+  Vector gains(x_.size());
+  Vector losses(x_.size());
+  const model::Model& model = shared_.system.states.model();
+  const ExtFloat rounding(rounding_bound(model.most_moves(1) + model.roundings() + 6));
+  Bracket own{ExtFloat(1), ExtFloat()};
+  for (State state = 0; state < system_.size(); ++state) {
+    ExtFloat& gain = gains[state];
+    ExtFloat& loss = losses[state];
+    system_.for_each_edge(state, [&](std::size_t edge, State target) {
+      const ExtFloat there = target == Subsystem::outside ? ExtFloat() : x_[target];
+      const ExtFloat chance = system_.chance(state, edge) / x_[state];
+      (by_hazard && there < x_[state] ? gain : loss) +=
+          chance * (by_hazard ? gap(there, x_[state]) : there);
+    });
+    const ExtFloat ratio = by_hazard && gain < loss ? ExtFloat() : gap(gain, loss);
+    const ExtFloat error = (gain + loss) * rounding;
+    own = {std::min(own.lower, ratio < error ? ExtFloat() : gap(ratio, error)),
+           std::max(own.upper, ratio + error)};
+  }
+  Bracket known = by_hazard ? decay.hazard : decay.rate;
+  if (is_slowest) known = {std::max(known.lower, own.lower), std::min(known.upper, own.upper)};
+  const ExtFloat middle = (known.lower + known.upper) * ExtFloat(0.5);
+  Leaks leaks{Vector(x_.size()), Vector(x_.size()), by_hazard ? ExtFloat(1) : middle};
+  for (State state = 0; state < system_.size(); ++state) {
+    (by_hazard ? losses : gains)[state] += middle;
+    const bool is_leak = !is_slowest && losses[state] < gains[state];
+    (is_leak ? leaks.values : leaks.doubts)[state] = gap(gains[state], losses[state]);
+    leaks.doubts[state] += (gains[state] + losses[state]) * rounding + gap(known.upper, middle);
+  }
+  return leaks;
+}
+
+Resolvent::Solution CommunicatingClass::solve_with(const Leaks& leaks, Vector b) {
+  if (std::ranges::all_of(leaks.values, &ExtFloat::is_zero)) return {std::move(b), {}, 1};
+  for (State state = 0; state < system_.size(); ++state) {
+    shared_.scaling.scales[system_.whole(state)] = x_[state];
+    shared_.scaling.leaks[system_.whole(state)] = leaks.values[state] / leaks.shift;
+  }
+  shift_.reset();
+  use({system_.graph, system_.members, system_.positions, &shared_.scaling, leaks.shift});
+  Resolvent::Solution found{solve(std::move(b), Hand::left), {}, last_bound_};
+  if (leaks.doubts.empty()) return found;
+  // Changing the diagonal by the doubts multiplies the solution by a Neumann series in this.
+  Vector change = found.values;
+  for (State state = 0; state < system_.size(); ++state)
+    change[state] = change[state] * leaks.doubts[state];
+  change = solve(std::move(change), Hand::left);
+  double worst = 0;
+  for (State state = 0; state < system_.size(); ++state)
+    worst = std::max(worst, std::min(change[state] / found.values[state], ExtFloat(1)).to_double());
+  found.bound += 1.01 * worst * (1 + last_bound_);
+  return found;
+}
+
+Resolvent::Solution CommunicatingClass::solve_pinned(Leaks leaks, State pin) {
+  if (x_.size() == 1) return {{ExtFloat(1)}};
+  system_.for_each_edge(pin, [&](std::size_t edge, State target) {
+    if (target != Subsystem::outside && target != pin)
+      leaks.values[pin] += system_.chance(pin, edge) * x_[target] / x_[pin];
+  });
+  Vector source(x_.size());
+  source[pin] = ExtFloat(1);
+  return solve_with(leaks, std::move(source));
+}
+
+Resolvent::Solution CommunicatingClass::own_law(const Decay& decay) {
+  const Leaks leaks = leaks_at(decay, true);
+  const auto pin = static_cast<State>(std::max_element(x_.begin(), x_.end()) - x_.begin());
+  Resolvent::Solution law = solve_pinned(leaks, pin);
+  // The bound is best at the state that survivors pass most often.
+  State best = pin;
+  for (State state = 0; state < x_.size(); ++state) {
+    if (law.values[best] * x_[best] < law.values[state] * x_[state]) best = state;
+  }
+  const bool is_far_better = law.values[pin] * x_[pin] * ExtFloat(10) < law.values[best] * x_[best];
+  return law.bound > 1e-9 && is_far_better ? solve_pinned(leaks, best) : law;
+}
+
+Resolvent::Solution CommunicatingClass::level_law() {
+  x_.assign(x_.size(), ExtFloat(1));
+  return solve_pinned({Vector(x_.size()), {}}, 0);
+}
+
+Resolvent::Solution CommunicatingClass::visits(Vector inflow, const Decay& decay) {
+  return solve_with(leaks_at(decay, false), std::move(inflow));
 }
 
 }  // namespace sojourn::exact

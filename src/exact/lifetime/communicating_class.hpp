@@ -16,6 +16,12 @@ struct Bracket {
   }
 };
 
+/// The decay rate of the whole system, and 1 less it.
+struct Decay {
+  Bracket rate;
+  Bracket hazard;
+};
+
 /// One class of states, with an estimate of its right Perron vector.
 ///
 /// For any positive x, its Perron root lies between the least and the greatest of (Q x)[i] / x[i]
@@ -50,17 +56,35 @@ class CommunicatingClass {
   void refine(ExtFloat rivals_rate, ExtFloat rivals_hazard);
   void release();
 
+  // These solve from the left, at the decay rate of the whole system, with a relative bound that
+  // allows for all that is unknown of it. The bound may be above 1.
+
+  /// Its left Perron vector, if it is the slowest class.
+  Resolvent::Solution own_law(const Decay& decay);
+  /// The same, given that all its states are left with the same chance.
+  Resolvent::Solution level_law();
+  /// What an inflow adds up to in a faster class.
+  Resolvent::Solution visits(Vector inflow, const Decay& decay);
+
+ private:
+  /// By state: the decay rate less the ratio of the present vector, and how far off that may be.
+  struct Leaks {
+    Vector values;
+    Vector doubts;
+    ExtFloat shift{1};
+  };
+  [[nodiscard]] Leaks leaks_at(const Decay& decay, bool is_slowest) const;
+  Resolvent::Solution solve_with(const Leaks& leaks, Vector b);
+  /// The leaks are 0, and the walk is cut where it returns to this state.
+  Resolvent::Solution solve_pinned(Leaks leaks, State pin);
+
   /// Readies shift I - Q for solve(). The shift must be above every ratio of the present vector.
   void shift_to(ExtFloat shift);
   /// The same for 1 less a hazard that is below every ratio of I - Q.
   void shift_below_one(ExtFloat hazard);
-  [[nodiscard]] bool is_factored() const { return resolvent_ != nullptr; }
   [[nodiscard]] bool knows_hazards() const { return !hazards_.empty(); }
-
-  /// Applies the inverse of that. Unless `exactly`, faint entries are only rough.
-  Vector solve(Vector b, Hand hand, bool exactly);
-
- private:
+  /// Applies the inverse of that.
+  Vector solve(Vector b, Hand hand);
   void use(Subsystem system);
   [[nodiscard]] Bracket measure(const Vector& x) const;
   void iterate();

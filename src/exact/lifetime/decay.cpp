@@ -5,16 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "exact/cell_values.hpp"
-#include "exact/lifetime/communicating_class.hpp"
+#include "exact/lifetime/quasi_stationary.hpp"
 #include "exact/rounding.hpp"
 
 namespace sojourn::exact {
 namespace {
-
-using Vector = Resolvent::Vector;
-/// By their numbers; null for those that no walker from the start can reach.
-using Classes = std::vector<std::unique_ptr<CommunicatingClass>>;
 
 model::Tilt tilt_against_drift(const model::Model& model) {
   model::Tilt tilt;
@@ -25,69 +20,6 @@ model::Tilt tilt_against_drift(const model::Model& model) {
     tilt.cancel_drift(*lattice);
   }
   return tilt;
-}
-
-/// One round of inverse iteration, through the classes in the order that walkers pass them.
-Vector iterate(Vector next, const Graph<ExtFloat>& graph, const Components& components,
-               Classes& classes, bool exactly) {
-  ExtFloat total;
-  Vector local;
-  for (State number = components.size(); number-- > 0;) {
-    if (!classes[number]) continue;
-    local.clear();
-    for (const State state : components.members(number)) local.push_back(next[state]);
-    local = classes[number]->solve(std::move(local), Hand::left, exactly);
-    for (const State state : components.members(number)) {
-      total += next[state] = local[components.position[state]];
-      for (const auto& edge : graph[state]) {
-        if (edge.target < graph.size() && components.owner[edge.target] != number)
-          next[edge.target] += next[state] * edge.chance;
-      }
-    }
-  }
-  for (ExtFloat& value : next) value = value / total;
-  return next;
-}
-
-/// From the start. With the shift just above the decay rate, a few rounds leave only the slowest
-/// part.
-Vector settle(const System& system, const Components& components, Classes& classes) {
-  Vector now = system.start();
-  const bool is_large = system.order.operations > 2e9;
-  const int most_rounds = static_cast<int>(
-      std::clamp(2e10 / static_cast<double>(system.order.stored + 1), 30.0, 300.0));
-  double change = 1;
-  for (int round = 0; round < most_rounds && change > 1e-14; ++round) {
-    Vector next = iterate(now, system.graph, components, classes, !is_large);
-    change = 0;
-    for (std::size_t state = 0; state < now.size(); ++state)
-      change = std::max(change, std::abs(next[state].to_double() - now[state].to_double()));
-    now = std::move(next);
-  }
-  return is_large ? iterate(std::move(now), system.graph, components, classes, true) : now;
-}
-
-/// Only the slowest classes, and what they lead to, hold any of the limit.
-CellValues collect_slowest(const System& system, const Components& components,
-                           const Classes& classes, const Vector& settled,
-                           const Lifetime& lifetime) {
-  std::vector<bool> held(classes.size());
-  CellCollector cells(system.states.model());
-  for (State number = components.size(); number-- > 0;) {
-    const CommunicatingClass* one = classes[number].get();
-    const bool is_faster =
-        one == nullptr ||
-        one->rate().upper < ExtFloat(lifetime.decay_rate.lower) * ExtFloat(1 - 1e-12) ||
-        ExtFloat(lifetime.hazard.upper) * ExtFloat(1.001) < one->hazard().lower;
-    if (!held[number] && is_faster) continue;
-    for (const State state : components.members(number)) {
-      cells.add(system.states.point(state), settled[state]);
-      for (const auto& edge : system.graph[state]) {
-        if (edge.target < system.graph.size()) held[components.owner[edge.target]] = true;
-      }
-    }
-  }
-  return cells.finish();
 }
 
 Probability capped(ExtFloat value) { return std::min(value, ExtFloat(1)).probability(); }
@@ -136,26 +68,8 @@ void find_decay(const System& system, Resolvent& resolvent, const SolverContext&
                          capped(rate.lower * ExtFloat(1 - rounding)),
                          capped(rate.upper * ExtFloat(1 + rounding))};
   lifetime.hazard = combine(hazard, hazard_bound, lifetime.decay_rate);
-  if (rate.upper.is_zero()) return;
-
-  const bool near_one = rate.lower.to_double() > 1 - 1e-10;
-  const bool all_know =
-      std::ranges::all_of(classes, [](const auto& one) { return !one || one->knows_hazards(); });
-  for (const auto& one : classes) {
-    if (!one || (classes.size() == 1 && one->is_factored())) continue;
-    if (all_know && rate.upper.to_double() > 0.99) {
-      one->shift_below_one(hazard.lower * ExtFloat(1 - 1e-10));
-    } else {
-      near_one ? one->shift_below_one(ExtFloat()) : one->shift_to(rate.upper * ExtFloat(1 + 1e-13));
-    }
-  }
-  const Vector settled = settle(system, shared.components, classes);
-  for (const auto& one : classes) {
-    if (one) one->release();
-  }
+  if (!rate.upper.is_zero()) find_quasi_stationary(system, shared.components, classes, lifetime);
   resolvent.release();
-  lifetime.quasi_stationary =
-      collect_slowest(system, shared.components, classes, settled, lifetime);
 }
 
 }  // namespace sojourn::exact

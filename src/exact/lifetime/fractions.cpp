@@ -107,7 +107,8 @@ LifetimeFractions find_fractions(const System& system, ExtFloat rough_mean,
     visits = elimination.solve(visits, Hand::left);  // each over its row's scale
     std::vector<Residue> values(numerators.size());
     for (State state = 0; state < states.size(); ++state) {
-      values[states.exits()] += visits[state] * reduce(scales[state]);
+      if (!states.model().has_ended(states.point(state)))
+        values[states.exits()] += visits[state] * reduce(scales[state]);
       system.whole.for_each_edge(state, [&](std::size_t edge, State target) {
         if (target == Subsystem::outside)
           values[system.graph.edges[edge].target - states.size()] +=

@@ -48,7 +48,8 @@ std::vector<State> find_exits(const System& system, Resolvent& resolvent,
   // A walker's lifetime is the number of its visits, so this is the sum of chance times lifetime.
   Vector weighted;
   if (with_means) {
-    const Resolvent::Solution later = solve_for_exits(system, resolvent, visits.values, false);
+    const Resolvent::Solution later =
+        solve_for_exits(system, resolvent, system.without_ended(visits.values), false);
     weighted = system.flows_out(later.values);
     lifetime.exit_mean_error_bound = 1.01 * (later.bound + 2 * lifetime.exit_error_bound);
   }
@@ -92,7 +93,7 @@ Lifetime solve(const System& system, const LifetimeOptions& options, const Execu
   Resolvent resolvent(system.whole, system.order, context,
                       only_means ? Factors::upper : Factors::both);
 
-  Lifetime lifetime;
+  Lifetime lifetime{.first_return = system.states.model().is_first_return()};
   std::optional<Resolvent::Solution> means;
   if (options.mean || options.variance) means = find_means(system, resolvent);
   if (means && system.all_walkers_die())

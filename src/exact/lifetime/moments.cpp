@@ -21,6 +21,7 @@ double residual_bound(const System& system, const Vector& x, const Vector& b) {
     for (auto state = static_cast<State>(first); state < end; ++state) {
       const double wanted = b.empty() ? 1 : b[state].to_double();
       const double here = x[state].to_double();
+      if (x[state].is_zero() && !b.empty() && b[state].is_zero()) continue;
       double sum = -wanted;
       double size = wanted;
       for (const auto& edge : graph[state]) {
@@ -69,6 +70,7 @@ ExtFloat sum_of_increments(const System& system, const Vector& visits, const Vec
 Resolvent::Solution find_means(const System& system, Resolvent& resolvent) {
   Resolvent::Solution means = resolvent.means();
   means.bound = std::min(means.bound, residual_bound(system, means.values, {}));
+  means.values = system.without_ended(std::move(means.values));
   return means;
 }
 
@@ -95,7 +97,8 @@ LifetimeMoments find_moments(const System& system, Resolvent& resolvent,
   }
   // Here that difference would cancel. The bound is Minkowski's, as each increment may be off.
   const Resolvent::Solution visits = resolvent.solve(system.start(), Hand::left);
-  const ExtFloat variance = sum_of_increments(system, visits.values, means.values, mean);
+  const ExtFloat variance =
+      sum_of_increments(system, system.without_ended(visits.values), means.values, mean);
   const ExtFloat slip =
       ExtFloat(3 * result.mean_error_bound) *
       *std::max_element(means.values.begin(), means.values.begin() + system.reachable);

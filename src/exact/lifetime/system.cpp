@@ -3,6 +3,7 @@
 #include "core/resources.hpp"
 #include "exact/lifetime/escape.hpp"
 #include "exact/method.hpp"
+#include "sojourn/core/error.hpp"
 
 namespace sojourn::exact {
 namespace {
@@ -14,6 +15,19 @@ constexpr double bytes_per_move = 40;
 StateSpace explore(const model::Model& model, const Execution& execution) {
   require_no_memory(model, "the lifetime");
   require_confined(model, execution);
+  // With three axes or more, elimination fills far more than the memory long before the states do.
+  constexpr double most_in_space = 2e6;
+  const double all = model.state_box().cells();
+  if (model.axes() > 2 && all * bytes_per_state > static_cast<double>(memory_limit(execution)) &&
+      (model.fewest_reachable() > most_in_space ||
+       !StateSpace::explore(
+           model, {},
+           std::min(most_in_space, static_cast<double>(memory_limit(execution)) / bytes_per_state),
+           execution)))
+    throw LimitError(
+        "the lifetime is past the memory limit (--memory-limit), or the limit of 2e6 states within "
+        "reach "
+        "on so large a board; use exact or simulate up to a horizon");
   return StateSpace::within_memory(model, {}, bytes_per_state, bytes_per_move, execution,
                                    "the lifetime", "use exact or simulate up to a horizon");
 }
@@ -50,6 +64,15 @@ Resolvent::Vector System::start() const {
   for (State state = 0; state < states.starts(); ++state)
     chances[state] = states.start_weight(state) / states.total_start_weight();
   return chances;
+}
+
+Resolvent::Vector System::without_ended(Resolvent::Vector values) const {
+  for (State state = 0; state < values.size(); ++state) {
+    // Only the seeds can have ended, as no step leads there.
+    if (state == states.starts()) state = reachable;
+    if (state < values.size() && states.model().has_ended(states.point(state))) values[state] = {};
+  }
+  return values;
 }
 
 Resolvent::Vector System::flows_out(const Resolvent::Vector& values) const {

@@ -19,6 +19,8 @@ struct System {
   [[nodiscard]] State never() const { return states.exits() - 1; }
   /// The chances at step 0.
   [[nodiscard]] Resolvent::Vector start() const;
+  /// Sets the values of the states on which a walker has ended already to 0.
+  [[nodiscard]] Resolvent::Vector without_ended(Resolvent::Vector values) const;
   /// By exit: the sum over the states of a value times the chance of taking it from there.
   [[nodiscard]] Resolvent::Vector flows_out(const Resolvent::Vector& values) const;
 

@@ -1,235 +1,246 @@
-// A square matrix in delimited text, perhaps with the states' names above it, beside it or both.
-
+// A matrix in delimited text, perhaps with the states' names above it, beside it or both.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
-#include <utility>
 
-#include "core/resources.hpp"
 #include "core/text.hpp"
-#include "input/chains/reader.hpp"
-#include "input/csv_reader.hpp"
+#include "input/chains/chain_file.hpp"
+#include "input/chains/edge_columns.hpp"
 
 namespace sojourn::input {
 namespace {
 
-using Names = std::vector<std::string>;
-
-bool is_word(std::string_view field) {
-  constexpr std::array missing{"", "na", "nan", "n/a", "inf"};
-  return !is_number(field) && !field.starts_with('#') &&
-         std::ranges::find(missing, lower(field)) == missing.end();
+bool is_index(std::span<const std::string> labels) {
+  return labels.size() > 1 && (counts_from(labels, 0) || counts_from(labels, 1));
 }
 
-/// Whether the names are prefix + first, prefix + (first + 1), ...
-bool count_from(const Names& names, std::size_t first, std::string_view prefix = "") {
-  return std::ranges::all_of(names, [&](const std::string& name) {
-    return model::canonical_name(name) == fmt::format("{}{}", prefix, first++);
-  });
+bool are_the_same(const Texts& top, const Texts& side) {
+  return are_distinct(side) &&
+         std::ranges::is_permutation(top, side, {}, model::canonical_name, model::canonical_name);
 }
 
-bool look_like_names(const Names& names) {
-  return std::ranges::any_of(names, is_word) ||
-         (names.size() > 1 && (count_from(names, 0) || count_from(names, 1)));
+/// A matrix is square, so its shape tells names from entries.
+Margin judge_first_row(const Table& table) {
+  const Row& top = table.head().front();
+  const Texts all(top.fields.begin(), top.fields.begin() + static_cast<std::ptrdiff_t>(top.used()));
+  const std::size_t height = table.head().size();
+  if (height == 1 || all.empty()) return Margin::data;
+  const Texts rest(all.begin() + 1, all.end());
+  const Texts side = table.column(0, 1);
+  if (!is_number(all[0]) && are_distinct(side) && are_distinct(rest) &&
+      (are_the_same(rest, side) || is_index(rest) || std::ranges::any_of(rest, is_word)))
+    return Margin::labels;
+  if (all.size() + 1 == table.width() && (are_the_same(all, side) || top.quoted[0]))
+    return Margin::labels;
+  if (is_index(all) && (!table.is_whole() || height == table.width() + 1)) return Margin::labels;
+  // Counts may well be 1, 2, 3, but not under a corner that is a name.
+  return is_word(all[0]) && std::ranges::none_of(side, is_word) ? Margin::labels : Margin::data;
 }
 
-/// What R and spreadsheets call the columns of a matrix that has no names.
-bool are_placeholders(const Names& names) {
-  return std::ranges::any_of(std::array{"V", "X", "Column", "Var"},
-                             [&](const char* prefix) { return count_from(names, 1, prefix); });
+Margin judge_first_column(const Table& table) {
+  const Texts side = table.column(0);
+  const std::optional<Row>& header = table.header();
+  const bool is_square = table.is_whole() && side.size() == table.width();
+  if (std::ranges::all_of(side, is_word) || (!is_square && std::ranges::any_of(side, is_word)))
+    return Margin::labels;
+  if (is_square || !are_distinct(side)) return Margin::data;
+  if (!header) return is_index(side) ? Margin::labels : Margin::data;
+  const auto is_heading = [&](const std::string& name) {
+    return std::ranges::count(header->fields, model::canonical_name(name), model::canonical_name) >
+           0;
+  };
+  return is_index(side) || std::ranges::all_of(side, is_heading) ||
+                 header->used() + 1 == table.width()
+             ? Margin::labels
+             : Margin::data;
 }
 
-/// Only the whole shape tells numbers that are names from entries, so the lines are kept to the
-/// end.
-class CsvMatrix final : public EdgeReader {
+/// What R makes of a name when it heads a column of a data frame.
+std::string as_in_r(std::string name) {
+  const auto is_letter = [](char c) {
+    return (c & 0x80) != 0 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  };
+  if (!is_letter(name[0]) && name[0] != '.') name.insert(name.begin(), 'X');
+  std::ranges::replace_if(
+      name, [&](char c) { return !is_letter(c) && !is_digit(c) && c != '_'; }, '.');
+  return name;
+}
+
+class CsvMatrix : ChainFile {
  public:
-  CsvMatrix(char separator, const FileContext& context)
-      : EdgeReader(context), separator_(separator), split_(separator) {}
+  CsvMatrix(LineSource& lines, const ChainKeys& given, const FileContext& file)
+      : ChainFile(Shape::matrix, given, file), table_(lines, kind_, file) {}
 
-  void read(Line line) override {
-    split_(line.text, fields_);
-    const auto last = std::find_if(fields_.rbegin(), fields_.rend(),
-                                   [](std::string_view field) { return !field.empty(); });
-    // A spreadsheet's error, such as #DIV/0!, is no comment.
-    const bool error = fields_.size() > 1 && fields_[0].size() > 1 && !is_blank(fields_[0][1]) &&
-                       std::all_of(fields_.begin() + 1, fields_.end(), is_number);
-    if (last == fields_.rend() || (is_comment(trim(line.text)) && !error)) return;
-    rows_.push_back({std::string(line.text), line.number, fields_.size(),
-                     static_cast<std::size_t>(fields_.rend() - last)});
-    bytes_ += 2.0 * static_cast<double>(line.text.size() + sizeof(Row));
-    if (rows_.size() % 64 == 0)
-      require_memory(bytes_, {.memory_limit = context().memory_limit}, "the matrix",
-                     "give it as Matrix Market");
-  }
-
-  void finish() override {
-    if (rows_.empty()) context().fail(0, "there are no numbers in it");
-    skip_titles();
-    for (const Row& row : rows_) width_ = std::max(width_, row.used);
-    find_names();
-    const std::vector<std::uint32_t> columns = number_states();
-    for (std::uint32_t state = 0; state < rows_.size(); ++state) {
-      const Row& row = rows_[state];
-      split_(row.text, fields_);
-      for (std::size_t column = 0; column < columns.size(); ++column) {
-        const std::string_view field = fields_[width_ - columns.size() + column];
-        if (!field.empty()) {
-          add_entry(state, columns[column], field, row.line);
-        } else if (!std::exchange(has_empty_, true)) {
-          context().note(row.line, "empty cells are taken as 0");
-        }
-      }
+  Edges read() {
+    const model::EdgeRules rules = keys.rules(EdgeValues::chances);
+    if (const std::optional<Row>& header = table_.header()) {
+      if (EdgeLayout::kind(keys).knows_headings(header->fields))
+        context.fail(header->line, "this is a list of edges; give it as `edges`");
+      // Without row names below it, a short header is a title.
+      if (header->used() >= table_.width())
+        column_names_.assign(header->fields.begin() + first_,
+                             header->fields.begin() + static_cast<std::ptrdiff_t>(header->used()));
+      header_line_ = header->line;
     }
+    width_ = column_names_.empty() ? table_.width() - static_cast<std::size_t>(first_)
+                                   : column_names_.size();
+    // The last column of a matrix without names may be all empty.
+    if (column_names_.empty() && table_.is_whole() && table_.head().size() > width_)
+      width_ = std::min(table_.head().size(),
+                        table_.head()[0].fields.size() - static_cast<std::size_t>(first_));
+    const bool has_totals = find_totals();
+    while (table_.next()) {
+      if (has_totals && is_total(table_.fields()[0])) continue;
+      read_row(has_totals, rules);
+    }
+    if (first_empty_ > 0 && has_zeros_ &&
+        (rules.values == EdgeValues::weights || rules.remainder || rules.diagonal_is_rest))
+      context.fail(first_empty_,
+                   "this line has an empty cell, though others have 0; write its number");
+    name_states();
+    return finish(rules);
   }
 
  private:
-  struct Row {
-    std::string text;
-    std::size_t line;
-    /// Its fields, with and without the empty ones at its end.
-    std::size_t size;
-    std::size_t used;
-  };
-
-  Names fields_of(const Row& row) {
-    split_(row.text, fields_);
-    return {fields_.begin(), fields_.end()};
+  static bool is_total(std::string_view name) {
+    return is_among(name, "total totals grandtotal rowtotal sum all summe gesamt");
   }
 
-  void skip_titles() {
-    for (; rows_.size() > 1; rows_.pop_front()) {
-      const Names fields = fields_of(rows_.front());
-      const std::size_t used = rows_.back().used;
-      const bool alone = rows_.front().used == 1 && used > 2;
-      const bool prose = separator_ == ' ' && (fields.size() > used || fields.size() + 1 < used ||
-                                               rows_.size() > used + 1);
-      if (!is_word(fields[0]) || !(alone || (prose && std::ranges::count_if(fields, is_word) > 1)))
-        return;
-      context().note(rows_.front().line,
-                     fmt::format("{} is taken as a title", quote(trim(rows_.front().text))));
+  /// Whether the last column sums the others, as in a cross table with margins.
+  bool find_totals() {
+    if (column_names_.size() < 3 || first_ == 0) return false;
+    const bool sums = std::ranges::all_of(table_.head(), [&](const Row& row) {
+      double sum = 0;
+      for (std::size_t i = 1; i < std::min(width_, row.fields.size()); ++i)
+        sum += row.fields[i].empty() ? 0 : rough_value(row.fields[i]);
+      return width_ < row.fields.size() &&
+             std::abs(sum / rough_value(row.fields[width_]) - 1) < 1e-3;
+    });
+    const Texts side = table_.column(0);
+    if (!is_total(column_names_.back())) {
+      if (sums && side.size() > 2 && keys.values == EdgeValues::weights && !context.csv.header)
+        context.fail(header_line_, fmt::format("the column {} sums the others; call it total, or "
+                                               "if it is a state, say header = true",
+                                               quote(column_names_.back())));
+      return false;
     }
+    if (!sums && std::ranges::count(side, column_names_.back()) == 0)
+      context.fail(header_line_, fmt::format("the column {} is not the sum of the others; remove "
+                                             "it, or if it is a state, rename it",
+                                             quote(column_names_.back())));
+    if (sums) column_names_.resize(--width_);
+    return sums;
   }
 
-  void find_names() {
-    Names top = fields_of(rows_.front());
-    top.resize(std::min(top.size(), width_));
-    Names side;
-    for (const Row& row : rows_) {
-      if (row.size < width_ && !(&row == &rows_.front() && row.size + 1 == width_)) {
-        context().fail(row.line,
-                       fmt::format("the matrix is ragged: this line has {}, but another has {}",
-                                   counted(row.size, "value"), width_));
+  void read_row(bool has_totals, const model::EdgeRules& rules) {
+    const Fields& fields = table_.fields();
+    const std::size_t size = static_cast<std::size_t>(first_) + width_ + (has_totals ? 1 : 0);
+    if (fields.size() < size || !std::all_of(fields.begin() + static_cast<std::ptrdiff_t>(size),
+                                             fields.end(), std::mem_fn(&std::string_view::empty)))
+      table_.fail(fmt::format("the matrix is ragged: this line has {}, but others have {}",
+                              counted(fields.size(), "value"), size));
+    const auto row = static_cast<std::uint32_t>(row_lines_.size());
+    row_lines_.push_back(table_.line());
+    if (first_ > 0) row_names_.emplace_back(fields[0]);
+    for (std::uint32_t column = 0; column < width_; ++column) {
+      std::string_view field = fields[static_cast<std::size_t>(first_) + column];
+      const bool is_diagonal =
+          first_ > 0 && !column_names_.empty() && column_names_[column] == fields[0]
+              ? true
+              : row == column;
+      if (field.empty() || (is_diagonal && rules.diagonal_is_rest && !is_number(field))) {
+        if (first_empty_ == 0 && !is_diagonal) first_empty_ = table_.line();
+        continue;
       }
-      side.push_back(fields_of(row)[0]);
+      if (rules.values == EdgeValues::percent && field.ends_with('%'))
+        field = trim(field.substr(0, field.size() - 1));
+      const std::uint64_t before = builder.edges();
+      add_entry(row, column, table_.plain(field), table_.line());
+      has_zeros_ = has_zeros_ || (builder.edges() == before && !is_diagonal);
     }
-    const std::size_t height = rows_.size();
-    // R leaves out the corner, or leaves it empty.
-    if (top.size() + 1 == width_ ||
-        (top.back().empty() && height == width_ && look_like_names({top.begin(), top.end() - 1}) &&
-         is_word(side.back()))) {
-      top.insert(top.begin(), "");
-      top.resize(width_);
-    }
-    const Names top_rest(top.begin() + 1, top.end());
-    const Names side_rest(side.begin() + 1, side.end());
-    const bool corner = !is_number(top[0]);
-    if (const CsvLayout& given = context().csv; given.header || given.row_names) {
-      const bool above = given.header.value_or(height + (given.row_names == true ? 1 : 0) > width_);
-      const bool beside = given.row_names.value_or(width_ + (above ? 1 : 0) > height);
-      if (height + (beside ? 1 : 0) != width_ + (above ? 1 : 0) || height == (above ? 1 : 0))
-        context().fail(
-            rows_.front().line,
-            fmt::format("with header = {} and row_names = {}, its {} of {} make no square", above,
-                        beside, counted(height, "line"), counted(width_, "value")));
-      if (above) column_names_ = beside ? top_rest : top;
-      if (beside) row_names_ = above ? side_rest : side;
-    } else if (height == width_ && height > 1 && corner &&
-               (std::ranges::is_permutation(top_rest, side_rest) || look_like_names(top_rest) ||
-                is_word(top[0]))) {
-      column_names_ = top_rest;
-      row_names_ = side_rest;
-    } else if (height == width_ + 1 && look_like_names(top)) {
-      column_names_ = top;
-    } else if (height + 1 == width_ && look_like_names(side) &&
-               std::ranges::none_of(top_rest, is_word)) {
-      row_names_ = side;
-    } else if (height != width_ || rows_.front().size < width_) {
-      context().fail(
-          rows_.front().line,
-          fmt::format("the matrix must be square, apart from names, but it has {} of {}{}",
-                      counted(height, "line"), counted(width_, "value"),
-                      width_ <= 3 ? "; a list of from, to and weight goes under `edges`" : ""));
-    }
-    if (column_names_.empty()) return;
-    header_line_ = rows_.front().line;
-    rows_.pop_front();
   }
 
-  /// Returns each column's state.
-  std::vector<std::uint32_t> number_states() {
-    if (are_placeholders(column_names_) && row_names_ != column_names_) {
+  void name_states() {
+    const std::size_t height = row_lines_.size();
+    // pandas and R number a side that has no names.
+    const bool rows_are_words = !row_names_.empty() && std::ranges::all_of(row_names_, is_word);
+    if ((are_placeholders(column_names_) && row_names_ != column_names_) ||
+        (rows_are_words && is_index(column_names_)))
       column_names_.clear();
-      if (row_names_.empty() || count_from(row_names_, 1)) {
-        row_names_.clear();
-        context().note(header_line_, "these headings name no states, so the states count from 0");
-      }
-    }
-    std::vector<std::uint32_t> columns(rows_.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    if (row_names_.empty() && column_names_.empty()) {
-      builder().number_states(rows_.size());
-      return columns;
-    }
-    model::StateNames& states = builder().names();
-    for (std::uint32_t state = 0; state < rows_.size(); ++state) {
+    if (is_index(row_names_) && !column_names_.empty() &&
+        std::ranges::all_of(column_names_, is_word) && column_names_[0] != as_in_r(row_names_[0]))
+      row_names_.clear();
+    if ((row_names_.empty() || column_names_.empty()) && height != width_)
+      context.fail(
+          row_lines_.front(),
+          fmt::format("the matrix must be square, or have names above and beside it, but it has {} "
+                      "of {}; {}",
+                      counted(height, "line"), counted(width_, "value"),
+                      height == width_ + 1 ? "if the first names the columns, say header = true"
+                      : height + 1 == width_
+                          ? "if the first value names the row, say row_names = true"
+                          : "a list of from, to and weight goes under `edges`"));
+    if (row_names_.empty() && column_names_.empty()) return number_states(height, 0);
+    if (keys.count_from == 1)
+      context.fail(header_line_, "count_from is for a matrix without names, and this has them");
+
+    model::StateNames& states = builder.names();
+    for (std::uint32_t state = 0; state < height; ++state) {
       const std::string& name = (row_names_.empty() ? column_names_ : row_names_)[state];
       if (!name.empty() && states.intern(name) == state) continue;
-      context().fail(row_names_.empty() ? header_line_ : rows_[state].line,
-                     name.empty() ? "a state's name is empty"
-                                  : fmt::format("the state {} is named twice", quote(name)));
+      context.fail(row_names_.empty() ? header_line_ : row_lines_[state],
+                   name.empty() ? "a state's name is empty"
+                                : fmt::format("the state {} is named twice", quote(name)));
     }
-    // pandas numbers whichever side has no names.
-    if (column_names_.empty() ||
-        (count_from(column_names_, 0) && std::ranges::all_of(row_names_, is_word)))
-      return columns;
-    if (!row_names_.empty() && std::ranges::all_of(column_names_, is_word) &&
-        (count_from(row_names_, 0) || count_from(row_names_, 1))) {
-      row_names_.clear();
-      states = model::StateNames();
-      return number_states();
-    }
-    std::vector<bool> taken(columns.size());
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      const std::optional<std::uint32_t> state = states.find(column_names_[column]);
-      if (!state || taken[*state]) {
-        context().fail(
-            header_line_,
-            fmt::format("the column {} {}; rows and columns must have the same names",
-                        quote(column_names_[column]), state ? "is there twice" : "has no row"));
-      }
-      taken[columns[column] = *state] = true;
-    }
-    return columns;
+    if (!row_names_.empty() && !column_names_.empty()) match_columns();
   }
 
-  char separator_;
-  FieldSplitter split_;
-  Fields fields_;
-  std::deque<Row> rows_;
-  double bytes_ = 0;
-  std::size_t width_ = 0;  // row names included
+  void match_columns() {
+    model::StateNames& states = builder.names();
+    const std::size_t height = row_names_.size();
+    std::map<std::string, std::uint32_t> mangled;
+    for (std::uint32_t state = 0; state < height; ++state)
+      mangled.emplace(as_in_r(row_names_[state]), state);
+    std::vector<std::uint32_t> columns;
+    std::vector<bool> lacks_column(height + width_, true);
+    for (const std::string& name : column_names_) {
+      if (name.empty()) context.fail(header_line_, "a state's name is empty");
+      const bool is_mangled = !states.find(name) && mangled.contains(name);
+      const std::uint32_t state =
+          columns.emplace_back(is_mangled ? mangled[name] : states.intern(name));
+      if (!lacks_column[state])
+        context.fail(header_line_, fmt::format("the column {} is there twice", quote(name)));
+      lacks_column[state] = false;
+    }
+    if (states.size() == height + width_ && height > 1)
+      context.fail(header_line_, "no column has the name of a row; name them alike");
+    builder.renumber_targets(columns);
+    std::vector<bool> lacks_row(states.size(), true);
+    std::fill_n(lacks_row.begin(), height, false);
+    lacks_column.resize(states.size());
+    if (states.size() > std::min(height, width_))
+      builder.set_lacking(std::move(lacks_row), std::move(lacks_column));
+  }
+
+  const TableKind kind_{.first_row = judge_first_row, .first_column = judge_first_column};
+  Table table_;
+  /// The first column of entries, and their number.
+  std::ptrdiff_t first_ = table_.has_row_names() ? 1 : 0;
+  std::size_t width_ = 0;
   std::size_t header_line_ = 0;
-  Names row_names_;
-  Names column_names_;
-  bool has_empty_ = false;
+  Texts row_names_;
+  Texts column_names_;
+  std::vector<std::size_t> row_lines_;
+  std::size_t first_empty_ = 0;
+  bool has_zeros_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<EdgeReader> csv_matrix_reader(std::span<const Line> sample,
-                                              const FileContext& context) {
-  return std::make_unique<CsvMatrix>(find_separator(sample), context);
+Edges read_csv_matrix(LineSource& lines, const ChainKeys& keys, const FileContext& context) {
+  return CsvMatrix(lines, keys, context).read();
 }
 
 }  // namespace sojourn::input

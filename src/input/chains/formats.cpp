@@ -2,108 +2,108 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
+#include "core/field_error.hpp"
 #include "core/text.hpp"
-#include "input/chains/reader.hpp"
-#include "input/csv_reader.hpp"
-#include "input/files.hpp"
-#include "sojourn/core/error.hpp"
+#include "input/chains/chain_file.hpp"
 #include "sojourn/io/read.hpp"
 
 namespace sojourn::input {
 namespace {
 
-using Choose = std::function<std::unique_ptr<EdgeReader>(std::span<const Line> sample)>;
-
-std::vector<Line> first_lines(std::string_view text, std::size_t first_number) {
-  constexpr std::size_t enough = 200;
-  std::vector<Line> sample;
-  for (Lines lines(text, first_number); !lines.done() && sample.size() < enough;) {
-    if (const Line line = lines.next(); !trim(line.text).empty()) sample.push_back(line);
+/// In igraph's LGL format a comment names a vertex, and the lines below it are its neighbours.
+bool is_lgl(std::span<const Line> first) {
+  std::set<std::string_view> neighbours;
+  for (const Line& line : first) {
+    const Fields words = words_of(line.text);
+    if (words.size() > 2 || (&line == first.data() && words[0] != "#")) return false;
+    if (words[0] == "#" && neighbours.contains(words.back())) return true;
+    if (words[0] != "#") neighbours.insert(words[0]);
   }
-  return sample;
+  return false;
 }
 
-std::unique_ptr<EdgeReader> read_lines(const TextSource& text, const Choose& choose,
-                                       const FileContext& context) {
-  std::unique_ptr<EdgeReader> reader;
-  std::size_t number = 1;
-  RowJoiner rows;
-  // The builder's limits know nothing of the file.
-  const auto locating = [&](const std::function<void()>& action) {
-    try {
-      action();
-    } catch (const LimitError& error) {
-      if (std::string_view(error.what()).starts_with(context.name + ":")) throw;
-      throw LimitError(context.at(number - 1, error.what()));
-    }
+void refuse_other_formats(std::span<const Line> first, const FileContext& context) {
+  constexpr std::string_view edge_list = "write its edges as CSV";
+  const auto refuse = [&](const Line& line, std::string_view format, std::string_view advice) {
+    context.fail(line.number, fmt::format("this is {}, which is not read; {}", format, advice));
   };
-  text([&](std::string_view piece) {
-    if (!reader) {
-      if (piece.find('\0') != std::string_view::npos)
-        context.fail(0, "this is not text; save it as CSV, which may be gzipped");
-      if (const std::vector<Line> sample = first_lines(piece, number); !sample.empty())
-        reader = choose(sample);
-    }
-    locating([&] {
-      rows.take(piece, number, [&](Line line) {
-        if (!trim(line.text).empty()) reader->read(line);
-      });
-    });
-  });
-  if (!reader) context.fail(0, "the file is empty");
-  rows.finish(context);
-  locating([&] { reader->finish(); });
-  return reader;
+  if (is_lgl(first)) refuse(first[0], "the LGL format", edge_list);
+  for (const Line& line : first.first(std::min<std::size_t>(first.size(), 8))) {
+    const std::string text = lower(trim(line.text).substr(0, 100));
+    const Fields words = words_of(text);
+    if (text.starts_with("@type"))
+      refuse(line, "Storm's DRN format", "export the transitions as a .tra file");
+    if (text.starts_with("<?xml") || text.starts_with("<graphml") || text.starts_with("<gexf"))
+      refuse(line, "XML, such as GraphML or GEXF", edge_list);
+    if (text == "graph [" || text == "graph") refuse(line, "the GML format", edge_list);
+    if (text.ends_with('{') && text.find("graph") != std::string::npos)
+      refuse(line, "the DOT format", edge_list);
+    if (text.starts_with("{\"") || text == "{") refuse(line, "JSON", edge_list);
+    if (words.size() == 2 && words[0] == "module" && &line != first.data() && is_word(words[1]) &&
+        words_of(first[0].text).size() != 2)
+      refuse(line, "PRISM's language", "export the transitions as a .tra file");
+  }
+}
+
+Edges read_chain(const std::filesystem::path& file, const ChainKeys& keys,
+                 const ReadOptions& reading) {
+  LineSource lines(file);
+  return parse_chain(lines, keys, FileContext::from(reading, file));
 }
 
 }  // namespace
 
-Edges parse_edges(const TextSource& text, Orientation orientation, const FileContext& context) {
-  const auto choose = [&](std::span<const Line> sample) {
-    if (is_matrix_market(sample)) return matrix_market_reader(context);
-    // Only a header in words is a sure sign: an edge list may begin with two numbers too.
-    const std::string first = lower(trim(sample.front().text));
-    if (first.starts_with("# transitions (") ||
-        (first.find_first_not_of("cdmpta") == std::string::npos && is_tra(sample)))
-      return tra_reader(context);
-    return edge_list_reader(sample, context);
-  };
-  return read_lines(text, choose, context)->builder().finish_list(orientation);
+model::EdgeRules ChainKeys::rules(EdgeValues usual) const {
+  if (remainder && diagonal_is_rest)
+    throw FieldError("diagonal", "remainder is given too, and only one can take what is left over");
+  const bool leaves_some = remainder || diagonal_is_rest;
+  if (leaves_some && values == EdgeValues::weights)
+    throw FieldError(
+        remainder ? "remainder" : "diagonal",
+        R"(weights are divided by their sum, so they leave nothing over; say values = "chances")");
+  if (leaves_some && usual == EdgeValues::weights) usual = EdgeValues::chances;
+  return {values.value_or(usual),
+          is_matrix ? from : FromLines::rows,
+          diagonal_is_rest,
+          remainder,
+          orientation.value_or(Orientation::directed),
+          distinct_names};
 }
 
-Edges parse_matrix(const TextSource& text, const std::optional<std::string>& remainder,
-                   const FileContext& context) {
-  const auto choose = [&](std::span<const Line> sample) {
-    return is_matrix_market(sample) ? matrix_market_reader(context)
-           : is_tra(sample)         ? tra_reader(context)
-                                    : csv_matrix_reader(sample, context);
-  };
-  const std::unique_ptr<EdgeReader> reader = read_lines(text, choose, context);
-  return reader->builder().finish_matrix(remainder,
-                                         [&](std::uint32_t row, const std::string& cause) {
-                                           context.fail(reader->line_of(row), cause);
-                                         });
-}
-
-TextSource open_text(const std::filesystem::path& file, FileContext& context) {
-  context.name = printable(file.string());
-  return [file](const auto& take) { stream_text(file, take); };
+Edges parse_chain(LineSource& lines, const ChainKeys& keys, const FileContext& context) {
+  const std::span<const Line> first = lines.first_lines();
+  if (first.empty()) context.fail(0, "the file is empty");
+  refuse_other_formats(first, context);
+  const std::string banner = lower(trim(first[0].text).substr(0, 16));
+  const auto read = banner.starts_with("%%matrixmarket") || banner.starts_with("%matrixmarket")
+                        ? read_matrix_market
+                    : is_tra(first, keys.is_matrix) ? read_tra
+                    : is_pajek(first)               ? read_pajek
+                    : keys.is_matrix                ? read_csv_matrix
+                    : is_adjacency_list(first)      ? read_adjacency_list
+                                                    : read_edge_list;
+  if (keys.weight_column && read != read_edge_list)
+    context.fail(0, "weight_column is for a table of edges, and this is none");
+  if (keys.count_from == 1 && (read == read_edge_list || read == read_adjacency_list))
+    context.fail(0, "count_from is for a matrix without names; a list of edges names its states");
+  return read(lines, keys, context);
 }
 
 }  // namespace sojourn::input
 
 namespace sojourn {
 
-Edges read_edges(const std::filesystem::path& file, Orientation orientation,
+Edges read_edges(const std::filesystem::path& file, std::optional<Orientation> orientation,
                  const ReadOptions& reading) {
-  auto context = input::FileContext::from(reading);
-  return input::parse_edges(input::open_text(file, context), orientation, context);
+  return input::read_chain(file, {reading.chain, false, orientation}, reading);
 }
 
 Edges read_matrix(const std::filesystem::path& file, const std::optional<std::string>& remainder,
                   const ReadOptions& reading) {
-  auto context = input::FileContext::from(reading);
-  return input::parse_matrix(input::open_text(file, context), remainder, context);
+  return input::read_chain(file, {reading.chain, true, {}, remainder}, reading);
 }
 
 }  // namespace sojourn

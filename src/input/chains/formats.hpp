@@ -2,27 +2,33 @@
 #pragma once
 
 #include <map>
-#include <memory>
 
-#include "input/file_context.hpp"
-#include "model/chain/edge_table.hpp"
+#include "input/files.hpp"
+#include "model/chain/edge_table_builder.hpp"
 
 namespace sojourn::input {
 
-/// Passes decoded text to its argument, in pieces of whole lines.
-using TextSource = std::function<void(const std::function<void(std::string_view)>&)>;
+/// What a config, or a caller of the library, says about a chain's file.
+struct ChainKeys : ChainLayout {
+  /// Whether it was given as `matrix`, and not as `edges`.
+  bool is_matrix = false;
+  std::optional<Orientation> orientation{};
+  std::optional<std::string> remainder{};
+  /// The states that the start and the exits name.
+  std::vector<std::string> named{};
+  /// Whether the start is known to be among those.
+  bool names_start = false;
+
+  /// `usual` is what the numbers mean unless a key says. Throws an error that names a key if they
+  /// contradict each other.
+  [[nodiscard]] model::EdgeRules rules(EdgeValues usual) const;
+};
 
 /// For each label, the numbers of its states.
 using Labels = std::map<std::string, std::vector<std::uint32_t>>;
 
-// These tell the format from the content.
-Edges parse_edges(const TextSource& text, Orientation orientation, const FileContext& context);
-Edges parse_matrix(const TextSource& text, const std::optional<std::string>& remainder,
-                   const FileContext& context);
-Labels parse_labels(const TextSource& text, const model::StateNames& states,
-                    const FileContext& context);
-
-/// A file as a source, which is never held whole. It puts the file's name in the context.
-TextSource open_text(const std::filesystem::path& file, FileContext& context);
+/// It tells the format from the content.
+Edges parse_chain(LineSource& lines, const ChainKeys& keys, const FileContext& context);
+Labels parse_labels(LineSource& lines, const model::StateNames& states, const FileContext& context);
 
 }  // namespace sojourn::input

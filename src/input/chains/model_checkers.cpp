@@ -3,21 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "input/chains/reader.hpp"
+#include "input/chains/chain_file.hpp"
 
 namespace sojourn::input {
 namespace {
-
-constexpr std::uint64_t any_count = ~std::uint64_t{0};
-
-Fields words_of(std::string_view line) {
-  Fields words;
-  for (std::string_view word; !(word = take_word(line)).empty();) words.push_back(word);
-  return words;
-}
 
 /// The kind of model that a line names, in capitals: Storm's "dtmc", or PRISM's
 /// "# Transitions (DTMC)". Empty for any other line.
@@ -40,37 +33,43 @@ bool begins_section(std::string_view line) {
          line == "# State rewards" || line == "# Transition rewards";
 }
 
-class Transitions final : public EdgeReader {
+class Transitions : ChainFile {
  public:
-  using EdgeReader::EdgeReader;
+  Transitions(const ChainKeys& given, const FileContext& file)
+      : ChainFile(Shape::matrix, given, file) {}
 
-  void read(Line line) override {
-    line.text = trim(line.text);
-    if (ended_) return;
-    if (line.text.starts_with('#') || !begun_) return read_heading(line);
-    const std::uint32_t from = state(take_word(line.text), line.number);
-    std::string_view word = take_word(line.text);
-    if (word.find(':') == std::string_view::npos) {
-      add(from, word, take_word(line.text), line.number);
-      // PRISM may add the name of an action.
-      if (is_number(take_word(line.text)))
-        refuse("MDP", line.number, "this line has four numbers, as in");
-      return;
+  Edges read(LineSource& lines) {
+    for (Line line; !ended_ && lines.next(line);) {
+      if (!(line.text = trim(line.text)).empty())
+        line.text.starts_with('#') || !begun_ ? read_heading(line) : read_transitions(line);
     }
-    for (std::size_t colon = 0; (colon = word.find(':')) != std::string_view::npos;
-         word = take_word(line.text))  // PRISM's row form
-      add(from, word.substr(colon + 1), word.substr(0, colon), line.number);
-  }
-
-  void finish() override {
-    if (header_line_ > 0) return check_count(stated_, found_, header_line_);
-    if (found_ == 0) context().fail(0, "there are no transitions in it");
-    builder().number_states(seen_);
+    if (header_line_ > 0) check_count(stated_, found_, header_line_);
+    if (header_line_ == 0 && found_ == 0) context.fail(0, "there are no transitions in it");
+    if (header_line_ == 0) number_states(seen_, 0);
+    model::EdgeRules rules = keys.rules(keys.is_matrix ? EdgeValues::chances : EdgeValues::weights);
+    rules.from = keys.from.value_or(FromLines::rows);
+    Edges edges = finish(rules);
+    if (!keys.values && rules.values == EdgeValues::weights) refuse_rates(*edges);
+    return edges;
   }
 
  private:
+  /// PRISM writes a CTMC just as it writes a DTMC.
+  void refuse_rates(const model::EdgeTable& table) const {
+    for (std::uint32_t state = 0; state < table.size() && !keys.orientation; ++state) {
+      double sum = 0;
+      for (const auto& edge : table[state]) sum += table.weights().rounded(edge.weight).to_double();
+      if (std::abs(sum - 1) > 0.05)
+        context.fail(0,
+                     fmt::format("the transitions from the state {} sum to {:.6g}, so they may be "
+                                 "the rates of a CTMC, which are not supported; if they are "
+                                 R"(weights, say values = "weights")",
+                                 table.names()[state], sum));
+    }
+  }
+
   [[noreturn]] void refuse(std::string_view type, std::size_t line, std::string_view sign) const {
-    context().fail(
+    context.fail(
         line, fmt::format("{} a model of type {}, which is not supported; only a DTMC is{}", sign,
                           abridge(type),
                           type == "CTMC" ? ". Export its embedded or uniformised DTMC" : ""));
@@ -80,14 +79,11 @@ class Transitions final : public EdgeReader {
     const std::string type = model_type(line.text);
     if (!type.empty() && type != "DTMC") refuse(type, line.number, "this is");
     if (line.text.starts_with('#')) {
-      if (!begins_section(line.text)) return;
-      if (!begun_)
-        context().fail(line.number,
-                       fmt::format("{} begins another kind of file; transitions are in a .tra file",
-                                   quote(line.text)));
-      if (line.text != "# States" && line.text != "# Labels")
-        context().note(line.number, "the rest of the file is left out");
-      ended_ = true;
+      ended_ = begins_section(line.text);
+      if (ended_ && !begun_)
+        context.fail(line.number,
+                     fmt::format("{} begins another kind of file; transitions are in a .tra file",
+                                 quote(line.text)));
       return;
     }
     begun_ = true;
@@ -96,25 +92,37 @@ class Transitions final : public EdgeReader {
     if (sizes.size() > 2)
       refuse(sizes.size() == 3 ? "MDP" : "POMDP", line.number, "this header is that of");
     header_line_ = line.number;
-    size_ = declare_states(sizes[0], line.number);
-    stated_ = read_index(sizes.size() > 1 ? sizes[1] : "", "the number of transitions", 0,
-                         any_count, line.number, context());
+    size_ = index(sizes[0], "the number of states", 1, any_count, line.number);
+    number_states(size_, line.number);
+    stated_ = index(sizes.size() > 1 ? sizes[1] : "", "the number of transitions", 0, any_count,
+                    line.number);
+  }
+
+  void read_transitions(Line line) {
+    const std::uint32_t from = state(take_word(line.text), line.number);
+    const auto add = [&](std::string_view to, std::string_view chance) {
+      add_entry(from, state(to, line.number), chance, line.number);
+      ++found_;
+    };
+    std::string_view word = take_word(line.text);
+    if (word.find(':') == std::string_view::npos) {
+      add(word, take_word(line.text));
+      // PRISM may add the name of an action.
+      if (is_number(take_word(line.text)))
+        refuse("MDP", line.number, "this line has four numbers, as in");
+      return;
+    }
+    for (std::size_t colon = 0; (colon = word.find(':')) != std::string_view::npos;
+         word = take_word(line.text))  // PRISM's row form
+      add(word.substr(colon + 1), word.substr(0, colon));
   }
 
   std::uint32_t state(std::string_view word, std::size_t line) {
-    const auto number =
-        static_cast<std::uint32_t>(read_index(word, "a state", 0, size_ - 1, line, context()));
-    if (number >= seen_) {
-      seen_ = number + 1;
-      // Without a stated size, this checks the memory.
-      if (header_line_ == 0 && seen_ > 2 * builder().names().size()) builder().number_states(seen_);
-    }
+    const auto number = static_cast<std::uint32_t>(index(word, "a state", 0, size_ - 1, line));
+    seen_ = std::max(seen_, number + 1);
+    // Without a stated size, this checks the memory.
+    if (header_line_ == 0 && seen_ > 2 * builder.names().size()) number_states(seen_, line);
     return number;
-  }
-
-  void add(std::uint32_t from, std::string_view to, std::string_view chance, std::size_t line) {
-    add_entry(from, state(to, line), chance, line);
-    ++found_;
   }
 
   bool begun_ = false;
@@ -144,7 +152,13 @@ class LabelReader {
     if (declaring_ || by_word_.empty()) return declare(words, line.number);
     const std::string_view state =
         words[0].substr(0, words[0].size() - (words[0].ends_with(':') ? 1 : 0));
-    const std::optional<std::uint32_t> number = states_.find(state);
+    // The file counts from 0, whatever count_from is.
+    const double index = rough_value(state);
+    const std::optional<std::uint32_t> number =
+        !states_.are_named() && index >= 0 && index < states_.size()
+            ? std::optional(static_cast<std::uint32_t>(index))
+        : states_.are_named() ? states_.find(state)
+                              : std::nullopt;
     if (!number)
       context_.fail(line.number,
                     fmt::format("the chain has no state {}; are these the labels of another model?",
@@ -194,36 +208,33 @@ class LabelReader {
 
 }  // namespace
 
-bool is_tra(std::span<const Line> sample) {
+bool is_tra(std::span<const Line> first, bool is_matrix) {
   std::vector<Fields> rows;
-  for (const Line& line : sample) {
+  for (const Line& line : first) {
     if (!model_type(line.text).empty() || begins_section(trim(line.text))) return true;
     if (!trim(line.text).starts_with('#')) rows.push_back(words_of(line.text));
     if (rows.size() == 2) break;
   }
-  // Otherwise its sign is a line of sizes, and then a longer line that begins with a state.
+  // Otherwise its sign is a line of sizes, and then longer lines that begin with a state.
   const auto is_whole = [](std::string_view word) { return std::ranges::all_of(word, is_digit); };
-  if (rows.empty() || rows[0].size() < 2 || rows[0].size() > 4 ||
+  if (rows.empty() || rows[0].size() < 2 || rows[0].size() > (is_matrix ? 4 : 2) ||
       !std::ranges::all_of(rows[0], is_whole) || rows[0][0] == "0")
     return false;
-  if (rows.size() == 1) return rows[0].size() == 2;
+  if (rows.size() == 1) return is_matrix && rows[0].size() == 2;
   const bool is_header_of_names = rows[0][0] == "1" && rows[0][1] == "2";
-  return rows[1].size() > 1 && (rows[1][0] == "-" || is_whole(rows[1][0])) &&
+  return rows[1].size() > 1 && (rows[1][0] == "0" || (is_matrix && is_whole(rows[1][0]))) &&
          ((rows[1].size() > rows[0].size() && !is_header_of_names) ||
           rows[1][1].find(':') != std::string_view::npos);
 }
 
-std::unique_ptr<EdgeReader> tra_reader(const FileContext& context) {
-  return std::make_unique<Transitions>(context);
+Edges read_tra(LineSource& lines, const ChainKeys& keys, const FileContext& context) {
+  return Transitions(keys, context).read(lines);
 }
 
-Labels parse_labels(const TextSource& text, const model::StateNames& states,
+Labels parse_labels(LineSource& lines, const model::StateNames& states,
                     const FileContext& context) {
   LabelReader reader(states, context);
-  std::size_t number = 1;
-  text([&](std::string_view piece) {
-    for (Lines lines(piece, number); !lines.done(); ++number) reader.read(lines.next());
-  });
+  for (Line line; lines.next(line);) reader.read(line);
   return reader.finish();
 }
 

@@ -1,372 +1,240 @@
-// Grids of numbers in delimited text, perhaps under a title and a header and beside row names.
-
+// Grids of numbers in delimited text.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
+#include "core/limits.hpp"
 #include "core/text.hpp"
-#include "input/csv_reader.hpp"
 #include "input/maps/number_grid.hpp"
+#include "input/table/table.hpp"
 
 namespace sojourn::input {
 namespace {
 
-using Fields = std::vector<std::string_view>;
-
-/// Not a word, though it cannot be read: 1/3 or 1e-400.
-bool is_garbled_number(std::string_view field) {
-  return !field.empty() && is_digit(field.front()) &&
-         field.find_first_not_of("0123456789.,/eE+-") == std::string_view::npos &&
-         std::ranges::count_if(field, [](char c) { return c == '/' || c == 'e' || c == 'E'; }) == 1;
-}
-bool is_word(std::string_view field) { return !parse_entry(field) && !is_garbled_number(field); }
-bool is_number(std::string_view field) {
-  const auto value = parse_entry(field);
-  return value && !std::isnan(*value);
-}
-bool is_label(std::string_view field) { return is_word(field) && !field.starts_with('#'); }
-bool is_empty(std::string_view field) { return field.empty(); }
-
-/// The step between them, if they are numbers that go up or down evenly; otherwise 0.
-double even_step(std::span<const std::string_view> fields) {
-  const auto at = [&](std::size_t i) { return parse_entry(fields[i]).value_or(NAN); };
-  if (fields.size() < 2 || !std::isfinite(at(1) - at(0))) return 0;
-  for (std::size_t i = 2; i < fields.size(); ++i) {
-    if (!(std::abs((at(i) - at(i - 1)) / (at(1) - at(0)) - 1) < 1e-3)) return 0;
+/// Whether they are numbers that go up or down evenly, as coordinates do, or the cells of a slope.
+bool is_even(std::span<const std::string> fields) {
+  if (fields.size() < 2) return false;
+  const double step = rough_value(fields[1]) - rough_value(fields[0]);
+  for (std::size_t i = 1; i < fields.size(); ++i) {
+    if (!(std::abs((rough_value(fields[i]) - rough_value(fields[i - 1])) / step - 1) < 1e-3))
+      return false;
   }
-  return at(1) - at(0);
+  return true;
 }
 
-/// Whether the fields are whole numbers that count up by 1, as an index does.
-bool counts_up(std::span<const std::string_view> fields) {
-  const auto is_whole = [](std::string_view field) {
-    return !field.empty() && std::ranges::all_of(field, is_digit);
+/// Whether no value is above 1, outside so many rows and columns.
+bool is_at_most_one(const Table& table, std::size_t rows, std::size_t columns) {
+  for (std::size_t row = rows; row < table.head().size(); ++row) {
+    const Texts& fields = table.head()[row].fields;
+    for (std::size_t i = columns; i < fields.size(); ++i) {
+      if (rough_value(fields[i]) > 1) return false;
+    }
+  }
+  return true;
+}
+
+/// For a first row or column. `next` is the one after it, and `is_small` whether no value beyond it
+/// is above 1.
+Margin judge_counting(std::span<const std::string> line, std::span<const std::string> next,
+                      bool is_small, const NumberGrid& grid) {
+  const bool from_zero = counts_from(line, 0);
+  if (!(from_zero || counts_from(line, 1)) || line.size() < 2) return Margin::data;
+  if (from_zero && grid.use() == GridUse::resistances) return Margin::labels;  // none is 0
+  if (line.size() == 2 && from_zero) {
+    const bool differs = line[1] == "1" && std::ranges::all_of(next, [](auto& field) {
+                           return field.find('.') != field.npos;
+                         });
+    return differs ? Margin::either : Margin::data;
+  }
+  if (grid.holds_chances() || (is_small && from_zero && grid.use() == GridUse::walls))
+    return Margin::labels;
+  if (grid.use() == GridUse::resistances) is_small = false;
+  return is_small || from_zero || (line.size() > 3 && !is_even(next)) ? Margin::either
+                                                                      : Margin::data;
+}
+
+Margin judge_first_row(const Table& table, const NumberGrid& grid) {
+  if (table.head().size() == 1) return Margin::data;
+  const Row& row = table.head()[0];
+  const auto top = std::span(row.fields).first(std::min(table.width(), row.fields.size()));
+  const Texts side = table.column(0, 1);
+  const Texts& second = table.head()[1].fields;
+  // Coordinates may run along both margins, from a corner that is no number.
+  if (!is_number(top[0]) && !is_spreadsheet_error(top[0]) && is_even(top.subspan(1)) &&
+      (is_even(side) || std::ranges::all_of(side, is_word)))
+    return is_word(top[0]) || grid.use() == GridUse::walls || !is_even(second) ? Margin::labels
+                                                                               : Margin::either;
+  const bool is_small = is_at_most_one(table, 1, 0);
+  const Margin margin = judge_counting(top, second, is_small, grid);
+  return margin == Margin::data && is_small && top.size() > 2 && is_even(top) &&
+                 !is_at_most_one(table, 0, 0)
+             ? Margin::either
+             : margin;
+}
+
+Margin judge_first_column(const Table& table, const NumberGrid& grid) {
+  const Texts side = table.column(0);
+  if (std::ranges::all_of(side, is_word)) return Margin::labels;
+  if (const std::optional<Row>& header = table.header()) {
+    if (header->used() + 1 == table.width() && header->quoted[0] && are_distinct(side))
+      return Margin::labels;
+    if (header->used() > 1 && is_number(header->fields[1]) && !is_number(header->fields[0]))
+      return Margin::labels;
+    if (is_even(side) &&
+        is_among(header->fields[0], "id index row x y lat latitude northing unnamed0"))
+      return Margin::labels;
+  }
+  const Row& row = table.head()[0];
+  if (row.quoted[0] && !row.quoted[1] && counts_from(side, 1)) return Margin::labels;
+  return side.size() < 3 ? Margin::data
+                         : judge_counting(side, table.column(1), is_at_most_one(table, 0, 1), grid);
+}
+
+/// A GIS can export a raster as rows of x, y and the value, and a list of edges looks the same.
+void refuse_lists(const Table& table, const NumberGrid& grid, const FileContext& context) {
+  const std::size_t first = table.has_row_names() ? 1 : 0;
+  if (table.width() != first + 3 || context.csv.header) return;
+  const Texts xs = table.column(first);
+  const Texts ys = table.column(first + 1);
+  std::set<std::pair<std::string, std::string>> points;
+  for (std::size_t i = 0; i < xs.size(); ++i) points.emplace(xs[i], ys[i]);
+  const std::size_t lattice =
+      std::set(xs.begin(), xs.end()).size() * std::set(ys.begin(), ys.end()).size();
+  const auto names_axis = [&](std::size_t column) {
+    return table.header() && column < table.header()->fields.size() &&
+           is_among(table.header()->fields[column],
+                    "x y lon long longitude lat latitude easting northing row col column from to "
+                    "source target");
   };
-  return std::ranges::all_of(fields, is_whole) &&
-         (fields.size() == 1 ? fields[0] == "0" || fields[0] == "1" : even_step(fields) == 1);
+  const bool is_named = names_axis(first) && names_axis(first + 1);
+  const bool all_differ = points.size() == xs.size() && !is_at_most_one(table, 0, first);
+  if (is_named || (all_differ && (points.size() >= 6
+                                      ? lattice <= 2 * points.size() || grid.use() == GridUse::walls
+                                      : points.size() >= 4 && grid.use() == GridUse::walls)))
+    context.doubt(
+        table.head()[0].line,
+        fmt::format("this may be a table of points or of edges, and not a grid; gdal_translate "
+                    "makes a GeoTIFF of x, y and a value, and edges go under [chain]. If it is "
+                    "a grid, say header = {}",
+                    table.header().has_value()));
 }
 
+/// "0110" may be a row of four cells or the number 110.
+void refuse_bare_digits(const Table& table, const FileContext& context) {
+  const Row& row = table.head()[0];
+  if (row.fields.size() > 1 || row.fields[0].size() < 2 ||
+      !std::ranges::all_of(row.fields[0], is_digit))
+    return;
+  context.fail(row.line,
+               fmt::format(R"({} may be one number or a row of cells; separate the cells by )"
+                           R"(commas, or give legend = {{ 0 = "wall", 1 = "free" }})",
+                           quote(row.fields[0])));
+}
+
+/// Empty rows at the end, and an empty last column, may be cells without data or a spreadsheet's
+/// padding. They are cells if they are part of a frame, or have names.
 class CsvGrid {
  public:
-  CsvGrid(std::string_view text, NumberGrid& grid, const FileContext& context)
-      : body_(text, context.first_line), grid_(grid), context_(context) {
-    if (const std::string first = lower(trim(body_.peek().text.substr(0, 16)));
-        first.starts_with("sep=") && first.size() <= 5) {  // Excel's way of naming it
-      separator_ = first.size() == 5 ? first[4] : '\t';
-      body_.next();
-    } else {
-      separator_ = detect_separator(sample());
-    }
-    split_ = FieldSplitter(separator_);
+  CsvGrid(Table& table, NumberGrid& grid, const FileContext& context)
+      : table_(table), grid_(grid), context_(context), first_(table.has_row_names() ? 1 : 0) {
+    const Texts side = table.column(first_);
+    is_framed_ = table.head()[0].used() == 0 || std::ranges::all_of(side, &std::string::empty);
+    const std::size_t size = table.head()[0].fields.size();
+    const std::size_t named = table.header() ? table.header()->used() : 0;
+    has_named_end_ = named == size;
+    // A header without a name for the last column shows that it is padding.
+    const bool was_dropped = context.is_stored() && !grid.is_raster() && !is_framed_;
+    values_.resize((named >= table.width() ? std::min(named, size)
+                    : was_dropped          ? table.width()
+                                           : size) -
+                   first_);
   }
 
-  void read() {
-    skip_headings();
-    survey();
-    find_labels();
-    if (!context_.csv.header) skip_numbered_header();
-    check_for_points();
-    std::uint64_t rows = 0;
-    const std::size_t first = has_row_names_ ? 1 : 0;
-    context_.check_size(0, rows_, width_ - first);
-    grid_.begin({static_cast<std::int64_t>(rows_), static_cast<std::int64_t>(width_ - first)});
-    ThousandsMarks marks(context_, separator_);
-    const bool sizes_matter = grid_.use() != GridUse::walls && !grid_.holds_chances();
-    for (Lines lines = body_; rows < rows_; ++rows) {
-      skip_comments(lines);
-      const std::size_t expected = lines.peek().number;
-      const Line line = next_row(lines);
-      if (rows > 0 && line.number != expected) {
-        if (width_ == 1)
-          context_.fail(expected, "this empty line may be a wall or a gap; write NA, or remove it");
-        note_left_out("empty lines between rows are");
+  void read(std::uint64_t most_rows) {
+    grid_.reserve(std::min(most_rows, limits::map_cells / std::max<std::size_t>(1, values_.size())),
+                  values_.size());
+    while (table_.next()) {
+      if (std::ranges::all_of(table_.fields(), &std::string_view::empty)) {
+        if (empty_rows_++ == 0) empty_line_ = table_.line();
+        continue;
       }
-      if (padded_ && fields_.size() > width_ && fields_.back().empty()) fields_.resize(width_);
-      if (fields_.size() != width_) {
-        context_.fail(line.number,
-                      fmt::format("the grid is ragged: this line has {}, but the first row has {}",
-                                  counted(fields_.size(), "value"), width_));
-      }
-
-      for (std::size_t i = first; i < width_; ++i)
-        grid_.add(sizes_matter ? marks.read(fields_[i], line.number) : fields_[i], line.number);
+      add_empty_rows();
+      read_row();
     }
-    marks.check();
+    if (rows_ == 0) context_.fail(0, "the map has no cells");
+    if (values_.size() == 1 && table_.first_gap() > 0)
+      context_.fail(table_.first_gap(),
+                    "this empty line may be a wall or a gap; write NA, or remove it");
+    const bool is_padded = !has_last_column_ && !has_named_end_ && values_.size() > 1;
+    if (is_framed_ || (grid_.is_raster() && has_empty_cells_)) return add_empty_rows();
+    // To a landscape, cells without data are like its edge. To a walk they are walls.
+    if (!grid_.is_raster() && (empty_rows_ > 0 || is_padded))
+      context_.doubt(
+          empty_rows_ > 0 ? empty_line_ : table_.line(),
+          fmt::format(
+              "the empty last {} may be walls or no cells at all; fill it with NA, or remove it",
+              empty_rows_ > 0 ? "row" : "column"));
+    if (is_padded && grid_.is_raster()) grid_.drop_last_column();
   }
 
  private:
-  void note_left_out(std::string_view what) const {
-    context_.note(0, fmt::format("{} left out; write {}", what, grid_.blank()));
+  void add_empty_rows() {
+    std::ranges::fill(values_.begin(), empty_rows_ > 0 ? values_.end() : values_.begin(), NAN);
+    for (; empty_rows_ > 0; --empty_rows_) add_row();
   }
 
-  /// The first lines, each cut to a length that is plenty to tell the separator.
-  [[nodiscard]] std::string sample() const {
-    std::string text;
-    Lines lines = body_;
-    for (int i = 0; i < 50 && !lines.done(); ++i) {
-      text.append(lines.next().text.substr(0, 2000)).push_back('\n');
+  void add_row() {
+    context_.check_size(table_.line(), ++rows_, values_.size());
+    grid_.add_row(values_, table_.line());
+  }
+
+  void read_row() {
+    const Fields& fields = table_.fields();
+    const std::size_t size = first_ + values_.size();
+    if (fields.size() < size || !std::all_of(fields.data() + size, fields.data() + fields.size(),
+                                             std::mem_fn(&std::string_view::empty)))
+      table_.fail(fmt::format("the grid is ragged: this line has {}, but the first row has {}",
+                              counted(fields.size(), "value"), size));
+    // Only the size of a number hangs on its mark, and a chance is never as much as 1,000.
+    const bool sizes_matter = grid_.use() != GridUse::walls && !grid_.holds_chances();
+    for (std::size_t i = first_; i < size; ++i) {
+      values_[i - first_] =
+          grid_.value_of(sizes_matter ? table_.plain(fields[i]) : fields[i], table_.line());
+      has_empty_cells_ = has_empty_cells_ || (fields[i].empty() && i + 1 < size);
     }
-    return text;
+    has_last_column_ = has_last_column_ || !fields[size - 1].empty();
+    add_row();
   }
 
-  /// A spreadsheet shows a number that is too wide as ####, which is no comment among other values.
-  [[nodiscard]] bool is_comment(std::string_view line) const {
-    line = trim(line);
-    const std::string_view first = line.substr(0, line.find(separator_));
-    const bool too_wide = first.size() > 1 && first.size() < line.size() && separator_ != ' ' &&
-                          first.find_first_not_of('#') == std::string_view::npos;
-    return begins_comment(first) && !too_wide;
-  }
-  void skip_comments(Lines& lines) const {
-    while (!lines.done() && is_comment(lines.peek().text)) lines.next();
-  }
-
-  /// Splits the next line that is no comment and not blank into fields_, which is left empty at the
-  /// end.
-  Line next_row(Lines& lines) {
-    while (!lines.done()) {
-      const Line line = lines.next();
-      if (is_comment(line.text)) continue;
-      const bool tabs_only = separator_ == '\t' && line.text.find('\t') != std::string_view::npos;
-      if (trim(line.text).empty() && !tabs_only) continue;
-      split_(line.text, fields_);
-      return line;
-    }
-    fields_.clear();
-    return {};
-  }
-
-  /// Passes over titles and a header of words. A row that mixes words and numbers is
-  /// left to be reported, unless its only word is a row name or it numbers the columns.
-  void skip_headings() {
-    bool under_title = is_comment(body_.peek().text);
-    for (Lines lines = body_; context_.csv.header != false;) {
-      const Line line = next_row(lines);
-      if (fields_.empty()) return;
-      if (std::ranges::all_of(fields_, is_empty)) {  // a spacer, or else a row of walls
-        if (under_title) body_ = lines;
-        continue;
-      }
-      const auto words = std::ranges::count_if(fields_, is_word);
-      const auto numbers = std::ranges::count_if(fields_, is_number);
-      const bool title = separator_ == ' ' && words > numbers && is_word(fields_[0]);
-      const bool is_text = title || (words > 0 && numbers == 0 &&
-                                     !std::ranges::any_of(fields_, is_spreadsheet_error));
-      if (!is_text && (context_.csv.header != true || !header_.empty())) return;
-      if (is_text && !context_.csv.header)
-        context_.note(line.number, fmt::format("{} is taken as a heading", quote(trim(line.text))));
-      under_title = is_text && words == 1 && !fields_[0].empty() &&
-                    (fields_.size() > 1 || !context_.csv.header);
-
-      header_ = under_title ? Fields{} : fields_;
-      body_ = lines;
-    }
-  }
-
-  /// Finds the rows and their width.
-  void survey() {
-    Lines lines = body_;
-    const Line first = next_row(lines);
-    if (fields_.empty()) context_.fail(0, "there are no numbers in it");
-    first_row_ = fields_;
-    first_line_ = first.number;
-    refuse_bare_digits();
-
-    // Looking only at the two ends of each line keeps this pass cheap.
-
-    padded_ = separator_ != ' ' && first_row_.size() > 1;
-    std::uint64_t seen = 0;
-    const std::string filler{separator_, ' ', '\t', '"'};
-    for (lines = body_; !lines.done();) {
-      const std::string_view text = lines.next().text;
-      const std::string_view end = separator_ == '\t' ? text : trim_end(text);
-      if ((trim(text).empty() && end.find('\t') == std::string_view::npos) || is_comment(text))
-        continue;
-      ++seen;
-      if (text.find_first_not_of(filler) == std::string_view::npos) continue;
-      rows_ = seen;
-      padded_ = padded_ && end.ends_with(separator_);
-      split_(text.substr(0, 200), fields_);
-      if (first_column_.size() < 1000) first_column_.push_back(fields_[0]);
-      names_are_quoted_ = names_are_quoted_ && trim(text).starts_with('"') && !end.ends_with('"');
-    }
-    if (rows_ < seen) note_left_out("the empty rows at the end are");
-
-    width_ = first_row_.size();
-    if (padded_ && (header_.size() < width_ || header_.back().empty())) {
-      --width_;
-      note_left_out("the empty last column is");
-    } else {
-      padded_ = false;
-    }
-  }
-
-  /// Decides whether the first column names the rows, and whether numbers beside an empty corner
-  /// name the columns.
-  void find_labels() {
-    const CsvLayout& given = context_.csv;
-    const std::span<const std::string_view> top = std::span(first_row_).first(width_).subspan(1);
-    const std::span<const std::string_view> side =
-        std::span(first_column_).subspan(std::min<std::size_t>(1, first_column_.size()));
-    const auto are_labels = [](std::span<const std::string_view> fields) {
-      return !fields.empty() &&
-             (counts_up(fields) || (fields.size() > 2 && even_step(fields) != 0) ||
-              std::ranges::all_of(fields, is_label));
-    };
-    const bool has_corner = header_.empty() && !given.header && width_ > 1 &&
-                            !is_number(first_row_[0]) && given.row_names != false &&
-                            !is_spreadsheet_error(first_row_[0]);
-    if (has_corner && are_labels(top) && (given.row_names || are_labels(side))) {
-      if (!given.row_names && grid_.use() != GridUse::walls && side.size() > 1 && top.size() > 1 &&
-          second_row_is_even())
-        context_.fail(first_line_,
-                      "the first row and column may be labels or cells; say which, with header and "
-                      "row_names = true or false");
-      has_row_names_ = true;
-      drop_first_row();
-    } else if (given.row_names) {
-      has_row_names_ = *given.row_names;
-    } else if (width_ > 1 && !header_.empty()) {
-      has_row_names_ =
-          header_[0].empty() || header_.size() + 1 == width_ ||
-          (are_labels(first_column_) &&
-           (counts_up(first_column_) ? first_column_.size() > 2 : is_word(first_column_[0])));
-    } else if (width_ > 1) {
-      const bool counts = first_column_.size() > 2 && counts_up(first_column_);
-      has_row_names_ = (names_are_quoted_ && are_labels(first_column_)) ||
-                       (counts && grid_.use() != GridUse::resistances && largest_after(0, 1) <= 1);
-      if (counts && !has_row_names_ && first_column_.size() > 3)
-        context_.note(first_line_,
-                      "the first column counts up, but is taken as cells; if it names the rows, "
-                      "say row_names = true");
-    }
-    if (has_row_names_ && !given.row_names)
-      context_.note(
-          first_line_,
-          "the first column is taken as row names; if it is cells, say row_names = false");
-  }
-
-  /// Whether the second row goes up or down evenly from its first field on, as on a slope.
-  bool second_row_is_even() {
-    Lines lines = body_;
-    next_row(lines);
-    next_row(lines);
-    return even_step(fields_) != 0;
-  }
-
-  /// The greatest value outside the first so many rows and columns, or the first that is above 1.
-  double largest_after(std::size_t rows, std::size_t columns) {
-    Lines lines = body_;
-    for (std::size_t row = 0; row < rows; ++row) next_row(lines);
-    double largest = 0;
-    for (next_row(lines); !fields_.empty() && largest <= 1; next_row(lines)) {
-      for (std::size_t i = columns; i < fields_.size(); ++i)
-        largest = std::max(largest, parse_entry(fields_[i]).value_or(0));
-    }
-    return largest;
-  }
-
-  /// "0110" may be a row of four cells or the number 110.
-  void refuse_bare_digits() const {
-    const std::string_view only = first_row_[0];
-    if (grid_.use() != GridUse::walls || first_row_.size() > 1 || only.size() < 2) return;
-    if (!std::ranges::all_of(only, is_digit)) return;
-    context_.fail(first_line_,
-                  fmt::format(R"({} may be one number or a row of cells; separate the cells by )"
-                              R"(commas, or give legend = {{ 0 = "wall", 1 = "free" }})",
-                              quote(only)));
-  }
-
-  /// pandas numbers the columns unless it is told not to.
-  void skip_numbered_header() {
-    if (!header_.empty() || has_row_names_ || rows_ < 2) return;
-    if (!counts_up(std::span(first_row_).first(width_))) return;
-    const double top = parse_entry(first_row_[width_ - 1]).value_or(0);
-    const double largest = largest_after(1, 0);
-    const bool from_zero = first_row_[0] == "0";
-    if (grid_.use() == GridUse::resistances) {  // which may well be 1, 2, 3, but never 0
-      if (from_zero && width_ > 1) return drop_first_row();
-      return note_counting_row();
-    }
-    const bool any_size = !grid_.holds_chances();
-    if (top < 2 || (any_size && width_ < 4 && (largest > 1 || !from_zero))) return;
-    if (any_size && (largest > 1 || !from_zero)) {
-      if (largest > 1 && !from_zero) return note_counting_row();
-      context_.fail(first_line_,
-                    "this row counts up, so it may be column numbers or cells; say which, with "
-                    "header = true or false");
-    }
-    drop_first_row();
-  }
-
-  /// A GIS can export a raster as rows of x, y and the value.
-  void check_for_points() {
-    if (width_ != (has_row_names_ ? 4 : 3) || context_.csv.header) return;
-    const auto names_axis = [](std::string_view name) {
-      return std::ranges::count(
-                 split("x y lon long longitude lat latitude easting northing row col column", ' '),
-                 lower(name)) > 0;
-    };
-    constexpr std::string_view advice = "gdal_translate makes a GeoTIFF of such a table";
-    if (header_.size() >= 3 && names_axis(header_.end()[-3]) && names_axis(header_.end()[-2]))
-      context_.fail(first_line_ - 1,
-                    fmt::format("this is a table of points, not a grid; {}", advice));
-    std::set<std::string> xs;
-    std::set<std::string> ys;
-    std::set<std::pair<std::string, std::string>> points;
-    Lines lines = body_;
-    for (next_row(lines); fields_.size() == width_ && points.size() < 1000; next_row(lines)) {
-      if (!points
-               .emplace(*xs.emplace(fields_.end()[-3]).first, *ys.emplace(fields_.end()[-2]).first)
-               .second)
-        return;
-    }
-    if (points.size() >= 6 && xs.size() * ys.size() <= 2 * points.size())
-      context_.note(
-          first_line_,
-          fmt::format(
-              "this is read as a grid of 3 columns, but looks like rows of x, y and a value; {}",
-              advice));
-  }
-
-  void note_counting_row() const {
-    if (width_ > 3)
-      context_.note(
-          first_line_,
-          "this row counts up, but is taken as cells; if it names the columns, say header = true");
-  }
-
-  void drop_first_row() {
-    context_.note(next_row(body_).number,
-                  "this row is taken as column numbers; if it is cells, say header = false");
-    --rows_;
-  }
-
-  Lines body_;
+  Table& table_;
   NumberGrid& grid_;
   const FileContext& context_;
-  char separator_ = ',';
-  FieldSplitter split_;
-  Fields fields_;
-  Fields header_;
-
-  Fields first_row_;
-  /// Its first 1,000 fields.
-  Fields first_column_;
-  bool names_are_quoted_ = true;
-  std::size_t first_line_ = 0;
+  std::size_t first_;
+  std::vector<double> values_;
   std::uint64_t rows_ = 0;
-  std::size_t width_ = 0;  // row names included
-  bool padded_ = false;    // every line ends with a separator
-  bool has_row_names_ = false;
+  bool is_framed_ = false;
+  bool has_named_end_ = false;
+  bool has_last_column_ = false;
+  bool has_empty_cells_ = false;
+  std::uint64_t empty_rows_ = 0;
+  std::size_t empty_line_ = 0;
 };
 
 }  // namespace
 
 void parse_csv_grid(std::string_view text, NumberGrid& grid, const FileContext& context) {
-  CsvGrid(text, grid, context).read();
+  LineSource lines = LineSource::of(text);
+  const TableKind kind{
+      .keeps_empty_rows = true,
+      .first_row = [&](const Table& table) { return judge_first_row(table, grid); },
+      .first_column = [&](const Table& table) { return judge_first_column(table, grid); }};
+  Table table(lines, kind, context);
+  refuse_lists(table, grid, context);
+  if (grid.use() == GridUse::walls) refuse_bare_digits(table, context);
+  const std::size_t rows = std::min<std::size_t>(
+      static_cast<std::size_t>(std::ranges::count(text, '\n')), text.size() / table.width());
+  CsvGrid(table, grid, context).read(rows + 1);
 }
 
 }  // namespace sojourn::input

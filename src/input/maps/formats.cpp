@@ -11,7 +11,7 @@
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "input/files.hpp"
-#include "input/maps/number_grid.hpp"
+#include "input/maps/gis_raster.hpp"
 #include "input/maps/ros.hpp"
 #include "model/checks.hpp"
 
@@ -58,63 +58,35 @@ bool is_number_grid(std::string_view text) {
 /// From a GeoTIFF, an ESRI grid or CSV.
 NumberGrid parse_numbers(std::string bytes, GridUse use, const FileContext& context) {
   NumberGrid grid(use, context);
-  if (is_tiff(bytes)) {
-    grid.take(parse_geotiff(std::exchange(bytes, {}), context));
-    return grid;
-  }
   if (is_png(bytes) || is_netpbm(bytes, "25"))
     context.fail(
         0, fmt::format("this is an image, but {} is a GeoTIFF, ESRI ASCII or CSV grid of numbers",
                        use == GridUse::kills ? "a kill map" : "a raster"));
   refuse_other_formats(bytes, context);
-  bytes = decode_text(std::move(bytes), context.name);
-  (is_esri(bytes) ? parse_esri : parse_csv_grid)(bytes, grid, context);
+  if (!is_tiff(bytes)) bytes = decode_text(std::move(bytes), context.name);
+  (is_tiff(bytes) || is_esri(bytes) ? read_gis_raster : parse_csv_grid)(bytes, grid, context);
   return grid;
-}
-
-/// GDAL keeps in such a file what a raster's own does not say.
-void note_sidecars(const std::filesystem::path& file, const FileContext& context) {
-  for (const std::string_view end : {".msk", ".aux.xml"}) {
-    const std::string sidecar = file.string().append(end);
-    std::error_code error;
-    if (!std::filesystem::is_regular_file(sidecar, error)) continue;
-    const std::string text = read_file(sidecar, context.memory_limit, "the memory limit");
-    const auto mentions = [&](std::string_view tag) { return text.find(tag) != std::string::npos; };
-    if (end == ".msk" || mentions("<NoDataValue") || mentions("<Scale>") || mentions("<Offset>"))
-      context.note(
-          0, fmt::format("the {} file beside it is not read, though it may mark cells without data "
-                         "or scale the values; gdal_translate can put that into one file",
-                         end));
-  }
-}
-
-std::string read_bytes(const std::filesystem::path& file, FileContext& context) {
-  context.name = printable(file.string());
-  note_sidecars(file, context);
-  const std::filesystem::path projection =
-      std::filesystem::path(file.extension() == ".gz" ? file.parent_path() / file.stem() : file)
-          .replace_extension(".prj");
-  if (std::error_code error; is_regular_file(projection, error))
-    context.well_known_text =
-        read_file(projection, limits::config_bytes, "the limit for a .prj file");
-  // The text of the largest map allowed, at a generous 32 bytes a cell.
-  const std::uint64_t most = std::min(context.memory_limit / 2, 32 * limits::map_cells);
-  return read_file(file, most, "the most that a map may take of the memory (--memory-limit)");
 }
 
 /// Null if it is no PNG or PGM.
 Map parse_image(const std::string& bytes, PixelRule&& rule, const FileContext& context) {
   if (!is_png(bytes) && !is_netpbm(trim(bytes), "25")) return nullptr;
-  Map map = (is_png(bytes) ? parse_png : parse_pgm)(bytes, rule, context);
-  rule.note_losses(context);
-  return map;
+  model::Grid grid = (is_png(bytes) ? parse_png : parse_pgm)(bytes, rule, context);
+  rule.refuse_doubts(context);
+  grid.name = context.name;
+  if (is_png(bytes)) grid.georeference = place_of_png(bytes, context);
+  return std::make_shared<const model::Grid>(std::move(grid));
 }
 
-Map load_ros_image(std::string_view yaml, const MapOptions& options, FileContext context) {
-  if (!context.companion) context.fail(0, "a ROS map must be a file, with its image beside it");
+Map load_ros_image(std::string_view yaml, const MapKeys& options, FileContext context) {
   const RosMap ros = parse_ros_map(yaml, context);
-  const std::string bytes = read_bytes(context.companion(ros.image), context);
-  if (Map map = parse_image(bytes, PixelRule(options, ros.occupancy), context)) return map;
+  const auto image = context.companion ? context.companion(ros.image) : std::nullopt;
+  if (!image) context.fail(0, fmt::format("its image {} is not beside it", quote(ros.image)));
+  context.name = printable(image->string());
+  context.companion = nullptr;
+  if (Map map =
+          parse_image(read_map_file(*image, context), PixelRule(options, ros.occupancy), context))
+    return map;
   context.fail(0, "the image of a ROS map must be a PGM or a PNG");
 }
 
@@ -155,7 +127,7 @@ void check_options(const MapOptions& options) {
   }
 }
 
-Map parse_map(std::string bytes, const MapOptions& options, const FileContext& context) {
+Map parse_map(std::string bytes, const MapKeys& options, const FileContext& context) {
   const auto refuse_legend = [&](std::string_view format) {
     if (options.legend.empty()) return;
     context.fail(0, fmt::format("this is {}, but legend is for maps of characters", format));
@@ -191,7 +163,11 @@ Map map_from_raster(const Raster& raster, GridUse use, FileContext context) {
   if (!raster) throw InputError("the raster is null");
   context.name = raster->name.empty() ? "the array" : raster->name;
   NumberGrid grid(use, context);
-  grid.add_all(*raster);
+  grid.reserve(static_cast<std::uint64_t>(raster->rows),
+               static_cast<std::uint64_t>(raster->columns));
+  grid.set_place(raster->georeference);
+  for (auto row = raster->values.begin(); row != raster->values.end(); row += raster->columns)
+    grid.add_row({row, row + raster->columns}, 0);
   return grid.map();
 }
 
@@ -203,21 +179,10 @@ Raster parse_raster(std::string bytes, GridUse use, const FileContext& context) 
   return parse_numbers(std::move(bytes), use, context).raster();
 }
 
-Raster load_raster(const std::filesystem::path& file, GridUse use, FileContext context) {
-  std::string bytes = read_bytes(file, context);
-  return parse_raster(std::move(bytes), use, context);
-}
-
-Map load_map(const std::filesystem::path& file, const MapOptions& options, FileContext context) {
-  std::string bytes = read_bytes(file, context);
-  if (!context.companion)
-    context.companion = [&](const std::string& name) { return file.parent_path() / name; };
-  return parse_map(std::move(bytes), options, context);
-}
-
-Map load_kill_map(const std::filesystem::path& file, FileContext context) {
-  std::string bytes = read_bytes(file, context);
-  return parse_kill_map(std::move(bytes), context);
+std::string read_map_file(const std::filesystem::path& file, const FileContext& context) {
+  // The text of the largest map allowed, at a generous 32 bytes a cell.
+  const std::uint64_t most = std::min(context.memory_limit / 2, 32 * limits::map_cells);
+  return read_file(file, most, "the most that a map may take of the memory (--memory-limit)");
 }
 
 }  // namespace sojourn::input
@@ -227,7 +192,8 @@ namespace sojourn {
 Map read_map(const std::filesystem::path& file, const MapOptions& options,
              const ReadOptions& reading) {
   input::check_options(options);
-  return input::load_map(file, options, input::FileContext::from(reading));
+  const auto context = input::FileContext::from(reading, file);
+  return input::parse_map(input::read_map_file(file, context), {options}, context);
 }
 
 Map make_map(const Raster& raster, const Notify& notify) {
@@ -240,11 +206,13 @@ Map make_kill_map(const Raster& raster) {
 }
 
 Raster read_raster(const std::filesystem::path& file, const ReadOptions& reading) {
-  return input::load_raster(file, input::GridUse::weights, input::FileContext::from(reading));
+  const auto context = input::FileContext::from(reading, file);
+  return input::parse_raster(input::read_map_file(file, context), input::GridUse::weights, context);
 }
 
 Map read_kill_map(const std::filesystem::path& file, const ReadOptions& reading) {
-  return input::load_kill_map(file, input::FileContext::from(reading));
+  const auto context = input::FileContext::from(reading, file);
+  return input::parse_kill_map(input::read_map_file(file, context), context);
 }
 
 }  // namespace sojourn

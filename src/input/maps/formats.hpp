@@ -21,6 +21,11 @@ std::uint64_t parse_extent(std::string_view word, std::string_view what, std::si
 /// What the numbers of a grid mean. The first two make a map, and the others a raster.
 enum class GridUse : std::uint8_t { walls, kills, resistances, chances, weights };
 
+struct MapKeys : MapOptions {
+  /// If not, an image with greys is refused.
+  bool has_threshold = true;
+};
+
 class NumberGrid;
 class PixelRule;
 
@@ -31,25 +36,20 @@ Map parse_text_rows(std::span<const Line> rows, const MapOptions& options,
                     const FileContext& context);
 Map parse_text_map(std::string_view text, const MapOptions& options, const FileContext& context);
 Map parse_moving_ai(std::string_view text, const MapOptions& options, const FileContext& context);
-Map parse_pgm(std::string_view bytes, PixelRule& rule, const FileContext& context);
-Map parse_png(std::string_view bytes, PixelRule& rule, const FileContext& context);
-void parse_esri(std::string_view text, NumberGrid& grid, const FileContext& context);
+model::Grid parse_pgm(std::string_view bytes, PixelRule& rule, const FileContext& context);
+model::Grid parse_png(std::string_view bytes, PixelRule& rule, const FileContext& context);
 void parse_csv_grid(std::string_view text, NumberGrid& grid, const FileContext& context);
-model::RasterData parse_geotiff(std::string_view bytes, const FileContext& context);
 
-bool is_tiff(std::string_view bytes);
 bool is_moving_ai(std::string_view text);
-bool is_esri(std::string_view text);
 
 /// `use` is GridUse::walls or kills.
 Map map_from_raster(const Raster& raster, GridUse use, FileContext context);
 
 /// These tell the format from the content.
-Map parse_map(std::string bytes, const MapOptions& options, const FileContext& context);
+Map parse_map(std::string bytes, const MapKeys& options, const FileContext& context);
 Map parse_kill_map(std::string bytes, const FileContext& context);
 Raster parse_raster(std::string bytes, GridUse use, const FileContext& context);
-Raster load_raster(const std::filesystem::path& file, GridUse use, FileContext context);
-Map load_map(const std::filesystem::path& file, const MapOptions& options, FileContext context);
-Map load_kill_map(const std::filesystem::path& file, FileContext context);
+/// A file's bytes, unless they are more than any map could take.
+std::string read_map_file(const std::filesystem::path& file, const FileContext& context);
 
 }  // namespace sojourn::input

@@ -2,85 +2,74 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
-#include <cmath>
 
+#include "core/huge_pages.hpp"
 #include "core/resources.hpp"
 #include "core/text.hpp"
-#include "input/csv_reader.hpp"
+#include "input/table/fields.hpp"
 
 namespace sojourn::input {
 
-bool lacks_data(double value, double mark) {
-  // The lowest float is a common mark, printed to different lengths in the header and the body.
-  const double slack = std::abs(mark) > 1e30 && std::isfinite(mark) ? 1e-5 : 0;
-  return std::isnan(value) || value == mark ||
-         (slack > 0 && std::abs(value - mark) <= slack * std::abs(mark));
-}
-
-void NumberGrid::begin(const model::Footprint& footprint, double no_data) {
-  no_data_ = no_data;
-  static_cast<model::Footprint&>(grid_) = footprint;
-  static_cast<model::Footprint&>(raster_) = footprint;
+void NumberGrid::reserve(std::uint64_t rows, std::uint64_t columns) {
+  context_.check_size(0, rows, columns);
+  cells_ = rows * columns;
   if (!is_raster()) return;
-  const auto cells = static_cast<std::size_t>(footprint.rows * footprint.columns);
-  require_memory(static_cast<double>(cells * sizeof(double)),
+  require_memory(static_cast<double>(cells_ * sizeof(double)),
                  {.memory_limit = context_.memory_limit}, context_.at(0, "the raster"),
                  "use a coarser one");
-  raster_.values.reserve(cells);
+  values_.reserve(cells_);
+  advise_huge_pages(values_.data(), cells_ * sizeof(double));
 }
 
-void NumberGrid::take(model::RasterData raster) {
-  if (!is_raster()) return add_all(raster);
-  raster_ = std::move(raster);
-}
-
-void NumberGrid::add_all(const model::RasterData& raster) {
-  begin(raster, std::numeric_limits<double>::quiet_NaN());
-  for (const double value : raster.values) {
-    if (!add(value))
-      context_.fail(0,
-                    fmt::format("the cell [{}, {}] has {}, which is not a probability from 0 to 1",
-                                std::ssize(grid_.cells) / raster.columns,
-                                std::ssize(grid_.cells) % raster.columns, value));
-  }
-}
-
-bool NumberGrid::add(double value) {
-  const bool blank = lacks_data(value, no_data_);
-  if (is_raster()) {
-    raster_.values.push_back(blank ? std::numeric_limits<double>::quiet_NaN() : value);
-  } else if (blank || use_ == GridUse::walls) {
-    grid_.cells.push_back(blank || value == 0 ? model::wall_cell : model::free_cell);
-    if (!blank && value != 0) {
-      least_ = std::min(least_, value);
-      most_ = std::max(most_, value);
-      all_whole_ = all_whole_ && value == std::floor(value);
-    }
-  } else if (value >= 0 && value <= 1) {
-    grid_.cells.push_back(value == 0 ? model::free_cell : type_for_kill(value));
-  } else {
-    return false;
-  }
-  return true;
-}
-
-void NumberGrid::add(std::string_view entry, std::size_t line) {
-  const std::optional<double> value = parse_entry(entry);
-  if (!value) {
-    context_.fail(line,
-                  fmt::format("{} is not a number (a decimal from 1e-308 to 1e308), NA or empty",
-                              quote(entry)));
-  }
-  if (holds_chances() && *value == 1 && entry.size() > 16 && entry.front() != '1') {
+double NumberGrid::value_of(std::string_view field, std::size_t line) const {
+  const double value = rough_value(field);
+  if (value == 1 && holds_chances() && field.size() > 16 && field.front() != '1')
     context_.fail(line, fmt::format("{} has more than 15 digits, and would be taken as {}",
-                                    quote(entry), use_ == GridUse::kills ? "certain death" : "1"));
+                                    quote(field), use_ == GridUse::kills ? "certain death" : "1"));
+  if (!std::isnan(value) || is_missing(field)) return value;
+  if (const std::string word = lower(field); word == "true" || word == "false")
+    return word == "true" ? 1 : 0;
+  // Rounded to 15 digits, the lowest double lies beyond itself.
+  if (field.starts_with("-1.797693") && field.ends_with("308")) return NAN;
+  context_.fail(line,
+                fmt::format("{} is not a number (a decimal from 1e-308 to 1e308), NA or empty",
+                            quote(field)));
+}
+
+void NumberGrid::add_row(std::span<const double> values, std::size_t line) {
+  footprint_.columns = std::ssize(values);
+  if (is_raster()) {
+    const auto added = values_.insert(values_.end(), values.begin(), values.end());
+    std::transform(added, values_.end(), added, model::without_mark);
+  } else {
+    for (const double value : values)
+      grid_.cells.push_back(type_of(model::without_mark(value), line));
   }
-  if (!add(*value)) {
-    context_.fail(line, fmt::format("{} is not a probability from 0 to 1 (with decimal commas, "
-                                    "separate the columns by semicolons)",
-                                    quote(entry)));
-  }
+  ++footprint_.rows;
+}
+
+void NumberGrid::drop_last_column() {
+  const auto width = static_cast<std::size_t>(footprint_.columns--);
+  std::erase_if(values_,
+                [&, cell = std::size_t{0}](double) mutable { return ++cell % width == 0; });
+}
+
+model::CellType NumberGrid::type_of(double value, std::size_t line) {
+  if (std::isnan(value)) return model::wall_cell;
+  if (value == 0) return use_ == GridUse::walls ? model::wall_cell : model::free_cell;
+  if (value < 0 || (use_ == GridUse::kills && value > 1))
+    context_.fail(line,
+                  fmt::format("the cell [{}, {}] has {}, which is {}", footprint_.rows,
+                              std::ssize(grid_.cells) % footprint_.columns, value,
+                              use_ == GridUse::kills
+                                  ? "not a probability from 0 to 1"
+                                  : "negative, and may mean no data; a wall is 0, NA or -9999"));
+  if (use_ == GridUse::kills) return type_for_kill(value);
+  least_ = std::min(least_, value);
+  most_ = std::max(most_, value);
+  return model::free_cell;
 }
 
 model::CellType NumberGrid::type_for_kill(double kill) {
@@ -95,35 +84,27 @@ model::CellType NumberGrid::type_for_kill(double kill) {
   if (grid_.kills.size() < seen_.size() / 2) {
     seen_[slot] = type;
   } else if (grid_.kills.size() == grid_.kills.capacity()) {
-    const auto cells = static_cast<std::size_t>(grid_.rows * grid_.columns);
-    require_memory(static_cast<double>(12 * cells), {.memory_limit = context_.memory_limit},
+    require_memory(static_cast<double>(12 * cells_), {.memory_limit = context_.memory_limit},
                    context_.at(0, "the kill map"), "use a coarser one");
-    grid_.kills.reserve(cells + 1);
+    grid_.kills.reserve(cells_ + 1);
   }
   grid_.kills.push_back(kill);
   return type;
 }
 
 Map NumberGrid::map() {
-  if (least_ < most_ || (!all_whole_ && least_ == most_)) {
-    const bool may_be_edges =
-        all_whole_ ? grid_.columns == 2 || grid_.columns == 3 : grid_.columns == 3;
-    context_.note(
-        0,
-        fmt::format("its values, from {} to {}, are dropped: in a map, 0 and no data are walls and "
-                    "all else is free. {}",
-                    least_, most_,
-                    may_be_edges && !grid_.georeference
-                        ? "If its rows are edges (from, to and a weight), give it as `edges` under "
-                          "[chain]; resistances go under [landscape]"
-                        : "Resistances go under [landscape], and chances of dying under kill_map"));
-  }
+  if (least_ < most_)
+    context_.note(0,
+                  fmt::format("as a map, it has walls where it has 0 or no data; its other values, "
+                              "from {} to {}, are all free cells. Resistances go under [landscape]",
+                              least_, most_));
+  static_cast<model::Footprint&>(grid_) = std::move(footprint_);
   return std::make_shared<const model::Grid>(std::move(grid_));
 }
 
 Raster NumberGrid::raster() {
-  raster_.name = context_.name;
-  return std::make_shared<const model::RasterData>(std::move(raster_));
+  return std::make_shared<const model::RasterData>(
+      model::RasterData{std::move(footprint_), std::move(values_)});
 }
 
 }  // namespace sojourn::input

@@ -53,7 +53,7 @@ class Words {
 
 }  // namespace
 
-Map parse_pgm(std::string_view bytes, PixelRule& rule, const FileContext& context) {
+model::Grid parse_pgm(std::string_view bytes, PixelRule& rule, const FileContext& context) {
   Words words(bytes);
   const bool raw = words.next() == "P5";
   const auto header_number = [&](std::string_view what) {
@@ -108,7 +108,7 @@ Map parse_pgm(std::string_view bytes, PixelRule& rule, const FileContext& contex
     context.fail(raw ? 0 : words.line(),
                  fmt::format("there are more pixels than the header's {} x {}", columns, rows));
   }
-  return std::make_shared<const model::Grid>(std::move(grid));
+  return grid;
 }
 
 }  // namespace sojourn::input

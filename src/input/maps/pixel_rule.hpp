@@ -24,32 +24,30 @@ struct Occupancy {
   bool raw = false;
 };
 
-/// It remembers what it was asked, to say afterwards what was lost.
+/// It remembers what it was asked, to refuse afterwards what is in doubt.
 class PixelRule {
  public:
-  explicit PixelRule(const MapOptions& options, std::optional<Occupancy> occupancy = {})
-      : threshold_(options.threshold), transparent_(options.transparent), occupancy_(occupancy) {}
+  explicit PixelRule(const MapKeys& keys, std::optional<Occupancy> occupancy = {})
+      : keys_(keys), occupancy_(occupancy) {}
 
   model::CellType operator()(const Pixel& pixel) {
     if (pixel.luma != last_.luma || pixel.mean != last_.mean || pixel.opacity != last_.opacity)
       last_type_ = classify(last_ = pixel);
     return last_type_;
   }
-  void note_losses(const FileContext& context) const;
+  void refuse_doubts(const FileContext& context) const;
 
  private:
   model::CellType classify(const Pixel& pixel);
 
-  double threshold_;
-  std::optional<Tile> transparent_;
+  const MapKeys& keys_;
   std::optional<Occupancy> occupancy_;
 
   Pixel last_{-1};
   model::CellType last_type_ = model::free_cell;
-  /// The first three that differ.
-  std::vector<double> shades_;
   bool met_transparent_ = false;
-  bool met_unknown_ = false;
+  bool met_opaque_free_ = false;
+  bool met_grey_ = false;
   bool freed_unknown_grey_ = false;
 };
 

@@ -101,7 +101,7 @@ std::vector<Pass> passes(bool interlaced) {
 
 }  // namespace
 
-Map parse_png(std::string_view bytes, PixelRule& rule, const FileContext& context) {
+model::Grid parse_png(std::string_view bytes, PixelRule& rule, const FileContext& context) {
   Decoder decoder(bytes, context);
   std::size_t rows = 0;
   std::size_t columns = 0;
@@ -143,7 +143,7 @@ Map parse_png(std::string_view bytes, PixelRule& rule, const FileContext& contex
     }
   }
   decoder.guard([](png_structp png, png_infop) { png_read_end(png, nullptr); });
-  return std::make_shared<const model::Grid>(std::move(grid));
+  return grid;
 }
 
 }  // namespace sojourn::input

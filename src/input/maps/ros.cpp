@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "core/text.hpp"
-#include "input/csv_reader.hpp"
+#include "input/table/fields.hpp"
 
 namespace sojourn::input {
 namespace {
@@ -67,7 +67,9 @@ RosMap parse_ros_map(std::string_view text, const FileContext& context) {
   };
   const auto share = [&](const std::string& key) {
     const auto [typed, line] = need(key);
-    const double value = parse_entry(typed).value_or(-1);
+    const double value = lower(typed) == "true"    ? 1
+                         : lower(typed) == "false" ? 0
+                                                   : rough_value(typed);
     if (!(value >= 0 && value <= 1))
       context.fail(line, fmt::format("{} is {}, but must be from 0 to 1", key, quote(typed)));
     return value;

@@ -34,6 +34,26 @@ class EdgeTable {
   [[nodiscard]] const std::optional<std::string>& remainder() const { return remainder_; }
   [[nodiscard]] double bytes() const;
 
+  /// What its source left open, and only the start and the exits can settle.
+  struct Doubts {
+    /// Whether the columns might hold the chances of leaving a state.
+    bool from = false;
+    /// Whether the states might count from 1.
+    bool count_from = false;
+    /// Which states might be misspellings of others: none, those of a matrix that lack a row or a
+    /// column, or any.
+    enum class Names : std::uint8_t { none, one_sided, any } names = Names::none;
+  };
+  [[nodiscard]] const Doubts& doubts() const { return doubts_; }
+  /// Whether its source had no row for a state, or no edge from it.
+  [[nodiscard]] bool lacks_row(std::uint32_t state) const {
+    return !lacks_row_.empty() && lacks_row_[state];
+  }
+  /// Likewise no column, or no edge to it.
+  [[nodiscard]] bool lacks_column(std::uint32_t state) const {
+    return !lacks_column_.empty() && lacks_column_[state];
+  }
+
  private:
   friend class EdgeTableBuilder;
 
@@ -43,48 +63,9 @@ class EdgeTable {
   std::vector<std::size_t> ends_;
   HugeTable<Entry> entries_;
   std::size_t longest_row_ = 1;
-};
-
-/// Collects edges in any order. It throws LimitError once they are past a limit or the memory.
-class EdgeTableBuilder {
- public:
-  /// Must throw. It gets a row of a matrix, and what is wrong with it.
-  using RefuseRow = std::function<void(std::uint32_t row, const std::string& cause)>;
-
-  explicit EdgeTableBuilder(std::uint64_t memory_limit) : memory_limit_(memory_limit) {}
-
-  StateNames& names() { return table_.names_; }
-  WeightPool& weights() { return table_.weights_; }
-
-  /// Makes the states those numbered from 0 to before `count`, without names.
-  void number_states(std::uint64_t count);
-  void add(std::uint32_t from, std::uint32_t to, Weight weight);
-
-  /// The weights are relative, and named states are put in the order of their names.
-  Edges finish_list(Orientation orientation);
-  /// The weights are chances, whose rows must sum to 1.
-  Edges finish_matrix(const std::optional<std::string>& remainder, const RefuseRow& refuse);
-
- private:
-  struct Triple {
-    std::uint32_t from;
-    EdgeTable::Entry entry;
-  };
-
-  static constexpr std::size_t block = 1U << 20U;
-
-  Triple& triple(std::size_t index) { return triples_[index / block][index % block]; }
-  void require_room(double states, double edges) const;
-  /// Sorts the edges into rows, and lets `complete` add an entry to each.
-  Edges finish(const std::function<void(std::uint32_t, std::vector<EdgeTable::Entry>&)>& complete);
-  bool columns_sum_to_one();
-
-  std::uint64_t memory_limit_;
-  EdgeTable table_;
-  bool named_ = true;
-  /// In blocks, so that none is ever copied.
-  std::vector<HugeTable<Triple>> triples_;
-  std::size_t count_ = 0;
+  Doubts doubts_;
+  std::vector<bool> lacks_row_;
+  std::vector<bool> lacks_column_;
 };
 
 }  // namespace sojourn::model

@@ -6,7 +6,9 @@
 #include <map>
 
 #include "core/field_error.hpp"
+#include "core/resources.hpp"
 #include "core/text.hpp"
+#include "model/chain/doubts.hpp"
 #include "model/checks.hpp"
 
 namespace sojourn::model {
@@ -38,14 +40,38 @@ SparseChain::SparseChain(const ChainSpec& spec)
   check_probability(kill_, "kill");
   rounded_kill_ = to_ext_float(kill_);
   rounded_spare_ = to_ext_float(spare_);
-  set_exits(spec);
-  set_start(spec);
-  if (kill_ != Rational()) return;
+  std::vector<std::uint32_t> named;
+  set_exits(spec, named);
+  set_start(spec, named);
+  refuse_doubts(*this, named);
+
+  const auto is_exit = [&](std::uint32_t state) { return exit_at(state) != no_exit; };
+  starts_on_exit_ = std::ranges::any_of(starts_, is_exit);
+  steps_off_exits_ = spec.first_return.value_or(starts_on_exit_);
+  for (std::size_t i = 0; starts_on_exit_ && !steps_off_exits_ && i < starts_.size(); ++i) {
+    if (is_exit(starts_[i]))
+      ended_at_start_ = ended_at_start_ + (start_chances_.empty() ? Rational(1, std::ssize(starts_))
+                                                                  : start_chances_.exact(i));
+  }
+
+  if (kill_ != Rational() || ended_at_start_ != Rational()) return;
   safe_steps_ = steps_;
   search([&](std::uint32_t target, std::uint64_t step) {
     if (exit_at(target) != no_exit) safe_steps_ = std::min(steps_, step - 1);
     return step <= safe_steps_;
   });
+}
+
+void SparseChain::require_room(const ChainSpec& spec, std::uint64_t memory_limit) {
+  std::uint64_t exits = 0;
+  for (std::uint32_t state = 0; !spec.exits && state < spec.edges->size(); ++state)
+    exits += spec.edges->can_be_left(state) ? 0U : 1U;
+  constexpr double bytes_per_exit = 700;
+  require_memory(spec.edges->bytes() + bytes_per_exit * static_cast<double>(exits),
+                 {.memory_limit = memory_limit},
+                 fmt::format("a chain with {}, one for each state that cannot be left,",
+                             counted(exits, "exit")),
+                 "list those that matter under `exits`");
 }
 
 std::uint32_t SparseChain::find_state(const std::string& name, const std::string& field) const {
@@ -60,10 +86,15 @@ std::uint32_t SparseChain::find_state(const std::string& name, const std::string
           ? suggest(name, known)
           : fmt::format("Its {} states are {}, {}, ... {}", with_commas(names.size()),
                         quote(names[0]), quote(names[1]), quote(names[names.size() - 1]));
-  throw FieldError(field, fmt::format("the chain has no state {}. {}", quote(name), choices));
+  const bool counts_from_one = canonical_name(name) == std::to_string(names.size()) &&
+                               names[0] == "0" &&
+                               table_->doubts().names != EdgeTable::Doubts::Names::any;
+  throw FieldError(field,
+                   fmt::format("the chain has no state {}. {}{}", quote(name), choices,
+                               counts_from_one ? ". To count from 1, say count_from = 1" : ""));
 }
 
-void SparseChain::set_exits(const ChainSpec& spec) {
+void SparseChain::set_exits(const ChainSpec& spec, std::vector<std::uint32_t>& named) {
   const EdgeTable& table = *table_;
   exits_ = IdArray(table.size() + 1);
   std::map<std::string, std::uint32_t> numbers;
@@ -74,8 +105,7 @@ void SparseChain::set_exits(const ChainSpec& spec) {
     if (is_new) exit_names_.push_back(name);
     return entry->second;
   };
-  for (std::uint32_t state = 0; !spec.exits && !table.remainder() && state < table.size();
-       ++state) {
+  for (std::uint32_t state = 0; !spec.exits && state < table.size(); ++state) {
     if (!table.can_be_left(state)) exits_.set(state, number(table.names()[state], "exits") + 1);
   }
   for (const ChainExit& exit : spec.exits.value_or(std::vector<ChainExit>())) {
@@ -92,6 +122,7 @@ void SparseChain::set_exits(const ChainSpec& spec) {
                         quote(exit.states[i]), quote(exit_names_[exit_at(state)])));
       }
       exits_.set(state, own + 1);
+      named.push_back(state);
     }
   }
   if (table.remainder()) exits_.set(table.size(), number(*table.remainder(), "remainder") + 1);
@@ -99,12 +130,12 @@ void SparseChain::set_exits(const ChainSpec& spec) {
   exit_names_.emplace_back("never");
 }
 
-void SparseChain::set_start(const ChainSpec& spec) {
+void SparseChain::set_start(const ChainSpec& spec, std::vector<std::uint32_t>& named) {
   if (const auto* name = std::get_if<std::string>(&spec.start)) {
     if (name->empty())
       throw FieldError(
           "start", R"(is needed; give a state, "uniform" or { states = [...], weights = [...] })");
-    starts_ = {find_state(*name, "start")};
+    starts_ = {named.emplace_back(find_state(*name, "start"))};
     return;
   }
   if (std::holds_alternative<Uniform>(spec.start)) {
@@ -125,7 +156,8 @@ void SparseChain::set_start(const ChainSpec& spec) {
   const Rational one = 1;
   std::map<std::uint32_t, Rational> merged;
   for (std::size_t i = 0; i < states.size(); ++i) {
-    const std::uint32_t state = find_state(states[i], element("start.states", i));
+    const std::uint32_t state =
+        named.emplace_back(find_state(states[i], element("start.states", i)));
     const Rational& weight = weights.empty() ? one : weights[i];
     check_weight(weight, element("start.weights", i));
     if (weight == Rational()) continue;
@@ -170,7 +202,9 @@ bool SparseChain::for_each(Seeds seeds, double most,
 template <typename Number, typename Convert>
 void SparseChain::list_transitions(const Point& from, Convert convert, const Number& kill,
                                    const Number& spare, Transitions<Number>& out) const {
-  const std::span<const EdgeTable::Entry> row = (*table_)[static_cast<std::uint32_t>(from[0])];
+  const auto state = static_cast<std::uint32_t>(from[0]);
+  if (has_ended(from)) return out.assign(1, {Number(1), exit_at(state), from});
+  const std::span<const EdgeTable::Entry> row = (*table_)[state];
   out.resize(row.size());
   for (std::size_t i = 0; i < row.size(); ++i)
     out[i] = {convert(row[i].weight), exit_at(row[i].target), {row[i].target}};
@@ -231,6 +265,7 @@ std::uint64_t SparseChain::find_fingerprint() const {
   }
   for (const std::uint32_t state : starts_) digest.add(std::uint64_t{state});
   start_chances_.add_to(digest);
+  if (ended_at_start_ != Rational()) digest.add("ended");
   return key_of(digest.value(), starts_.size(), steps_, kill_.to_string());
 }
 
@@ -238,6 +273,7 @@ std::uint64_t SparseChain::named_fingerprint() const {
   Digest digest;
   for (const std::string& name : exit_names_) digest.add(name);
   for (std::uint32_t state = 0; state < table_->size(); ++state) digest.add(table_->names()[state]);
+  if (steps_off_exits_ && !starts_on_exit_) digest.add("first return");  // it shows in the tables
   return key_of(fingerprint(), digest.value(), exit_at(table_->size()));
 }
 

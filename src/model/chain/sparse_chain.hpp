@@ -11,6 +11,8 @@ namespace sojourn::model {
 class SparseChain final : public Model {
  public:
   explicit SparseChain(const ChainSpec& spec);
+  /// Throws LimitError unless its exits, and the results for each, fit in memory.
+  static void require_room(const ChainSpec& spec, std::uint64_t memory_limit);
 
   [[nodiscard]] std::uint64_t steps() const override { return steps_; }
   [[nodiscard]] const std::vector<std::string>& exit_names() const override { return exit_names_; }
@@ -23,6 +25,14 @@ class SparseChain final : public Model {
   bool for_each(Seeds seeds, double most,
                 const std::function<void(const Point&)>& visit) const override;
   [[nodiscard]] const StartChances& start_chances() const override { return start_chances_; }
+  [[nodiscard]] bool has_ended(const Point& state) const override {
+    return !steps_off_exits_ && exit_at(static_cast<std::uint32_t>(state[0])) + 1 != 0;
+  }
+  [[nodiscard]] Rational ended_at_start() const override { return ended_at_start_; }
+  [[nodiscard]] bool is_first_return() const override {
+    return steps_off_exits_ && starts_on_exit_;
+  }
+
   void transitions(const Point& from, Transitions<ExtFloat>& out) const override;
   void transitions(const Point& from, Transitions<Rational>& out) const override;
   void deaths(const Point& from, Transitions<ExtFloat>& out) const override;
@@ -45,8 +55,9 @@ class SparseChain final : public Model {
  private:
   [[nodiscard]] std::uint64_t find_fingerprint() const override;
   [[nodiscard]] std::uint32_t find_state(const std::string& name, const std::string& field) const;
-  void set_exits(const ChainSpec& spec);
-  void set_start(const ChainSpec& spec);
+  // These add the states that the spec names to `named`.
+  void set_exits(const ChainSpec& spec, std::vector<std::uint32_t>& named);
+  void set_start(const ChainSpec& spec, std::vector<std::uint32_t>& named);
   template <typename Number, typename Convert>
   void list_transitions(const Point& from, Convert convert, const Number& kill, const Number& spare,
                         Transitions<Number>& out) const;
@@ -62,6 +73,9 @@ class SparseChain final : public Model {
   std::uint32_t kill_exit_ = 0;
   std::vector<std::uint32_t> starts_;
   StartChances start_chances_;
+  bool starts_on_exit_ = false;
+  bool steps_off_exits_ = false;
+  Rational ended_at_start_;
   std::uint64_t safe_steps_ = 0;
 };
 

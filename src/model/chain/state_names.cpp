@@ -59,7 +59,8 @@ std::optional<std::uint32_t> StateNames::find(std::string_view name) const {
   const std::string canonical = canonical_name(name);
   const std::uint64_t number = as_number(canonical);
   if (names_.empty())
-    return number < size_ ? std::optional(static_cast<std::uint32_t>(number)) : std::nullopt;
+    return number - first_ < size_ ? std::optional(static_cast<std::uint32_t>(number - first_))
+                                   : std::nullopt;
   const std::uint32_t found = number < by_number_.size()
                                   ? by_number_[number]
                                   : by_text_[slot_of(canonical, hash_of(canonical))].state;

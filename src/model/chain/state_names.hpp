@@ -17,12 +17,14 @@ std::string canonical_name(std::string_view name);
 /// The names of a chain's states, which are numbered from 0.
 class StateNames {
  public:
-  /// States that are named by their numbers.
-  explicit StateNames(std::uint32_t unnamed = 0) : size_(unnamed) {}
+  /// States that are named by their numbers, counted from `first`.
+  explicit StateNames(std::uint32_t unnamed = 0, std::uint32_t first = 0)
+      : size_(unnamed), first_(first) {}
 
   [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] bool are_named() const { return !names_.empty(); }
   [[nodiscard]] std::string operator[](std::uint32_t state) const {
-    return names_.empty() ? std::to_string(state) : names_[state];
+    return names_.empty() ? std::to_string(first_ + state) : names_[state];
   }
   [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const;
 
@@ -60,6 +62,7 @@ class StateNames {
   std::uint32_t add(std::string name);
 
   std::uint32_t size_;
+  std::uint32_t first_;
   HugeTable<std::string> names_;
   HugeTable<std::uint32_t> by_number_;  // plus 1
   HugeTable<Slot> by_text_ = HugeTable<Slot>(16);

@@ -114,16 +114,29 @@ Weight WeightPool::make(const Rational& value) {
   return {pooled_.size() - 1, Weight::pooled};
 }
 
-Weight WeightPool::sum(Weight left, Weight right) {
-  if (left.form_ < right.form_) std::swap(left, right);
-  if (left.is_decimal() && right.is_decimal() && left.form_ - right.form_ < 19) {
+Weight WeightPool::sum(std::span<const Weight> weights) {
+  Weight total = weights.front();
+  for (weights = weights.subspan(1); !weights.empty(); weights = weights.subspan(1)) {
+    const auto [left, right] = total.form_ < weights[0].form_ ? std::pair(weights[0], total)
+                                                              : std::pair(total, weights[0]);
+    if (!left.is_decimal() || !right.is_decimal() || left.form_ - right.form_ >= 19) break;
     const Double digits = left.digits() * power_of_ten(left.form_ - right.form_) + right.digits();
-    if (const auto weight = digits <= most_digits
-                                ? Weight::decimal(static_cast<std::uint64_t>(digits), right.form_)
-                                : std::nullopt)
-      return *weight;
+    const auto next = digits <= most_digits
+                          ? Weight::decimal(static_cast<std::uint64_t>(digits), right.form_)
+                          : std::nullopt;
+    if (!next) break;
+    total = *next;
   }
-  return make(exact(left) + exact(right));
+  if (weights.empty()) return total;
+  Rational long_total = exact(total);
+  for (const Weight weight : weights) long_total = long_total + exact(weight);
+  return make(long_total);
+}
+
+Weight WeightPool::hundredth(Weight weight) {
+  const auto quick =
+      weight.is_decimal() ? Weight::decimal(weight.digits(), weight.form_ - 2) : std::nullopt;
+  return quick ? *quick : make(exact(weight) / Rational(100));
 }
 
 Weight WeightPool::shortfall(std::span<const Weight> weights) {

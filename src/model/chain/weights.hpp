@@ -28,6 +28,15 @@ class Weight {
   /// The number, if it is whole and below 2^64.
   [[nodiscard]] std::optional<std::uint64_t> whole() const;
 
+  /// digits * 10^power, where the digits do not end in 0.
+  struct Decimal {
+    std::uint64_t digits;
+    std::int32_t power;
+  };
+  [[nodiscard]] std::optional<Decimal> as_decimal() const {
+    return is_decimal() ? std::optional(Decimal{digits(), form_}) : std::nullopt;
+  }
+
  private:
   friend class WeightPool;
 
@@ -52,7 +61,8 @@ class WeightPool {
  public:
   /// The value must not be negative.
   Weight make(const Rational& value);
-  Weight sum(Weight left, Weight right);
+  Weight sum(std::span<const Weight> weights);
+  Weight hundredth(Weight weight);
   /// What the sum lacks of 1; zero if it lacks nothing.
   Weight shortfall(std::span<const Weight> weights);
 

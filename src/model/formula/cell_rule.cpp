@@ -12,7 +12,8 @@ CellRule::CellRule(Formula formula, Role role, std::string field, std::size_t ax
     : formula_(std::move(formula)),
       role_(role),
       field_(std::move(field)),
-      program_(expression().root(), axes) {
+      program_(expression().root(), axes),
+      enclosure_(expression().root()) {
   try {
     expression().check_axes(axes);
   } catch (const InputError& error) {
@@ -44,7 +45,9 @@ Rational CellRule::exact(const Point& cell) const {
 
 bool CellRule::holds(const Point& cell) const {
   const double numerator = program_.run(cell).numerator;
-  return std::isfinite(numerator) ? numerator != 0 : exact(cell) != Rational();
+  if (std::isfinite(numerator)) return numerator != 0;
+  const std::optional<double> close = enclosed(cell).rounded();
+  return close ? *close != 0 : exact(cell) != Rational();
 }
 
 template <>
@@ -58,6 +61,8 @@ ExtFloat CellRule::value(const Point& cell) const {
   if (quick.is_exact() && quick.numerator >= 0 &&
       (role_ != Role::chance || quick.numerator <= quick.denominator))
     return ExtFloat(quick.numerator / quick.denominator);
+  const std::optional<double> close = enclosed(cell).rounded();
+  if (close && *close >= 0 && (role_ != Role::chance || *close < 1)) return ExtFloat(*close);
   return to_ext_float(exact(cell));
 }
 
@@ -74,6 +79,10 @@ std::pair<ExtFloat, ExtFloat> CellRule::chance(const Point& cell) const {
   const auto [part, whole] = quick;
   if (quick.is_exact() && part >= 0 && part <= whole)
     return {ExtFloat(part / whole), ExtFloat((whole - part) / whole)};
+  const Ball ball = enclosed(cell);
+  if (const auto close = ball.rounded(), other = ball.complement().rounded();
+      close >= 0 && other >= 0)
+    return {ExtFloat(*close), ExtFloat(*other)};
   const auto [value, rest] = chance<Rational>(cell);
   return {to_ext_float(value), to_ext_float(rest)};
 }

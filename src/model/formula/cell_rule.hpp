@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/ext_float.hpp"
+#include "model/formula/enclosure.hpp"
 #include "model/formula/program.hpp"
 
 namespace sojourn::model {
@@ -32,12 +33,16 @@ class CellRule {
   [[nodiscard]] std::pair<Number, Number> chance(const Point& cell) const;
 
  private:
+  [[nodiscard]] Ball enclosed(const Point& cell) const {
+    return enclosure_.at(std::span(cell).first(program_.axes));
+  }
   [[nodiscard]] Rational exact(const Point& cell) const;
 
   Formula formula_;
   Role role_;
   std::string field_;
   Program program_;
+  Enclosure enclosure_;
 };
 
 template <>

@@ -67,17 +67,6 @@ void apply(mpq_class& left, const Node& operand, const mpq_class& right) {
   check_digits(left, operand.joined_at);
 }
 
-bool holds(Operator relation, int order) {
-  switch (relation) {
-    case Operator::less: return order < 0;
-    case Operator::at_most: return order <= 0;
-    case Operator::greater: return order > 0;
-    case Operator::at_least: return order >= 0;
-    case Operator::equal: return order == 0;
-    default: return order != 0;
-  }
-}
-
 mpq_class value_of(const Node& node, std::span<const std::int64_t> cell) {
   if (node.kind == Kind::number) return RationalAccess::get(node.number);
   if (node.kind == Kind::coordinate) return cell[node.index];
@@ -114,6 +103,17 @@ mpq_class value_of(const Node& node, std::span<const std::int64_t> cell) {
 }
 
 }  // namespace
+
+bool holds(Operator relation, int order) {
+  switch (relation) {
+    case Operator::less: return order < 0;
+    case Operator::at_most: return order <= 0;
+    case Operator::greater: return order > 0;
+    case Operator::at_least: return order >= 0;
+    case Operator::equal: return order == 0;
+    default: return order != 0;
+  }
+}
 
 Rational evaluate(const Node& node, std::span<const std::int64_t> cell) {
   return RationalAccess::make(value_of(node, cell));

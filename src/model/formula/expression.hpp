@@ -77,6 +77,9 @@ struct FormulaFault {
   bool is_limit = false;
 };
 
+/// Whether a comparison holds between two numbers whose difference has this sign.
+bool holds(Node::Operator relation, int order);
+
 /// Throws FormulaFault.
 Rational evaluate(const Node& node, std::span<const std::int64_t> cell);
 
@@ -91,6 +94,9 @@ struct NameLookup {
 
 /// Parts that are constant and have a value become numbers. Throws FormulaFault.
 Node parse_formula(std::string_view text, const NameLookup& names);
+
+/// The words of a formula that may be names.
+std::vector<std::string_view> names_in(std::string_view text);
 
 /// Why a parameter cannot have this name; empty if it can.
 std::string fault_in_name(std::string_view name);

@@ -274,6 +274,17 @@ Node parse_formula(std::string_view text, const NameLookup& names) {
   return Parser(text, names).whole();
 }
 
+std::vector<std::string_view> names_in(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (const char* at = text.begin();
+       (at = std::find_if(at, text.end(), is_in_word)) != text.end();) {
+    const char* const first = at;
+    at = std::find_if(at, text.end(), [](char c) { return !is_in_word(c) && c != '.'; });
+    if (is_letter(*first)) names.emplace_back(first, at);
+  }
+  return names;
+}
+
 std::string fault_in_name(std::string_view name) {
   if (name.empty() || !is_letter(name[0]) || !std::ranges::all_of(name, is_in_word))
     return fmt::format("{} cannot name a parameter: use the letters a to z, then also digits or _",

@@ -2,7 +2,7 @@
 //
 // The code finds a numerator and a positive denominator. A number below 2^53 is exact. A larger one
 // is rounded, and an operation whose result could then be far off, or wrongly decided, gives NaN.
-// So does a division by zero. After NaN or infinity, the caller asks Expression::at().
+// So does a division by zero. After NaN or infinity, the caller asks an Enclosure.
 #pragma once
 
 #include <cmath>

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "core/rational_math.hpp"
 #include "core/text.hpp"
@@ -86,25 +88,32 @@ void check_chances(const Layer& layer, const std::string& field, const Grid& gri
   }
 }
 
-void mark_target(const Target& target, Grid& grid, std::vector<FieldFault>& notes) {
+/// `sizes` are the numbers of cells that the targets so far have.
+void mark_target(const Target& target, Grid& grid, std::vector<std::uint64_t>& sizes,
+                 std::vector<FieldFault>& notes) {
   const std::string field = "targets." + target.name;
   check_chain_exit_name(target.name, field);
   const CellType type = first_trap + static_cast<CellType>(grid.traps.size());
   grid.traps.push_back({target.name, 1});
   std::uint64_t marked = 0;
   std::uint64_t outside = 0;
-  std::uint64_t taken = 0;
-  std::uint64_t blank = 0;
+  // By earlier target, the cells that this one has too.
+  std::map<CellType, std::set<std::size_t>> shared;
   const auto mark = [&](std::size_t cell) {
     const CellType before = grid.cells[cell];
     if (before == free_cell) grid.cells.set(cell, type);
-    ++(before == wall_cell ? outside : before == free_cell || before == type ? marked : taken);
+    if (before == free_cell || before == wall_cell) ++(before == free_cell ? marked : outside);
+    if (before >= first_trap && before != type) shared[before].insert(cell);
   };
+
   if (const RasterData* raster = raster_in(target.cells, field)) {
     for (std::size_t cell = 0; cell < raster->values.size(); ++cell) {
       const double value = raster->values[cell];
-      if (std::isnan(value)) blank += grid.cells[cell] != wall_cell ? 1U : 0U;
-      if (value < 0 || value > 0) mark(cell);
+      if (value < 0 && grid.cells[cell] != wall_cell)
+        throw FieldError(field, fmt::format("the cell {} has {}, which may mean no data; a target "
+                                            "is positive, and other cells are 0 or have no data",
+                                            raster->name_of(cell), value));
+      if (value > 0) mark(cell);
     }
   } else {
     const Box board{{Range{0, grid.rows - 1}, Range{0, grid.columns - 1}}};
@@ -116,13 +125,18 @@ void mark_target(const Target& target, Grid& grid, std::vector<FieldFault>& note
                                                 " has no data, so it is not part of the landscape");
     }
   }
-  const auto note = [&](std::uint64_t cells, std::string_view remark) {
-    if (cells > 0)
-      notes.push_back({field, fmt::format("on {}, {}", counted(cells, "cell"), remark)});
-  };
-  note(blank, "this raster has no data, which is taken as 0");
-  note(outside, "this target is left out, as `resistance` has no data there");
-  note(taken, "an earlier target lies too; the first listed holds");
+  sizes.push_back(marked);
+  // An earlier target that lies wholly within this one leaves it the rest.
+  for (const auto& [earlier, cells] : shared) {
+    if (marked == 0 || cells.size() < sizes[earlier - first_trap])
+      throw FieldError(
+          field,
+          fmt::format("it shares {} with {}, and a walk has one exit; take them out of one, or "
+                      "list the smaller first if it lies within the other",
+                      counted(cells.size(), "cell"), quote(grid.traps[earlier - first_trap].name)));
+  }
+  if (marked == 0 && outside > 0)
+    throw FieldError(field, "it has no cell on which `resistance` has data");
   if (marked == 0) notes.push_back({field, "this target has no cell"});
 }
 
@@ -130,7 +144,6 @@ void mark_target(const Target& target, Grid& grid, std::vector<FieldFault>& note
 
 LandscapeChain::Ground::Ground(const LandscapeSpec& spec) {
   const Overlay overlay = overlay_of(spec);
-  notes = overlay.notes_on_distances();
   const Footprint& footprint = overlay.footprint();
   Grid grid{footprint, IdArray(static_cast<std::size_t>(footprint.rows * footprint.columns))};
   mark_missing_cells(spec.resistance, grid);
@@ -139,7 +152,8 @@ LandscapeChain::Ground::Ground(const LandscapeSpec& spec) {
     check_chances(one.chance, field_of(spec, one), grid);
   }
   check_chances(spec.fidelity, "fidelity", grid);
-  for (const Target& target : spec.targets) mark_target(target, grid, notes);
+  std::vector<std::uint64_t> sizes;
+  for (const Target& target : spec.targets) mark_target(target, grid, sizes, notes);
   grid.wall_name = "a cell without data";
 
   walk.axes = box({grid.rows, grid.columns}, Side::block);

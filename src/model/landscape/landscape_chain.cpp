@@ -30,6 +30,7 @@ LayerValues::LayerValues(const Layer& layer) {
 LandscapeChain::LandscapeChain(const LandscapeSpec& spec, const Ground& ground)
     : BoardModel(ground.walk),
       grid_(ground.walk.map),
+      spacing_(*grid_, spec.distances),
       // Only the ratios of resistances matter.
       resistance_(std::holds_alternative<Raster>(spec.resistance) ? spec.resistance : Rational(1)) {
   check_steps(steps());
@@ -175,25 +176,25 @@ void LandscapeChain::list_transitions(const Point& from, Conductance conductance
 
 void LandscapeChain::transitions(const Point& from, Transitions<ExtFloat>& out) const {
   const auto conductance = [&](std::size_t here, std::size_t there, const Point& delta) {
-    return nearness(delta) / (resistance_[here] + resistance_[there]);
+    return spacing_.nearness(from[0], delta) / (resistance_[here] + resistance_[there]);
   };
   list_transitions(from, conductance, out);
 }
 
 void LandscapeChain::transitions(const Point& from, Transitions<Rational>& out) const {
-  static const Rational one = 1;
-  static const Rational diagonal = lowest_terms(sqrt(mpz_class(1) << 399U), mpz_class(1) << 200U);
   const auto conductance = [&](std::size_t here, std::size_t there, const Point& delta) {
-    return (nearness(delta) < 1 ? diagonal : one) /
-           (resistance_.exact(here) + resistance_.exact(there));
+    return spacing_.exact(from[0], delta) / (resistance_.exact(here) + resistance_.exact(there));
   };
   list_transitions(from, conductance, out);
 }
 
 void LandscapeChain::require_fractions() const {
+  if (!spacing_.has_fractions())
+    throw InputError("distances in degrees are no fractions; leave out --rational");
   if (deltas().size() == 4) return;
   throw InputError(
-      "a landscape with 8 directions has no fractions, as a diagonal is the square root of 2 long; "
+      "a landscape with 8 directions has no fractions, as the length of a diagonal is a square "
+      "root; "
       "leave out --rational, or set directions = 4");
 }
 
@@ -210,6 +211,7 @@ std::uint64_t LandscapeChain::find_fingerprint() const {
   digest.add(key_of("landscape", deltas().size(), steps()));
   board().add_to(digest);
   start().add_to(digest);
+  spacing_.add_to(digest);
   // What a layer holds outside the landscape makes no difference.
   const auto add_layer = [&](const LayerValues& layer) {
     digest.add(layer.exact_number.to_string());

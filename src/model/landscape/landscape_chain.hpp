@@ -1,6 +1,7 @@
 // The spatial absorbing Markov chain of Fletcher and others (2019).
 #pragma once
 
+#include "model/landscape/spacing.hpp"
 #include "model/lattice/board_model.hpp"
 #include "sojourn/model/landscape.hpp"
 
@@ -55,7 +56,7 @@ class LandscapeChain final : public BoardModel {
 
   [[nodiscard]] const std::vector<std::string>& exit_names() const override { return exit_names_; }
   void transitions(const Point& from, Transitions<ExtFloat>& out) const override;
-  /// With 8 directions, the square root of 2 is cut to 200 bits.
+  /// The length of a diagonal is cut to 200 bits.
   void transitions(const Point& from, Transitions<Rational>& out) const override;
   void require_fractions() const override;
   [[nodiscard]] double roundings() const override { return roundings_; }
@@ -73,10 +74,7 @@ class LandscapeChain final : public BoardModel {
   [[nodiscard]] const std::vector<Fate>& fates() const { return fates_; }
   /// The exit of a walker who ends a step on a cell of this type, or no_exit.
   [[nodiscard]] std::uint32_t exit_on(CellType type) const { return exit_by_type_[type]; }
-  /// 1 over the length of a move.
-  static double nearness(const Point& delta) {
-    return delta[0] != 0 && delta[1] != 0 ? std::numbers::sqrt2 / 2 : 1;
-  }
+  [[nodiscard]] const Spacing& spacing() const { return spacing_; }
 
  private:
   LandscapeChain(const LandscapeSpec& spec, const Ground& ground);
@@ -94,6 +92,7 @@ class LandscapeChain final : public BoardModel {
   void list_transitions(const Point& from, Conductance conductance, Transitions<Number>& out) const;
 
   Map grid_;
+  Spacing spacing_;
   LayerValues resistance_;
   std::vector<Fate> fates_;
   std::vector<std::string> exit_names_;

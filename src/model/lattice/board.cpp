@@ -88,11 +88,11 @@ void Board::set_axes(const WalkSpec& spec) {
     }
   }
   Overlay overlay;
-  if (any_map) overlay.add(*any_map, spec.map ? "map" : "kill_map");
+  if (spec.map) overlay.add(*spec.map, "map");
+  if (spec.kill_map) overlay.add(*spec.kill_map, "kill_map");
   if (spec.weighted_start && spec.weighted_start->map)
     overlay.add(*spec.weighted_start->map, "start.map");
   georeference_ = overlay.footprint().georeference;
-  if (!georeference_ && spec.kill_map) georeference_ = spec.kill_map->georeference;
 }
 
 void Board::set_planes(const WalkSpec& spec) {

@@ -147,8 +147,9 @@ double Lattice::fewest_reachable() const {
   if (!homogeneous_ || !board().terrain().empty() || !board().planes().empty() ||
       kill_ == Rational(1))
     return 1;
-  // A box is convex. So if each of r independent moves can be taken n_i times from the start, all
-  // their sums with up to n_i / r of each are reached, and are distinct.
+  // A box is convex. So if each of some independent moves can be taken n_i times from the start,
+  // and at most r_i of them go along any of its axes, all their sums with up to n_i / r_i of each
+  // are reached, and are distinct.
   const Point from = start().box().cell(0);
   std::multimap<double, Point, std::greater<>> by_room;
   for (const WeightedMove& move : moves_) {
@@ -162,7 +163,7 @@ double Lattice::fewest_reachable() const {
     by_room.emplace(static_cast<double>(room), move.delta);
   }
   std::vector<std::vector<Rational>> basis;  // in echelon form
-  double cells = 1;
+  std::vector<std::pair<double, Point>> chosen;
   for (const auto& [room, delta] : by_room) {
     std::vector<Rational> rest(delta.begin(), delta.end());
     const auto leading = [](const std::vector<Rational>& row) {
@@ -177,7 +178,16 @@ double Lattice::fewest_reachable() const {
     }
     if (leading(rest) == rest.size()) continue;
     basis.push_back(std::move(rest));
-    cells *= 1 + std::floor(room / static_cast<double>(axes()));
+    chosen.emplace_back(room, delta);
+  }
+  double cells = 1;
+  for (const auto& [room, delta] : chosen) {
+    std::ptrdiff_t rivals = 1;
+    for (std::size_t axis = 0; axis < axes(); ++axis) {
+      const auto goes_along = [&](const auto& other) { return other.second[axis] != 0; };
+      if (delta[axis] != 0) rivals = std::max(rivals, std::ranges::count_if(chosen, goes_along));
+    }
+    cells *= 1 + std::floor(room / static_cast<double>(rivals));
   }
   return cells;
 }

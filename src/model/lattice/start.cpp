@@ -131,7 +131,6 @@ void Start::set_map(const RasterData& map, const Board& board) {
                                         map.rows, map.columns));
   }
   std::vector<double> weights;
-  std::uint64_t blank = 0;
   std::uint64_t outside = 0;
   std::uint32_t next = 0;
   bounds.for_each(board.axes(), [&](Point cell) {
@@ -142,7 +141,6 @@ void Start::set_map(const RasterData& map, const Board& board) {
                                           map.name_of(index), weight));
     if (weight == 0) return;
     const bool stands = board.land(cell).kind == Landing::lands;
-    blank += stands && std::isnan(weight) ? 1U : 0U;
     outside += !stands && weight > 0 ? 1U : 0U;
     if (!stands || std::isnan(weight)) return;
     box_ = listed_.empty() ? Box::of(cell) : box_.including(cell);
@@ -157,9 +155,6 @@ void Start::set_map(const RasterData& map, const Board& board) {
     index = static_cast<std::uint32_t>(box_.index(bounds.cell(index)));
   }
   fractions.empty() ? chances_.set(std::move(weights)) : chances_.set(std::move(fractions));
-  if (blank > 0)
-    notes_.push_back({field, fmt::format("on {}, there is no data, which is taken as 0",
-                                         counted(blank, "cell"))});
   if (outside > 0)
     notes_.push_back(
         {field, fmt::format("on {}, no walker can stand, so the weight there is left out",

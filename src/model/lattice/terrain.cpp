@@ -43,8 +43,9 @@ Terrain::Terrain(const WalkSpec& spec, std::size_t axes, const Box& board)
       }
     };
     if (!trap.where && !trap.cells.empty() && std::ranges::all_of(trap.cells, is_covered))
-      notes_.push_back(
-          {element("traps", i), "walls or earlier traps cover all its cells, so it never acts"});
+      throw FieldError(element("traps", i),
+                       "walls or earlier traps cover all its cells, so it could never act; list it "
+                       "first, or remove it");
   }
   extent_ = has_map() || has_regions_ ? board : marked_box_;
 }
@@ -100,13 +101,6 @@ void Terrain::mark(const Point& cell, CellType type) {
 
 void Terrain::check_maps_agree() {
   if (!map_ || !kill_map_) return;
-  try {
-    Overlay overlay;
-    overlay.add(*map_, "map");
-    overlay.add(*kill_map_, "kill_map");
-  } catch (const FieldError& error) {
-    notes_.push_back({error.field, error.cause + ". They are laid over each other all the same"});
-  }
   if (map_->traps.empty()) return;
   for (std::size_t i = 0; i < map_->cells.size(); ++i) {
     if (map_->cells[i] >= first_trap && kill_map_->cells[i] >= first_trap) {

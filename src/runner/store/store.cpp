@@ -47,8 +47,8 @@ Store::Store(const Folder& folder, Mode mode, bool fresh)
   const std::string name = printable(path_.string());
   if (is_damaged()) {
     folder.note(
-        fmt::format("{}:{}: {} damaged; all that is whole is kept, and the command that made it "
-                    "can redo the rest.",
+        fmt::format("{}:{}: {} damaged; all that is whole is kept, and the command that made it, "
+                    "without --fresh, can redo the rest.",
                     name, damage_.first_line,
                     damage_.lines == 1 ? "this record is"
                                        : with_commas(damage_.lines) + " records from here on are"));

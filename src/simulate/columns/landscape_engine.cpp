@@ -83,6 +83,7 @@ class LandscapeStep {
     Column here;
     read(resistance, count, here);
     Column there = here;
+    Column nearness;
 
     for (std::size_t move = 0; move < rules_.deltas().size(); ++move) {
       const model::Point& delta = rules_.deltas()[move];
@@ -92,7 +93,10 @@ class LandscapeStep {
         for (std::size_t i = 0; i < count; ++i)
           there[i] = values[std::min(std::max(cells_[i] + offset, 0), last_cell)];
       }
-      const double nearness = LandscapeChain::nearness(delta);
+      const model::Spacing& spacing = rules_.spacing();
+      if (!spacing.varies()) std::fill_n(nearness.begin(), count, spacing.nearness(0, delta));
+      for (std::size_t i = 0; spacing.varies() && i < count; ++i)
+        nearness[i] = spacing.nearness(static_cast<std::int64_t>(chunk.coordinates[0][i]), delta);
       const auto down = static_cast<double>(delta[0]);
       const auto right = static_cast<double>(delta[1]);
       double* HWY_RESTRICT const conductances = columns_[move].data();
@@ -101,7 +105,7 @@ class LandscapeStep {
         const double column = chunk.coordinates[1][i] + right;
         const double room =
             std::min(std::min(row, last_row - row), std::min(column, last_column - column));
-        const double conductance = (room < 0 ? 0 : nearness) / (here[i] + there[i]);
+        const double conductance = (room < 0 ? 0 : nearness[i]) / (here[i] + there[i]);
         conductances[i] = conductance > 0 ? conductance : 0;  // it is NaN without data
       }
     }

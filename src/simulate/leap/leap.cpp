@@ -177,6 +177,7 @@ std::optional<std::string> why_no_leaps(const model::Model& model) {
   if (rules == nullptr)
     return model.on_board() != nullptr ? "this is a landscape" : "this is a chain";
   if (rules->has_memory()) return "this walk has memory";
+  if (!rules->start_chances().has_fractions()) return "the weights of its start have no short sum";
   if (rules->has_formulas()) return "this walk has formulas of the coordinates";
   return std::nullopt;
 }
@@ -206,7 +207,9 @@ LeapTrial try_leaps(const model::Model& model, const model::Goal& goal, std::uin
   const Tables tables(model, execution, 1);
   Leaper walker(tables, BlockRandom({seed, model.fingerprint(), Use::leap_trial}, 0));
   const double plain_cost =
-      model.lattice() != nullptr && tables.rules.board().terrain().empty() ? 0.2 : 1.5;
+      model.lattice() != nullptr && tables.rules.board().terrain().empty() && !tables.spared_steps
+          ? 0.2
+          : 1.5;
   LeapTrial trial;
   double steps = 0;
   const auto has_time = [&] {

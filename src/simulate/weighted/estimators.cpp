@@ -1,6 +1,22 @@
 #include "simulate/weighted/estimators.hpp"
 
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "sojourn/core/error.hpp"
+
 namespace sojourn::simulate {
+
+void PopulationPlan::require_budget(std::uint64_t walker_steps, std::uint64_t longest_walk) const {
+  if (has_horizon || (max_steps ? walker_steps <= *max_steps
+                                : walker_steps <= 100'000'000 || longest_walk <= 1'000'000))
+    return;
+  throw LimitError(
+      fmt::format("a batch of walkers has not ended after {}; give a horizon (steps) or a larger "
+                  "max_steps, or use "
+                  "`sojourn exact`",
+                  counted(max_steps.value_or(100'000'000), "step")));
+}
 
 Sampler batch_sampler(const WeightedEstimator& estimator, std::uint64_t seed) {
   const StreamKey key{seed, estimator.model->fingerprint(), estimator.series.use};
@@ -15,13 +31,16 @@ Sampler batch_sampler(const WeightedEstimator& estimator, std::uint64_t seed) {
 }
 
 WeightedEstimator particle_estimator(const Steering& steering, Series::Kind kind, CurveDetail curve,
-                                     std::uint64_t population) {
+                                     std::uint64_t population,
+                                     std::optional<std::uint64_t> max_steps) {
   const bool splits = kind == Series::Kind::splitting;
   const std::shared_ptr<WeightedWalk> walk = steering.walk;
   const std::uint64_t steps = steering.goal.has_horizon() ? steering.goal.steps() : 0;
+  const bool has_horizon = steering.goal.has_horizon();
   const auto draw = [=, grid = CurveGrid(curve, steps)](Xoshiro random, std::uint64_t values,
                                                         Progress& progress) {
-    return walk->walk({splits ? population : values, splits, grid}, random, progress);
+    return walk->walk({splits ? population : values, splits, grid, has_horizon, max_steps}, random,
+                      progress);
   };
   const Series series{kind,
                       splits ? Use::splitting : Use::importance,

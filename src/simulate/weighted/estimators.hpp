@@ -37,7 +37,8 @@ Sampler batch_sampler(const WeightedEstimator& estimator, std::uint64_t seed);
 /// With Series::Kind::importance a value is one particle's weight. With splitting it is the mean
 /// weight of a population that is resampled as it goes.
 WeightedEstimator particle_estimator(const Steering& steering, Series::Kind kind, CurveDetail curve,
-                                     std::uint64_t population = 1);
+                                     std::uint64_t population = 1,
+                                     std::optional<std::uint64_t> max_steps = {});
 
 /// A value is one replicate of a user's estimator. It gives no curve.
 WeightedEstimator custom_estimator(const model::Model& model,

@@ -37,6 +37,12 @@ struct PopulationPlan {
   /// each particle's weight is one.
   bool splits = false;
   CurveGrid grid;
+  bool has_horizon = true;
+  std::optional<std::uint64_t> max_steps{};
+
+  /// Without a horizon, nothing else ends a walk. Throws LimitError past max_steps, or by default
+  /// once the walks prove far too long for any useful number of them.
+  void require_budget(std::uint64_t walker_steps, std::uint64_t longest_walk) const;
 };
 
 /// A model with a proposal that favours survival. The particles' weights correct for it, so their
@@ -84,8 +90,9 @@ class SmcRun {
       if (grid.holds(step_)) sample_.curve[grid.index_from(step_)] = values_of(population);
       if (plan_.splits && step_ == next_look_) look_at(population, before);
       sample_.walker_steps += alive = population.step(after, random_);
-      if (step_ % steps_between_reports == 0 || plan_.size >= 10'000)
-        report(static_cast<double>(step_) / static_cast<double>(horizon_));
+      if (step_ % steps_between_reports != 0 && plan_.size < 10'000) continue;
+      report(static_cast<double>(step_) / static_cast<double>(horizon_));
+      plan_.require_budget(sample_.walker_steps, step_);
     }
     report(1);
     sample_.survival = values_of(population);

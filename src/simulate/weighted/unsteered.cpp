@@ -18,7 +18,7 @@ class UnsteeredWalk final : public WeightedWalk {
   Sample walk(const PopulationPlan& plan, Xoshiro random, Progress& progress) override {
     Sample sample;
     std::vector<ExtFloat> weights(plan.size);
-    for (ExtFloat& weight : weights) weight = walk_one(random, sample.walker_steps, progress);
+    for (ExtFloat& weight : weights) weight = walk_one(plan, random, sample.walker_steps, progress);
     sample.survival = stats::Moments::of(weights);
     if (plan.splits) sample.survival = stats::Moments::of(std::array{sample.survival.mean()});
     progress.advance(static_cast<double>(plan.splits ? 1 : plan.size));
@@ -26,13 +26,17 @@ class UnsteeredWalk final : public WeightedWalk {
   }
 
  private:
-  ExtFloat walk_one(Xoshiro& random, std::uint64_t& walker_steps, Progress& progress) const {
+  ExtFloat walk_one(const PopulationPlan& plan, Xoshiro& random, std::uint64_t& walker_steps,
+                    Progress& progress) const {
     constexpr std::uint64_t first_roulette = 1024;
     ScalarStepper::State walker;
     stepper_->begin(walker, random);
     ExtFloat weight(1);
     for (std::uint64_t step = 1; step <= goal_.steps(); ++step) {
-      if (++walker_steps % 65'536 == 0) progress.advance(0);
+      if (++walker_steps % 4096 == 0) {
+        progress.advance(0);
+        plan.require_budget(walker_steps, step);
+      }
       if (const auto exit = stepper_->step(walker, random))
         return goal_.includes(*exit) ? weight : ExtFloat();
       if (goal_.has_horizon() || step < first_roulette || !std::has_single_bit(step)) continue;
