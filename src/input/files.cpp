@@ -158,12 +158,6 @@ bool LineSource::refill() {
   return !piece_->empty();
 }
 
-bool LineSource::next(Line& line) {
-  if (lines_.done() && !refill()) return false;
-  line = lines_.next();
-  return true;
-}
-
 std::span<const Line> LineSource::first_lines() {
   constexpr std::size_t enough = 400;
   if (!first_.empty() || (lines_.done() && !refill())) return first_;

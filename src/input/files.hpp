@@ -33,7 +33,11 @@ class LineSource {
   static LineSource of(std::string_view text) { return LineSource(Lines(text, 1)); }
 
   /// False after the last. The line stays valid until the next call.
-  bool next(Line& line);
+  bool next(Line& line) {
+    if (lines_.done() && !refill()) return false;
+    line = lines_.next();
+    return true;
+  }
   /// The first lines that are not blank, up to a few hundred. It is for use before next().
   std::span<const Line> first_lines();
 

@@ -77,6 +77,8 @@ TEST_CASE("a mark that may separate thousands is asked about") {
           {"1,500;7,5\n", {}, "1.5", ""},
           {"1.500;7\n", {}, "error", "decimal = "},
           {"1.500,7\n", {}, "1.5", ""},
+          {"1.500,25;7\n", {}, "1500.25", ""},
+          {"\"1,500.25\",7\n", {}, "1500.25", ""},
       }));
   const Folder folder;
   const auto read = [&, text = text, layout = layout](const Notify& notify) {

@@ -43,6 +43,7 @@ TEST_CASE("what a file declares is obeyed") {
        "/exits/2", 2.0 / 3},
       {"\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0.5,0.5,0\n\"2\",0,0.75,0.25\n\"3\",0,0,1\n",
        "lifetime --matrix f --start 1", mean, 6},
+      {",a,b,All\na,3,1,4\nb,0,2,2\nAll,3,3,6\n", matrix + " --values weights", mean, 4},
       {",b,end\na,1,0\nb,0.5,0.5\n", matrix, mean, 3},
       {",a,b\na,0.5,0.499\nb,0,1\n", matrix + " --remainder rounding", mean, 2},
       {"from,to\na,\xC9t\xE9\n\xC9t\xE9,fin\n", edges, mean, 2},

@@ -191,8 +191,10 @@ class EdgeList : ChainFile {
           counted(columns_.count, "field"),
           quote(fmt::format("{}", fmt::join(fields, std::string(1, table_.separator()))))));
     for (const std::string_view state : {fields[columns_.from], fields[columns_.to]}) {
-      const bool is_void = state[0] == '#' ? is_spreadsheet_error(state)
-                                           : state == "NA" || state == "NaN" || state == "nan";
+      const bool is_void = state[0] == '#'
+                               ? is_spreadsheet_error(state)
+                               : (state[0] == 'N' || state[0] == 'n') &&
+                                     (state == "NA" || state == "NaN" || state == "nan");
       if (is_void && !keys.distinct_names)
         table_.fail(fmt::format(
             "{} marks a missing value; if it is a state, say distinct_names = true", quote(state)));

@@ -198,8 +198,10 @@ std::optional<double> to_double(std::string_view text) {
 }
 
 double rough_value(std::string_view field) {
-  const auto plain = to_double(field);
-  return plain ? *plain : to_double(respelt(std::string(field))).value_or(NAN);
+  double value = 0;
+  const auto [end, error] = std::from_chars(field.begin(), field.end(), value);
+  if (error == std::errc{} && end == field.end()) return value;
+  return to_double(respelt(std::string(field))).value_or(NAN);
 }
 
 std::string_view NumberSpelling::plain(std::string_view field, std::size_t line) {
@@ -210,7 +212,10 @@ std::string_view NumberSpelling::plain(std::string_view field, std::size_t line)
     if (uses == nullptr && (c == ',' || c == '.')) uses = c == ',' ? &commas_ : &points_;
     is_plain = is_plain && c != ',' && c != '%' && field[0] != '+' && (c & 0x80) == 0;
   }
-  if (const auto decimal = context_.csv.decimal; decimal && uses != nullptr) {
+  std::optional<DecimalMark> decimal = context_.csv.decimal;
+  if (!decimal && !is_plain && field.find('.') != field.npos && field.find(',') != field.npos)
+    decimal = uses == &commas_ ? DecimalMark::point : DecimalMark::comma;  // the later of the two
+  if (decimal && uses != nullptr) {
     const char mark = *decimal == DecimalMark::point ? ',' : '.';
     std::string text(field);
     if (is_grouped(field, mark)) std::erase(text, mark);

@@ -96,7 +96,10 @@ void StateNames::prefetch(const Key& key) const {
   for (std::size_t slot = key.value; !key.text.empty(); ++slot) {
     const Slot found = by_text_[slot &= by_text_.size() - 1];
     if (found.state == 0) return;
-    if (found.hash == key.value) return __builtin_prefetch(&names_[found.state - 1]);
+    if (found.hash != key.value) continue;
+    // memcmp reads on past a short name, into the next cache line.
+    __builtin_prefetch(&names_[found.state - 1]);
+    return __builtin_prefetch(names_.data() + found.state);
   }
 }
 
