@@ -16,6 +16,10 @@ bool is_index(std::span<const std::string> labels) {
   return labels.size() > 1 && (counts_from(labels, 0) || counts_from(labels, 1));
 }
 
+bool is_total(std::string_view name) {
+  return is_among(name, "total totals grandtotal rowtotal sum all summe gesamt");
+}
+
 bool are_the_same(const Texts& top, const Texts& side) {
   return are_distinct(side) &&
          std::ranges::is_permutation(top, side, {}, model::canonical_name, model::canonical_name);
@@ -43,7 +47,8 @@ Margin judge_first_column(const Table& table) {
   const Texts side = table.column(0);
   const std::optional<Row>& header = table.header();
   const bool is_square = table.is_whole() && side.size() == table.width();
-  if (std::ranges::all_of(side, is_word) || (!is_square && std::ranges::any_of(side, is_word)))
+  if (std::ranges::all_of(side, is_word) || is_total(side.back()) ||
+      (!is_square && std::ranges::any_of(side, is_word)))
     return Margin::labels;
   if (is_square || !are_distinct(side)) return Margin::data;
   if (!header) return is_index(side) ? Margin::labels : Margin::data;
@@ -76,7 +81,8 @@ class CsvMatrix : ChainFile {
   Edges read() {
     const model::EdgeRules rules = keys.rules(EdgeValues::chances);
     if (const std::optional<Row>& header = table_.header()) {
-      if (EdgeLayout::kind(keys).knows_headings(header->fields))
+      if (names_both_ends(header->fields) &&
+          !std::ranges::is_permutation(std::span(header->fields).subspan(1), table_.column(0)))
         context.fail(header->line, "this is a list of edges; give it as `edges`");
       // Without row names below it, a short header is a title.
       if (header->used() >= table_.width())
@@ -92,7 +98,10 @@ class CsvMatrix : ChainFile {
                         table_.head()[0].fields.size() - static_cast<std::size_t>(first_));
     const bool has_totals = find_totals();
     while (table_.next()) {
-      if (has_totals && is_total(table_.fields()[0])) continue;
+      const std::string_view name = table_.fields()[0];
+      if (is_total(name) && !column_names_.empty() &&
+          std::ranges::count(column_names_, name) + std::ranges::count(keys.named, name) == 0)
+        continue;
       read_row(has_totals, rules);
     }
     if (first_empty_ > 0 && has_zeros_ &&
@@ -104,10 +113,6 @@ class CsvMatrix : ChainFile {
   }
 
  private:
-  static bool is_total(std::string_view name) {
-    return is_among(name, "total totals grandtotal rowtotal sum all summe gesamt");
-  }
-
   /// Whether the last column sums the others, as in a cross table with margins.
   bool find_totals() {
     if (column_names_.size() < 3 || first_ == 0) return false;
@@ -116,7 +121,7 @@ class CsvMatrix : ChainFile {
       for (std::size_t i = 1; i < std::min(width_, row.fields.size()); ++i)
         sum += row.fields[i].empty() ? 0 : rough_value(row.fields[i]);
       return width_ < row.fields.size() &&
-             std::abs(sum / rough_value(row.fields[width_]) - 1) < 1e-3;
+             std::abs(sum - rough_value(row.fields[width_])) <= 1e-3 * sum;
     });
     const Texts side = table_.column(0);
     if (!is_total(column_names_.back())) {
@@ -208,6 +213,9 @@ class CsvMatrix : ChainFile {
     for (const std::string& name : column_names_) {
       if (name.empty()) context.fail(header_line_, "a state's name is empty");
       const bool is_mangled = !states.find(name) && mangled.contains(name);
+      if (!states.find(name) && is_among(name, "index unnamed0 level0"))
+        context.fail(header_line_,
+                     fmt::format("the column {} is no state; remove it", quote(name)));
       const std::uint32_t state =
           columns.emplace_back(is_mangled ? mangled[name] : states.intern(name));
       if (!lacks_column[state])
@@ -216,6 +224,15 @@ class CsvMatrix : ChainFile {
     }
     if (states.size() == height + width_ && height > 1)
       context.fail(header_line_, "no column has the name of a row; name them alike");
+    // A row that nothing leads to, across from a column that leads nowhere.
+    for (std::size_t i = 0; height == width_ && height > 1 && i < height && !keys.distinct_names;
+         ++i) {
+      if (columns[i] >= height && lacks_column[i] &&
+          std::ranges::count(keys.named, row_names_[i]) == 0)
+        context.fail(row_lines_[i], fmt::format("the row {} and the column {} may be one state; "
+                                                "spell them alike, or say distinct_names = true",
+                                                quote(row_names_[i]), quote(column_names_[i])));
+    }
     builder.renumber_targets(columns);
     std::vector<bool> lacks_row(states.size(), true);
     std::fill_n(lacks_row.begin(), height, false);

@@ -11,13 +11,13 @@
 namespace sojourn::input {
 namespace {
 
-constexpr std::string_view from_words =
-    "from source src origin orig fromstate statefrom fromnode fromnodeid fromid sourceid "
-    "sourcenode "
-    "sourcestate node1 state1 current currentstate von";
+// A heading that is or begins with one of these, as from_page does, names an end of the edges.
+constexpr std::string_view from_words = "from source src origin orig statefrom node1 state1 von";
 constexpr std::string_view to_words =
-    "to target tgt dst dest destination tostate stateto tonode tonodeid toid targetid targetnode "
-    "targetstate node2 state2 next nextstate nach";
+    "to target tgt dst dest destination stateto node2 state2 next nach";
+// These only put two ends in order.
+constexpr std::string_view earlier_words = "from source start old prev previous last before sender";
+constexpr std::string_view later_words = "to target end new next after receiver recipient";
 constexpr std::string_view weight_words =
     "weight weights w wt count counts n freq frequency value x gewicht anzahl poids peso";
 constexpr std::string_view chance_words =
@@ -27,28 +27,44 @@ constexpr std::string_view percent_words = "percent percentage pct %";
 constexpr std::string_view rate_words = "rate rates intensity hazard lambda";
 constexpr std::string_view other_words = "id key index edgeid unnamed0 label name timeset";
 
-/// Whether one of the words of a heading such as "transition_prob (%)" is among these.
-bool mentions(std::string_view heading, std::string_view words) {
-  std::string spaced;
+/// The words of a heading such as "transitionProb (%)", with blanks between them.
+std::string spaced(std::string_view heading) {
+  std::string text;
   for (const char c : heading) {
-    const bool begins_word =
-        c == '%' || (c >= 'A' && c <= 'Z' && !spaced.empty() && spaced.back() >= 'a');
-    if (begins_word) spaced += ' ';
-    spaced += std::string_view("_.-/()[]").find(c) != std::string_view::npos ? ' ' : c;
+    if (c == '%' || (c >= 'A' && c <= 'Z' && !text.empty() && text.back() >= 'a')) text += ' ';
+    text += std::string_view("_.-/()[]").find(c) != std::string_view::npos ? ' ' : c;
   }
-  const Fields parts = words_of(spaced);
+  return text;
+}
+
+bool mentions(std::string_view heading, std::string_view words) {
+  const std::string text = spaced(heading);
+  const Fields parts = words_of(text);
   return std::ranges::any_of(parts, [&](std::string_view part) {
     return (parts.size() == 1 || part.size() > 1 || part == "%") && is_among(part, words);
   });
 }
 
+/// The column that has one of the words as its heading, perhaps before node, state or id; or else
+/// the only one whose heading begins with it.
 std::optional<std::size_t> column_among(const Texts& header, std::string_view words) {
-  const auto found = std::ranges::find_if(header, [&](auto& one) { return is_among(one, words); });
-  return found == header.end() ? std::nullopt : std::optional(found - header.begin());
+  std::vector<std::size_t> beginning;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    std::string name = lower(header[column]);
+    for (const std::string_view ending : {"id", "node", "state"}) {
+      if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+    }
+    if (is_among(name, words)) return column;
+    name = spaced(header[column]);
+    if (std::string_view rest = name; is_among(take_word(rest), words) && !names_weights(name))
+      beginning.push_back(column);
+  }
+  return beginning.size() == 1 ? std::optional(beginning[0]) : std::nullopt;
 }
 
-bool names_both_ends(const Texts& header) {
-  return column_among(header, from_words) && column_among(header, to_words);
+bool are_reversed(std::string_view first, std::string_view second) {
+  return (mentions(first, later_words) || mentions(second, earlier_words)) &&
+         !mentions(first, earlier_words) && !mentions(second, later_words);
 }
 
 bool is_whole(const std::string& field) {
@@ -141,7 +157,7 @@ std::optional<std::size_t> find_weights(const std::vector<std::size_t>& rest, co
     return column < header.size() ? header[column] : "";
   };
   for (const std::size_t column : rest) {
-    if (names_weights(heading(column))) {
+    if (names_weights(heading(column)) || heading(column) == "0") {  // pandas' name for a count
       named.push_back(column);
     } else if (heading(column).empty() || (!is_among(heading(column), other_words) &&
                                            std::ranges::any_of(table.column(column), is_number))) {
@@ -156,7 +172,9 @@ std::optional<std::size_t> find_weights(const std::vector<std::size_t>& rest, co
     return found[0];
   Texts names;
   for (const std::size_t column : found)
-    names.push_back(heading(column).empty() ? std::to_string(column + 1) : quote(heading(column)));
+    names.push_back(std::ranges::count(header, heading(column)) != 1 || heading(column).empty()
+                        ? std::to_string(column + 1)
+                        : quote(heading(column)));
   const Row& row = table.head().front();
   const bool may_be_matrix = table.width() > 3 && table.head().size() <= table.width();
   context.doubt(
@@ -169,6 +187,11 @@ std::optional<std::size_t> find_weights(const std::vector<std::size_t>& rest, co
 }
 
 }  // namespace
+
+bool names_both_ends(const Texts& header) {
+  return column_among(header, from_words) && column_among(header, to_words) &&
+         std::ranges::none_of(header, [](auto& name) { return name != "0" && is_number(name); });
+}
 
 bool names_weights(std::string_view heading) {
   return std::ranges::any_of(std::array{weight_words, chance_words, percent_words, rate_words},
@@ -192,10 +215,54 @@ TableKind EdgeLayout::kind(const ChainKeys& keys) {
   return {.holds_words = true,
           .knows_headings =
               [](const Texts& row) {
-                return names_both_ends(row) && std::ranges::none_of(row, is_number);
+                const auto is_end = [](const std::string& name) {
+                  return mentions(name, earlier_words) || mentions(name, later_words) ||
+                         mentions(name, "curr current");
+                };
+                return names_both_ends(row) ||
+                       (row.size() == 2 && std::ranges::all_of(row, is_end) && row[0] != row[1]);
               },
           .first_row = judge_first_row,
           .first_column = [&keys](const Table& table) { return judge_first_column(table, keys); }};
+}
+
+void EdgeLayout::find_ends(const Texts& header, std::vector<std::size_t>& rest, const Table& table,
+                           const FileContext& context) {
+  const std::size_t line = table.header() ? table.header()->line : table.head().front().line;
+  const auto named_from = column_among(header, from_words);
+  const auto named_to = column_among(header, to_words);
+  std::erase_if(rest,
+                [&](std::size_t column) { return column == named_from || column == named_to; });
+  // Ends without a known heading are the first columns that are nothing else.
+  const auto is_free = [&](std::size_t column) {
+    return column >= header.size() ||
+           !(names_weights(header[column]) || is_among(header[column], other_words));
+  };
+  const auto take_end = [&] {
+    auto found = std::ranges::find_if(rest, is_free);
+    if (!named_from && !named_to && (found == rest.end() || rest.size() <= 2)) found = rest.begin();
+    if (found == rest.end()) context.fail(line, "expected from, to and perhaps a weight");
+    const std::size_t column = *found;
+    rest.erase(found);
+    return column;
+  };
+  from = named_from ? *named_from : take_end();
+  to = named_to ? *named_to : take_end();
+  if (std::ranges::all_of(table.column(to), [](auto& field) {
+        return field.ends_with("->") || field == "--" || field == "=>" || field == "→";
+      }))
+    context.fail(line, "a line is from, to and perhaps a weight; remove the arrows");
+  if ((named_from && named_to) || std::max(from, to) >= header.size()) return;
+  if (!named_from && !named_to && are_reversed(header[from], header[to])) std::swap(from, to);
+  // Of three columns, the third may be weights of any name.
+  const bool may_be_weights =
+      rest.size() == 1 && !weight && rest[0] > std::max(from, to) && table.holds_numbers(rest[0]);
+  if (std::ranges::any_of(
+          rest, [&](std::size_t column) { return column < header.size() && is_free(column); }) &&
+      !may_be_weights)
+    context.doubt(
+        line,
+        "more than two columns may hold the states; give two of them the headings from and to");
 }
 
 EdgeLayout::EdgeLayout(const Table& table, const ChainKeys& keys, const FileContext& context) {
@@ -225,21 +292,7 @@ EdgeLayout::EdgeLayout(const Table& table, const ChainKeys& keys, const FileCont
                    fmt::format(R"(weight_column: there is no column {}; give "none", {})",
                                quote(*keys.weight_column), table.list_columns()));
   }
-  const auto named_from = take(column_among(header, from_words));
-  const auto named_to = take(column_among(header, to_words));
-  // Ends without a known heading are the first columns that are nothing else.
-  const auto take_end = [&] {
-    auto found = std::ranges::find_if(rest, [&](std::size_t column) {
-      return column >= header.size() ||
-             !(names_weights(header[column]) || is_among(header[column], other_words));
-    });
-    if (!named_from && !named_to && (found == rest.end() || rest.size() <= 2)) found = rest.begin();
-    if (found == rest.end())
-      context.fail(table.head().front().line, "expected from, to and perhaps a weight");
-    return *take(*found);
-  };
-  from = named_from ? *named_from : take_end();
-  to = named_to ? *named_to : take_end();
+  find_ends(header, rest, table, context);
 
   for (const std::size_t column : rest) {
     const Texts fields = table.column(column);
@@ -251,6 +304,10 @@ EdgeLayout::EdgeLayout(const Table& table, const ChainKeys& keys, const FileCont
       direction = column;
   }
   take(direction);
+  if (attributes && !rest.empty())
+    context.fail(table.head().front().line,
+                 "there are more than two names before these attributes; write the edges with a "
+                 "delimiter other than a blank");
   if (!keys.weight_column && !is_konect) weight = find_weights(rest, header, table, context);
   if (weight && *weight < header.size()) heading = header[*weight];
   if (weight &&

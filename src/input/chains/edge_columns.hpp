@@ -24,7 +24,15 @@ struct EdgeLayout : EdgeColumns {
   std::string heading;
   /// What the file says of all its edges.
   Orientation orientation = Orientation::directed;
+
+ private:
+  /// Takes them out of the columns that are left.
+  void find_ends(const Texts& header, std::vector<std::size_t>& rest, const Table& table,
+                 const FileContext& context);
 };
+
+/// Whether they are headings, among which are from and to by some name.
+bool names_both_ends(const Texts& header);
 
 /// Whether a heading can only be that of weights, chances or rates.
 bool names_weights(std::string_view heading);

@@ -252,7 +252,7 @@ class EdgeList : ChainFile {
       return column < row.fields.size() && builder.names().find(row.fields[column]);
     };
     if (const auto& header = table_.header(); header && !context.csv.header) {
-      const bool is_known = kind_.knows_headings(header->fields);
+      const bool is_known = names_both_ends(header->fields);
       const bool from = is_state(*header, columns_.from) && is_word(header->fields[columns_.from]);
       const bool to = is_state(*header, columns_.to) && is_word(header->fields[columns_.to]);
       if (is_known ? from && to && !columns_.weight : from || to)

@@ -67,10 +67,9 @@ Margin judge_first_row(const Table& table, const NumberGrid& grid) {
                                                                                : Margin::either;
   const bool is_small = is_at_most_one(table, 1, 0);
   const Margin margin = judge_counting(top, second, is_small, grid);
-  return margin == Margin::data && is_small && top.size() > 2 && is_even(top) &&
-                 !is_at_most_one(table, 0, 0)
-             ? Margin::either
-             : margin;
+  const bool stands_out = is_small ? top.size() > 2 && !is_at_most_one(table, 0, 0)
+                                   : top.size() > 3 && !is_even(second) && !grid.holds_chances();
+  return margin == Margin::data && is_even(top) && stands_out ? Margin::either : margin;
 }
 
 Margin judge_first_column(const Table& table, const NumberGrid& grid) {

@@ -94,6 +94,8 @@ bool Table::read_row() {
         context_.fail(line_, "a quote opens on this line, and is never closed");
       joined_.append(" ").append(line.text);
     }
+    if (separator() == ' ' && fields_.size() > width_)  // a comment may end the line
+      fields_.erase(std::find(fields_.begin() + 1, fields_.end(), "#"), fields_.end());
     if (fields_[0].empty() && !(kind_.keeps_empty_rows && (fields_.size() > 1 || !bare.empty())) &&
         std::ranges::all_of(fields_, &std::string_view::empty)) {
       if (open_gap_ == 0) open_gap_ = line_;
@@ -283,6 +285,10 @@ void Table::find_header() {
 }
 
 void Table::find_row_names() {
+  // pandas leaves two corners empty over an index of pairs, which are the edges.
+  if (header_ && header_->used() > 2 && header_->fields[0].empty() && header_->fields[1].empty() &&
+      !context_.csv.row_names)
+    return;
   const bool has_corner = header_ && header_->fields[0].empty() && width_ > 1;
   has_row_names_ = context_.csv.row_names
                        ? *context_.csv.row_names
