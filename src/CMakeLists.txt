@@ -31,13 +31,17 @@ target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSI
 set(left_out "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
 if(SOJOURN_SANITIZE) # where building takes longer than testing
   string(APPEND left_out "|HWY_SSSE3|HWY_SSE4|HWY_AVX3")
-  foreach(module input records study output report runner commands cli)
+  if(NOT SOJOURN_BUILD_FUZZERS)
+    target_compile_options(sojourn_input PRIVATE -O0)
+  endif()
+  foreach(module records study output report runner commands cli)
     target_compile_options(sojourn_${module} PRIVATE -O0)
   endforeach()
 endif()
 if(SOJOURN_BUILD_FUZZERS) # Clang takes many minutes to instrument it
   set_source_files_properties(simulate/lattice/byte_engine.cpp PROPERTIES
-    COMPILE_OPTIONS "-O0;-fno-sanitize=fuzzer-no-link" COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
+    COMPILE_OPTIONS "-O0;-fno-sanitize=fuzzer-no-link" COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC
+    SKIP_PRECOMPILE_HEADERS ON)
 endif()
 # GCC vectorises loops that compare doubles only with the first option, which changes no result. The
 # targets that are left out would take as long to build again, and gain these engines little.

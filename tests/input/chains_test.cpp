@@ -119,6 +119,7 @@ TEST_CASE("a bad file is refused with its line and cause") {
        {"0.9,0.5\n0.1,0.5\n", "say from = \"columns\""},
        {"0.3333329,0.333333,0.333333\n0,1,0\n0,0,1\n", "f:1: the chances of leaving"},
        {"1.5,-0.5\n0,1\n", "f:1: \"-0.5\" is negative"},
+       {",a,b\nAll,3,3\n", "f:1: there are only totals"},
        {"-2,2\n1,-1\n", "CTMC"},
        {"0.5,0.5,0\n0,1\n0,0,1\n", "f:2: the matrix is ragged"},
        {"0.5,0.5,0\n0,0.5,0.5\n", "must be square"},

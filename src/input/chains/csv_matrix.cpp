@@ -104,6 +104,7 @@ class CsvMatrix : ChainFile {
         continue;
       read_row(has_totals, rules);
     }
+    if (row_lines_.empty()) context.fail(header_line_, "there are only totals below this header");
     if (first_empty_ > 0 && has_zeros_ &&
         (rules.values == EdgeValues::weights || rules.remainder || rules.diagonal_is_rest))
       context.fail(first_empty_,

@@ -58,7 +58,8 @@ std::size_t count_alike(std::span<const std::string_view> lines, char separator)
 /// Whether blanks separate numbers in the line, as in "1 2 0,5" or "1 2\t7".
 bool has_numbers_between_blanks(std::string_view line, char separator) {
   Fields fields;
-  FieldSplitter(separator == ',' ? ' ' : separator)(line, fields);
+  FieldSplitter split(separator == ',' ? ' ' : separator);
+  split(line, fields);
   if (separator != ',')
     return std::ranges::any_of(fields, [](std::string_view field) {
       return is_number(take_word(field)) && is_number(take_word(field));
@@ -111,7 +112,7 @@ std::optional<std::string_view> FieldSplitter::take_enclosed(std::string_view& l
   return std::string_view(unquoted_).substr(first);
 }
 
-bool FieldSplitter::operator()(std::string_view line, Fields& fields) {
+bool FieldSplitter::operator()(std::string_view line, Fields& fields) & {
   fields.clear();
   unquoted_.clear();
   if (separator_ == ' ') line = trim(line);

@@ -22,7 +22,7 @@ class FieldSplitter {
 
   /// False if a quote is still open at the end. The fields last as long as the line, and until the
   /// next call.
-  bool operator()(std::string_view line, Fields& fields);
+  bool operator()(std::string_view line, Fields& fields) &;
   [[nodiscard]] char separator() const { return separator_; }
 
  private:

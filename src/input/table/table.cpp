@@ -129,6 +129,7 @@ void Table::read_head() {
       marked_.push_back(std::move(row));
     }
   }
+  fields_.clear();  // their text may be gone
   if (head_.empty()) context_.fail(0, "there are no rows in it");
   measure();
 }
@@ -234,8 +235,9 @@ void Table::sort_out_comments() {
   for (const std::string& comment : comments_) {
     for (const char separator : {split_.separator(), ' '}) {
       FieldSplitter split(separator);
-      split(trim(std::string_view(comment).substr(1)), fields_);
-      const Texts fields(fields_.begin(), fields_.end());
+      Fields parts;
+      split(trim(std::string_view(comment).substr(1)), parts);
+      const Texts fields(parts.begin(), parts.end());
       if (needs_header && fields.size() <= width_ && fields.size() + 1 >= width_ &&
           kind_.knows_headings(fields))
         header_ = Row{fields, head_.front().line};
