@@ -209,7 +209,7 @@ def from_frame(frame: Any, layout: Layout) -> Edges | list[Any]:
         words = frame.iloc[:, direction].astype(str).str.lower()
         leads_back = words.isin(["undirected", "mutual", "false", "0"])
         if not (leads_back | words.isin(["directed", "true", "1"])).all():
-            raise InputError("edges: an edge is neither directed nor undirected; mend it, or say directed=True or False")
+            raise InputError("edges: an edge is neither directed nor undirected; mend it, or give directed=")
         back = np.flatnonzero(leads_back & (frame.iloc[:, source] != frame.iloc[:, target]))
     else:
         back = np.zeros(0, int)

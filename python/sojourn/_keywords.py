@@ -69,7 +69,7 @@ class Translator:
         """The key of a parameter n is parameters.n."""
         found = {}
         is_plain = all(type(value) in (int, float, str, bool) for value in keywords.values())
-        needs_reading = not is_plain or not keywords.keys().isdisjoint(("size", "start", "edges", "matrix", "exits", "from_"))
+        needs_reading = not is_plain or bool(keywords.keys() & {"size", "start", "edges", "matrix", "exits", "from_"})
         for key, value in (self.values(keywords) if needs_reading else keywords).items():
             if key not in ("parameters", "set"):
                 found[key] = literal(value, key)

@@ -29,8 +29,8 @@ constexpr std::size_t piece_size = std::size_t{1} << 20U;
 const char* encoding_of(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(), std::min(32, static_cast<int>(bytes.size())),
-                 &status);
+  const std::string_view start = bytes.substr(0, 32);
+  ucsdet_setText(detector.getAlias(), start.data(), static_cast<int>(start.size()), &status);
   const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
   if (match != nullptr && ucsdet_getConfidence(match, &status) == 100)
     return ucsdet_getName(match, &status);

@@ -322,7 +322,7 @@ sojourn::EdgeColumns sojourn::find_edge_columns(std::string_view csv, const Chai
   const input::FileContext context{.name = "edges", .csv = {.header = true}};
   const input::TableKind kind = input::EdgeLayout::kind(keys);
   auto lines = input::LineSource::of(csv);
-  input::EdgeLayout columns(input::Table(lines, kind, context), keys, context);
-  columns.values = values_under(columns.heading, keys, context, 0);
-  return columns;
+  const input::EdgeLayout found(input::Table(lines, kind, context), keys, context);
+  return {found.from, found.to, found.weight, found.direction,
+          values_under(found.heading, keys, context, 0)};
 }

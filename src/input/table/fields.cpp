@@ -62,7 +62,8 @@ bool has_numbers_between_blanks(std::string_view line, char separator) {
   split(line, fields);
   if (separator != ',')
     return std::ranges::any_of(fields, [](std::string_view field) {
-      return is_number(take_word(field)) && is_number(take_word(field));
+      const std::string_view first = take_word(field);
+      return is_number(first) && is_number(take_word(field));
     });
   return (fields.size() > 2 || (fields.size() == 2 && is_number(fields[0]))) &&
          std::ranges::all_of(fields, [](std::string_view word) {
@@ -199,10 +200,19 @@ std::optional<double> to_double(std::string_view text) {
 }
 
 double rough_value(std::string_view field) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(field.begin(), field.end(), value);
-  if (error == std::errc{} && end == field.end()) return value;
-  return to_double(respelt(std::string(field))).value_or(NAN);
+  // Up to 15 digits and their power of ten are exact, so their quotient is rounded rightly.
+  std::int64_t digits = 0;
+  std::int64_t divisor = 0;
+  bool is_short = !field.empty() && field.size() <= 15 && is_digit(field[0]);
+  for (std::size_t i = 0; is_short && i < field.size(); ++i) {
+    is_short = is_digit(field[i]) || (field[i] == '.' && divisor == 0);
+    digits = field[i] == '.' ? digits : 10 * digits + (field[i] - '0');
+    divisor = field[i] == '.' ? 1 : 10 * divisor;
+  }
+  if (is_short)
+    return static_cast<double>(digits) / static_cast<double>(std::max<std::int64_t>(divisor, 1));
+  const auto plain = to_double(field);
+  return plain ? *plain : to_double(respelt(std::string(field))).value_or(NAN);
 }
 
 std::string_view NumberSpelling::plain(std::string_view field, std::size_t line) {
