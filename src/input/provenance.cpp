@@ -38,6 +38,15 @@ void rename(std::string& text, const std::string& typed, const std::string& name
 
 }  // namespace
 
+Provenance Provenance::without_folders() const {
+  Provenance shown = *this;
+  for (std::string& flag : shown.flags) {
+    const std::size_t value = flag.find('=') + 1;
+    if (flag[value] == '/') flag.erase(value, flag.rfind('/') + 1 - value);
+  }
+  return shown;
+}
+
 Config::Config(const Provenance& from, FileContext context)
     : Config(ConfigText{from.config_name, from.config_text}, flags_of(from), std::move(context)) {
   // It was accepted once, so it has no doubts. The store keeps arrays in forms that might raise

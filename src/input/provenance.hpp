@@ -16,6 +16,9 @@ struct Provenance {
   std::string version;
   /// For an experiment: a hash of all that its results depend on, maps included.
   std::string digest{};
+
+  /// Without the folders of absolute paths in flags, which stores before 0.3.0 have.
+  [[nodiscard]] Provenance without_folders() const;
 };
 
 }  // namespace sojourn::input

@@ -27,7 +27,8 @@ bool add_deaths(Page& page, const LifetimeLaw* exact, const EstimatedLaw* estima
   if (deaths.empty()) return false;
   // Where steps are pooled, a point shows the mean chance per step.
   const auto per_step = [&](std::size_t i, Probability value) {
-    const std::uint64_t pooled = deaths[i].step - (i == 0 ? 0 : deaths[i - 1].step);
+    const std::uint64_t pooled =
+        i == 0 ? std::max<std::uint64_t>(1, deaths[0].step) : deaths[i].step - deaths[i - 1].step;
     return (ExtFloat(value) / ExtFloat(static_cast<double>(pooled))).probability();
   };
   std::vector<std::size_t> seen;
@@ -51,6 +52,7 @@ bool add_deaths(Page& page, const LifetimeLaw* exact, const EstimatedLaw* estima
 
   DataSeries line = exact_line();
   for (std::size_t i = 0; exact != nullptr && i < deaths.size(); ++i) {
+    if (x.is_log && deaths[i].step == 0) continue;
     if (y.is_log() && per_step(i, exact->points[i].death) < least) continue;
     line.data.push_back({x(deaths[i].step), y(per_step(i, exact->points[i].death))});
   }

@@ -39,6 +39,9 @@ std::string featured_sentences(const records::RunRecord& run) {
         event_of(estimate.steps, estimate.exit), shown.value, shown.lower, shown.upper);
   }
   text += fmt::format(" ({}). ", describe_interval(estimate.interval));
+  if (estimate.first_return)
+    text +=
+        "This is for the first return: the start lies on an exit, which counts only after a step. ";
   if (!point.exact) return text + "The exact answer is out of reach: " + point.exact_missing + ".";
   const double truth = point.exact->survival.to_double();
   const bool seems_inside = truth > 0 && std::strtod(shown.lower.c_str(), nullptr) <= truth &&

@@ -95,10 +95,14 @@ class Comparison final : public Procedure {
 
   [[nodiscard]] Results assemble(const Plan& plan, const ResultCache& cache) const override {
     const auto* details = cache.find<records::Details>(plan.details);
-    records::RunRecord run{
-        plan.provenance,    plan.sweep, {},
-        plan.featured,      plan.walk,  details != nullptr ? *details : records::Details(),
-        details == nullptr, {}};
+    records::RunRecord run{plan.provenance.without_folders(),
+                           plan.sweep,
+                           {},
+                           plan.featured,
+                           plan.walk,
+                           details != nullptr ? *details : records::Details(),
+                           details == nullptr,
+                           {}};
     for (const PlannedPoint& point : plan.points) {
       run.points.push_back(records::compare(cache.find<simulate::Outcome>(point.estimate),
                                             cache.find<records::Solution>(point.solution)));
@@ -184,8 +188,8 @@ class Validation final : public Procedure {
   }
 
   [[nodiscard]] Results assemble(const Plan& plan, const ResultCache& cache) const override {
-    study::Validation result{
-        plan.provenance, plan.sweep, plan.replications, {}, {{}, plan.false_alarm_rate}, {}};
+    study::Validation result{plan.provenance.without_folders(), plan.sweep, plan.replications, {},
+                             {{}, plan.false_alarm_rate},       {}};
     for (const PlannedPoint& planned : plan.points) {
       study::ValidatedPoint point;
       if (const auto* prepared = cache.find<study::ValidatedPoint>(planned.solution)) {

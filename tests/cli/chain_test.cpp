@@ -89,6 +89,19 @@ TEST_CASE("a chain's states keep their names in every output") {
                  "--edges: this key is for a chain"));
 }
 
+TEST_CASE("a start on an exit is a first return, or has ended, in every report") {
+  const Folder folder;
+  folder.write("a.toml",
+               "[chain]\nedges = [['a', 'b'], ['b', 'a'], ['b', 'b']]\nexits.home = "
+               "['a']\nstart.states = ['a', 'b']\nsteps = 2\n[simulate]\nwalkers = 1000");
+  CHECK(json_of(folder, "run a.toml --out r")["points"][0]["exact"]["survival"] == 0.375);
+  CHECK(contains(folder.read("r/report.html"), "first return"));
+  CHECK(json_of(folder,
+                "run a.toml --out e --first-return false")["points"][0]["exact"]["survival"] ==
+        0.125);
+  CHECK(!contains(folder.read("e/report.html"), "first return"));
+}
+
 TEST_CASE("slips in a table are not passed over in silence") {
   const Folder folder;
   for (const std::string slip : {"Révisé", "révisé.", "re\u0301vise\u0301", "ｒévisé"}) {
