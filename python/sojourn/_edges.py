@@ -33,7 +33,7 @@ class Layout:
     """The keywords that say how to read a frame or a graph."""
 
     weight_column: str | None = None
-    has_values: bool = False
+    values: str | None = None
     has_direction: bool = False
 
 
@@ -96,7 +96,17 @@ def require_square(shape: tuple[int, ...], key: str) -> None:
         raise LimitError(f"{key}: {shape[0]:,} states are past the limit of 2^28")
 
 
-def read_matrix(matrix: Any) -> Edges | list[Any]:
+def has_margins(table: Any) -> bool:
+    """As pandas.crosstab() adds them. A state without a row may follow them."""
+    for last in range(2, len(table)):
+        row, column = table[last], table[:, last]
+        if row[last] > 1 and np.isclose(row.sum(), 2 * row[last]) and np.isclose(column.sum(), 2 * row[last]):
+            if np.allclose(table.sum(0), 2 * row) and np.allclose(table.sum(1), 2 * column):
+                return True
+    return False
+
+
+def read_matrix(matrix: Any, layout: Layout) -> Edges | list[Any]:
     """A masked entry is 0."""
     if hasattr(matrix, "tocoo"):
         return from_sparse(matrix, "matrix")
@@ -108,9 +118,12 @@ def read_matrix(matrix: Any) -> Edges | list[Any]:
         names, columns = ([canonical_name(name) for name in axis] for axis in (names, columns))
         if len(set(columns)) < len(columns) or len(set(names)) < len(names):
             raise InputError("matrix: the frame's index or its columns name a state twice")
-        if set(names).isdisjoint(columns):
-            raise InputError("matrix: the frame's index and its columns must name the same states")
-        # As in a file, a state without a row cannot be left, and one without a column cannot be entered.
+        # Among weights, a row of zeros cannot be left. Among chances, a remainder would take it all.
+        if set(names).isdisjoint(columns) or (set(names) != set(columns) and layout.values != "weights"):
+            raise InputError(
+                "matrix: the frame's index and its columns must name the same states; "
+                "a state that cannot be left has 1 on its diagonal"
+            )
         matrix = matrix.set_axis(names, axis=0).set_axis(columns, axis=1)
         names = list(dict.fromkeys(names + columns))
         matrix = matrix.reindex(index=names, columns=names, fill_value=0)
@@ -121,6 +134,8 @@ def read_matrix(matrix: Any) -> Edges | list[Any]:
     if needs_fractions(array) and not names:
         return list(np.ma.filled(array, 0))
     chances = as_floats(array, "matrix", missing=np.nan if is_frame(matrix) else 0)
+    if is_frame(matrix) and has_margins(chances):
+        raise InputError("matrix: its last row and column sum the others; leave them out, as .iloc[:-1, :-1] does")
     sources, targets = np.nonzero(chances)
     return Edges(len(chances), names, sources, targets, chances[sources, targets])
 
@@ -172,11 +187,11 @@ def find_columns(rows: Iterable[Iterable[Any]], layout: Layout) -> tuple[int, in
     )
     try:
         *columns, values = _core.edge_columns(
-            require_unicode("sep=,\n" + text.getvalue(), "edges"), layout.weight_column, layout.has_values
+            require_unicode("sep=,\n" + text.getvalue(), "edges"), layout.weight_column, layout.values is not None
         )
     except InputError as error:  # a frame has no lines
         raise InputError(re.sub(r"^edges:\d+", "edges", str(error))) from None
-    return (*columns, WEIGHTS if layout.has_values else values)  # type: ignore[return-value]
+    return (*columns, values if layout.values is None else WEIGHTS)  # type: ignore[return-value]
 
 
 def from_graph(graph: Any, layout: Layout) -> Edges | list[Any]:

@@ -52,9 +52,10 @@ class Translator:
     def values(self, keywords: Mapping[str, Any], scope: str = "") -> dict[str, Any]:
         """`scope` sets the names of these arrays apart from others. None counts as not given."""
         given = {python_key(key): value for key, value in keywords.items() if value is not None}
+        column = None
         if is_frame(given.get("edges")) or is_graph(given.get("edges")):
             column = given.pop("weight_column", None)  # the library gets only that one
-            self.layout = Layout(None if column is None else str(column), "values" in given, "directed" in given)
+        self.layout = Layout(None if column is None else str(column), given.get("values"), "directed" in given)
         if is_graph(graph := given.get("edges")) and not given["edges"].is_directed():
             given.pop("directed", None)  # its edges lead both ways already
         # The edges tell how to read the states in other keys.
@@ -109,7 +110,7 @@ class Translator:
             return value
         match key:
             case "edges" | "matrix":
-                edges = read_edges(value, self.layout) if key == "edges" else read_matrix(value)
+                edges = read_edges(value, self.layout) if key == "edges" else read_matrix(value, self.layout)
                 listed = (str(state) for row in edges for state in row) if isinstance(edges, list) else ()
                 self.known = States(getattr(edges, "has_tuples", False) or any(state[:1] == "(" for state in listed))
                 return self.keep(edges, name) if isinstance(edges, Edges) else edges

@@ -168,6 +168,18 @@ def test_a_matrix_by_columns_or_with_a_state_on_one_side():
     assert mean(sojourn.Chain(matrix=counts, start="a", values="weights")) == 3
 
 
+def test_a_frame_with_margins_or_chances_on_one_side_is_refused():
+    counts = pd.crosstab(["a", "a", "b"], ["a", "b", "end"], margins=True)
+    with pytest.raises(sojourn.InputError, match="iloc"):
+        sojourn.Chain(matrix=counts, start="a", values="weights")
+    assert mean(sojourn.Chain(matrix=counts.iloc[:-1, :-1], start="a", values="weights")) == 3
+    chances = pd.DataFrame([[0.5, 0.25]], ["a"], ["a", "end"])
+    with pytest.raises(sojourn.InputError, match="1 on its diagonal"):
+        sojourn.Chain(matrix=chances, start="a", remainder="lost")
+    chances.loc["end"] = [0, 1]
+    assert mean(sojourn.Chain(matrix=chances, start="a", remainder="lost")) == 2
+
+
 def test_marks_of_no_data():
     class Layer(np.ndarray):  # as xarray gives one
         attrs = {"_FillValue": 255}  # noqa: RUF012
