@@ -59,9 +59,10 @@ std::string describe_path(const SparseChain& chain, const simulate::Path& path) 
     if (step - first > 1) names.back() += fmt::format(" ({} times)", step - first);
   }
   if (step < stood) names.emplace_back("…");
+  const std::uint64_t last_step = chain.has_ended(path.cells.front()) ? 0 : path.lifetime;
   return (path.steered ? "steered: " : "") + join(names, " → ") +
          (path.lifetime > 0 ? fmt::format("; leaves by {} at step {}",
-                                          abridge(chain.exit_names()[path.exit]), path.lifetime)
+                                          abridge(chain.exit_names()[path.exit]), last_step)
                             : fmt::format("; alive at step {}", stood - 1));
 }
 

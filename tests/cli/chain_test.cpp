@@ -100,6 +100,7 @@ TEST_CASE("a start on an exit is a first return, or has ended, in every report")
                 "run a.toml --out e --first-return false")["points"][0]["exact"]["survival"] ==
         0.125);
   CHECK(!contains(folder.read("e/report.html"), "first return"));
+  CHECK(contains(folder.read("e/report.html"), ">a; leaves by home at step 0"));
 }
 
 TEST_CASE("slips in a table are not passed over in silence") {
