@@ -37,10 +37,6 @@ std::uint64_t censored(double lifetime, std::uint64_t horizon) {
   return static_cast<std::uint64_t>(std::min(lifetime, static_cast<double>(horizon + 1)));
 }
 
-bool is_index(const Texts& column) {
-  return column.size() > 1 && (counts_from(column, 0) || counts_from(column, 1));
-}
-
 Margin judge_first_row(const Table& table) {
   const Texts& top = table.head()[0].fields;
   if (std::ranges::none_of(top, [](auto& field) { return !std::isnan(lifetime_in(field)); }) &&

@@ -257,7 +257,7 @@ Resolvent::Solution CommunicatingClass::own_law(const Decay& decay) {
   return law.bound > 1e-9 && is_far_better ? solve_pinned(leaks, best) : law;
 }
 
-Resolvent::Solution CommunicatingClass::level_law() {
+Resolvent::Solution CommunicatingClass::law_under_constant_hazard() {
   x_.assign(x_.size(), ExtFloat(1));
   return solve_pinned({Vector(x_.size()), {}}, 0);
 }

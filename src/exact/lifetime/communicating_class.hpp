@@ -62,7 +62,7 @@ class CommunicatingClass {
   /// Its left Perron vector, if it is the slowest class.
   Resolvent::Solution own_law(const Decay& decay);
   /// The same, given that all its states are left with the same chance.
-  Resolvent::Solution level_law();
+  Resolvent::Solution law_under_constant_hazard();
   /// What an inflow adds up to in a faster class.
   Resolvent::Solution visits(Vector inflow, const Decay& decay);
 

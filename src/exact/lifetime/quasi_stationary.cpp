@@ -23,10 +23,10 @@ ExtFloat sum_of(const Vector& values) {
   return sum;
 }
 
-class Limit {
+class YaglomLimit {
  public:
-  Limit(const System& system, const Components& components, Classes& classes,
-        const Lifetime& lifetime)
+  YaglomLimit(const System& system, const Components& components, Classes& classes,
+              const Lifetime& lifetime)
       : system_(system),
         components_(components),
         classes_(classes),
@@ -44,7 +44,7 @@ class Limit {
   /// The bound is not below 1 if there is no law.
   std::pair<CellValues, double> find() {
     const bool has_ties = std::ranges::count(is_slowest_, true) > 1;
-    if (has_ties && !prove_level_hazard()) return {{}, 1};
+    if (has_ties && !prove_constant_hazard()) return {{}, 1};
     // Each slowest class on a way multiplies the chance of being alive by the time, so only the
     // ways with most of them count in the limit. Without a tie, nothing before that class matters.
     values_ = has_ties ? system_.start() : Vector(system_.graph.size());
@@ -75,7 +75,7 @@ class Limit {
  private:
   /// Whether all the states of the slowest classes are left with exactly one chance. Rounded
   /// numbers can never show that two rates are equal.
-  bool prove_level_hazard() {
+  bool prove_constant_hazard() {
     std::optional<Rational> common;
     model::Transitions<Rational> row;
     for (State state = 0; state < system_.reachable; ++state) {
@@ -94,15 +94,15 @@ class Limit {
     const ExtFloat hazard = to_ext_float(*common);
     const ExtFloat rate = to_ext_float(Rational(1) - *common);
     decay_ = {{rate, rate}, {hazard, hazard}};
-    return is_level_ = true;
+    return has_constant_hazard_ = true;
   }
 
   Solution law_within(CommunicatingClass& one) {
-    if (!is_level_) {
+    if (!has_constant_hazard_) {
       Solution law = one.own_law(decay_);
-      if (law.bound < 1e-6 || !prove_level_hazard()) return law;
+      if (law.bound < 1e-6 || !prove_constant_hazard()) return law;
     }
-    return one.level_law();
+    return one.law_under_constant_hazard();
   }
 
   void pass_through(State number, bool has_ties) {
@@ -121,10 +121,11 @@ class Limit {
     ExtFloat scale(1);
     if (is_slowest_[number]) {
       ++power;
-      if (has_ties) scale = total / sum_of(found.values);
-      if (has_ties)
+      if (has_ties) {
+        scale = total / sum_of(found.values);
         found.bound =
             2.01 * found.bound + rounding_bound(2.0 * static_cast<double>(members.size()));
+      }
     }
     const double bound = bounds_[number] += 1.01 * found.bound;
     for (const State state : members) {
@@ -148,7 +149,7 @@ class Limit {
   Classes& classes_;
   Decay decay_;
   std::vector<bool> is_slowest_;
-  bool is_level_ = false;
+  bool has_constant_hazard_ = false;
   /// By state: the leading term of the chance of being there, and the power of the time in it.
   Vector values_;
   std::vector<State> powers_;
@@ -160,7 +161,7 @@ class Limit {
 
 void find_quasi_stationary(const System& system, const Components& components, Classes& classes,
                            Lifetime& lifetime) {
-  auto [law, bound] = Limit(system, components, classes, lifetime).find();
+  auto [law, bound] = YaglomLimit(system, components, classes, lifetime).find();
   if (bound < loosest_bound) {
     lifetime.quasi_stationary = std::move(law);
     lifetime.quasi_stationary_error_bound = bound;

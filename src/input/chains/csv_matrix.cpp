@@ -12,10 +12,6 @@
 namespace sojourn::input {
 namespace {
 
-bool is_index(std::span<const std::string> labels) {
-  return labels.size() > 1 && (counts_from(labels, 0) || counts_from(labels, 1));
-}
-
 bool is_total(std::string_view name) {
   return is_among(name, "total totals grandtotal rowtotal sum all summe gesamt");
 }
@@ -143,8 +139,7 @@ class CsvMatrix : ChainFile {
   void read_row(bool has_totals, const model::EdgeRules& rules) {
     const Fields& fields = table_.fields();
     const std::size_t size = static_cast<std::size_t>(first_) + width_ + (has_totals ? 1 : 0);
-    if (fields.size() < size || !std::all_of(fields.begin() + static_cast<std::ptrdiff_t>(size),
-                                             fields.end(), std::mem_fn(&std::string_view::empty)))
+    if (fields.size() < size || table_.is_longer_than(size))
       table_.fail(fmt::format("the matrix is ragged: this line has {}, but others have {}",
                               counted(fields.size(), "value"), size));
     const auto row = static_cast<std::uint32_t>(row_lines_.size());

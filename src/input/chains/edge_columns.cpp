@@ -128,8 +128,7 @@ Margin judge_first_column(const Table& table, const ChainKeys& keys) {
 }
 
 /// KONECT begins with a line such as "% sym unweighted", and SNAP with "# Undirected graph".
-void obey_comments(const Table& table, const FileContext& context, EdgeLayout& columns,
-                   bool& is_konect) {
+void obey_comments(const Table& table, const FileContext& context, EdgeLayout& columns) {
   for (const std::string& comment : table.comments()) {
     const std::string text = lower(trim(std::string_view(comment).substr(1)));
     const Fields words = words_of(text);
@@ -141,7 +140,6 @@ void obey_comments(const Table& table, const FileContext& context, EdgeLayout& c
                     "this network is bipartite, and its two sides share their numbers; give the "
                     "nodes of one side other names, and remove the comment that says bip");
     if (words[0] == "sym") columns.orientation = Orientation::undirected;
-    is_konect = true;
     columns.count = 4;  // a weight and a time may follow
     columns.weight_is_optional = true;
     if (words.size() < 2 || words[1] != "unweighted") columns.weight = 2;
@@ -266,8 +264,7 @@ void EdgeLayout::find_ends(const Texts& header, std::vector<std::size_t>& rest, 
 }
 
 EdgeLayout::EdgeLayout(const Table& table, const ChainKeys& keys, const FileContext& context) {
-  bool is_konect = false;
-  obey_comments(table, context, *this, is_konect);
+  obey_comments(table, context, *this);
   Texts header = table.header() ? table.header()->fields : Texts();
   header.resize(table.header() ? table.header()->used() : 0);
   const std::size_t first = table.has_row_names() ? 1 : 0;
@@ -308,7 +305,8 @@ EdgeLayout::EdgeLayout(const Table& table, const ChainKeys& keys, const FileCont
     context.fail(table.head().front().line,
                  "there are more than two names before these attributes; write the edges with a "
                  "delimiter other than a blank");
-  if (!keys.weight_column && !is_konect) weight = find_weights(rest, header, table, context);
+  if (!keys.weight_column && !weight_is_optional)
+    weight = find_weights(rest, header, table, context);
   if (weight && *weight < header.size()) heading = header[*weight];
   if (weight &&
       std::ranges::all_of(table.column(*weight), [](auto& field) { return field.ends_with('%'); }))

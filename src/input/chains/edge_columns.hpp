@@ -16,7 +16,8 @@ struct EdgeLayout : EdgeColumns {
 
   /// Where NetworkX has written an edge's attributes, as in {'weight': 2}.
   std::optional<std::size_t> attributes;
-  /// Whether the file says that an edge without a weight has 1.
+  /// Whether the file says, as KONECT's do, where its weights are, and that an edge without one
+  /// has 1.
   bool weight_is_optional = false;
   /// No row has more.
   std::size_t count = 2;

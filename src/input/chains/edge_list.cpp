@@ -182,10 +182,7 @@ class EdgeList : ChainFile {
     const auto has = [&](std::size_t column) {
       return column < fields.size() && !fields[column].empty();
     };
-    const bool is_long = fields.size() > columns_.count &&
-                         !std::all_of(&fields[columns_.count], fields.data() + fields.size(),
-                                      std::mem_fn(&std::string_view::empty));
-    if (is_long || !has(columns_.from) || !has(columns_.to))
+    if (table_.is_longer_than(columns_.count) || !has(columns_.from) || !has(columns_.to))
       table_.fail(fmt::format(
           "expected from, to and {} in all, but found {}; if this line is no edge, begin it with #",
           counted(columns_.count, "field"),

@@ -191,8 +191,7 @@ class CsvGrid {
   void read_row() {
     const Fields& fields = table_.fields();
     const std::size_t size = first_ + values_.size();
-    if (fields.size() < size || !std::all_of(fields.data() + size, fields.data() + fields.size(),
-                                             std::mem_fn(&std::string_view::empty)))
+    if (fields.size() < size || table_.is_longer_than(size))
       table_.fail(fmt::format("the grid is ragged: this line has {}, but the first row has {}",
                               counted(fields.size(), "value"), size));
     // Only the size of a number hangs on its mark, and a chance is never as much as 1,000.

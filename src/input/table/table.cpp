@@ -38,6 +38,10 @@ bool counts_from(std::span<const std::string> labels, double first, std::string_
   });
 }
 
+bool is_index(std::span<const std::string> labels) {
+  return labels.size() > 1 && (counts_from(labels, 0) || counts_from(labels, 1));
+}
+
 bool are_placeholders(std::span<const std::string> labels) {
   return std::ranges::any_of(std::array{"V", "X", "Var", "Column", "Column ", "..."},
                              [&](const char* prefix) { return counts_from(labels, 1, prefix); });

@@ -1,6 +1,7 @@
 // The one reader of delimited text, under edge lists, matrices, grids and audits.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <deque>
 
@@ -26,6 +27,8 @@ struct Row {
 
 /// Whether they are first, first + 1, ..., each after `prefix`.
 bool counts_from(std::span<const std::string> labels, double first, std::string_view prefix = "");
+/// Whether there are several, which count up from 0 or from 1.
+bool is_index(std::span<const std::string> labels);
 /// Whether they are what R and spreadsheets call columns without names, such as V1, V2, ...
 bool are_placeholders(std::span<const std::string> labels);
 /// Whether none is empty, and none recurs.
@@ -86,6 +89,11 @@ class Table {
   /// Moves on to the next row of data. False after the last.
   bool next();
   [[nodiscard]] const Fields& fields() const { return fields_; }
+  /// Whether this row has a field that is not empty after its first `count`.
+  [[nodiscard]] bool is_longer_than(std::size_t count) const {
+    return fields_.size() > count && !std::all_of(&fields_[count], fields_.data() + fields_.size(),
+                                                  std::mem_fn(&std::string_view::empty));
+  }
   [[nodiscard]] std::size_t line() const { return line_; }
   /// The first line between rows that is blank or has only empty fields; 0 if there is none so far.
   [[nodiscard]] std::size_t first_gap() const { return first_gap_; }
