@@ -7,6 +7,7 @@ option(SOJOURN_MPI "Build the MPI plug-in, if MPI is found" ${PROJECT_IS_TOP_LEV
 option(SOJOURN_PYTHON "Build the Python module" OFF)
 option(SOJOURN_BUILD_BENCH "Build the baselines that bench/run measures against" OFF)
 option(SOJOURN_BUILD_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
+option(SOJOURN_UNITY "Compile each folder as one source, which makes the first build faster" ON)
 option(SOJOURN_STRICT "Treat warnings as errors" OFF)
 option(SOJOURN_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 

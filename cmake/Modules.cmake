@@ -29,13 +29,32 @@ function(sojourn_precompile target)
     <vector> <fmt/format.h> ${ARGN})
 endfunction()
 
-# sojourn_module(NAME [PUBLIC_FOLDER folder] [USES modules...] [LIBRARIES targets...])
+# Compiles the sources of each folder as one, so their private names must differ. A source that
+# Highway compiles for several instruction sets includes itself, and goes alone.
+function(sojourn_unite target)
+  if(NOT SOJOURN_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes the included sources for headers.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  foreach(file IN LISTS ARGN)
+    file(STRINGS "${file}" includes_itself REGEX "^#define HWY_TARGET_INCLUDE")
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    if(NOT includes_itself)
+      set_source_files_properties("${file}" PROPERTIES UNITY_GROUP "${folder}")
+    endif()
+  endforeach()
+endfunction()
+
+# sojourn_module(NAME [OPTIMISE level] [PUBLIC_FOLDER folder] [USES modules...] [LIBRARIES targets...])
 #
 # Compiles src/NAME as the object library sojourn_NAME. The build fails if the module includes a
 # header of a module that USES does not list. Its public headers are in include/sojourn/NAME, unless
-# PUBLIC_FOLDER names another.
+# PUBLIC_FOLDER names another. A module without hot loops gives a lower level, which builds faster.
 function(sojourn_module name)
-  cmake_parse_arguments(ARG "" PUBLIC_FOLDER "USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "" "OPTIMISE;PUBLIC_FOLDER" "USES;LIBRARIES" ${ARGN})
   if(NOT ARG_PUBLIC_FOLDER)
     set(ARG_PUBLIC_FOLDER ${name})
   endif()
@@ -58,5 +77,21 @@ function(sojourn_module name)
   set_target_properties(sojourn_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(sojourn_${name} PRIVATE fmt::fmt ${ARG_LIBRARIES})
   sojourn_configure(sojourn_${name})
-  sojourn_precompile(sojourn_${name})
+  sojourn_unite(sojourn_${name} ${files})
+  if(DEFINED ARG_OPTIMISE)
+    target_compile_options(sojourn_${name} PRIVATE $<$<CONFIG:Release>:-O${ARG_OPTIMISE}>)
+  endif()
+  if(SOJOURN_SANITIZE) # where levels differ too much to share the header
+    sojourn_precompile(sojourn_${name})
+  elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    if(NOT TARGET sojourn_headers)
+      file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+      add_library(sojourn_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/headers.cpp")
+      set_target_properties(sojourn_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+      target_link_libraries(sojourn_headers PRIVATE fmt::fmt)
+      sojourn_configure(sojourn_headers)
+      sojourn_precompile(sojourn_headers)
+    endif()
+    target_precompile_headers(sojourn_${name} REUSE_FROM sojourn_headers)
+  endif()
 endfunction()

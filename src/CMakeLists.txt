@@ -1,22 +1,22 @@
 # exact and simulate never use each other: an estimator that sees the truth cannot be checked by it.
 sojourn_module(core LIBRARIES TBB::tbb hwy::hwy GMP::gmpxx ICU::uc)
-sojourn_module(model USES core LIBRARIES GMP::gmpxx ICU::uc Boost::headers)
-sojourn_module(stats USES core LIBRARIES Boost::headers)
-sojourn_module(input PUBLIC_FOLDER io USES core model
+sojourn_module(model OPTIMISE 2 USES core LIBRARIES GMP::gmpxx ICU::uc Boost::headers)
+sojourn_module(stats OPTIMISE 2 USES core LIBRARIES Boost::headers)
+sojourn_module(input OPTIMISE 2 PUBLIC_FOLDER io USES core model
   LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ICU::i18n ICU::uc
     Boost::headers GDAL::headers ZLIB::ZLIB YAML::yaml)
 sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
 sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy GMP::gmpxx Boost::headers)
-sojourn_module(records USES core model stats input exact simulate)
-sojourn_module(study USES core model stats input exact simulate records)
-sojourn_module(output USES core model stats input exact simulate records study
+sojourn_module(records OPTIMISE 2 USES core model stats input exact simulate)
+sojourn_module(study OPTIMISE 1 USES core model stats input exact simulate records)
+sojourn_module(output OPTIMISE 1 USES core model stats input exact simulate records study
   LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json GDAL::headers)
-sojourn_module(report USES core model stats records study LIBRARIES PNG::PNG Boost::headers)
-sojourn_module(runner PUBLIC_FOLDER workflow
+sojourn_module(report OPTIMISE 1 USES core model stats records study LIBRARIES PNG::PNG Boost::headers)
+sojourn_module(runner OPTIMISE 1 PUBLIC_FOLDER workflow
   USES core model stats input exact simulate records study output report
   LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json)
-sojourn_module(commands USES core model stats input exact simulate records study output report runner)
-sojourn_module(cli USES core input records report runner commands
+sojourn_module(commands OPTIMISE 1 USES core model stats input exact simulate records study output report runner)
+sojourn_module(cli OPTIMISE 1 USES core input records report runner commands
   LIBRARIES CLI11::CLI11)
 
 set(plugin_folder "${CMAKE_INSTALL_LIBDIR}/sojourn")
@@ -29,8 +29,10 @@ set_source_files_properties(input/maps/gdal.cpp PROPERTIES
 target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSION}")
 # The kernels hold vectors in structs and arrays, which scalable vector types do not allow.
 set(left_out "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
+# Each target takes as long to build again. Processors with SSE4 run the kernels of SSSE3.
+string(APPEND left_out "|HWY_SSE4")
 if(SOJOURN_SANITIZE) # where building takes longer than testing
-  string(APPEND left_out "|HWY_SSSE3|HWY_SSE4|HWY_AVX3")
+  string(APPEND left_out "|HWY_SSSE3|HWY_AVX3")
   if(NOT SOJOURN_BUILD_FUZZERS)
     target_compile_options(sojourn_input PRIVATE -O0)
   endif()
@@ -47,7 +49,7 @@ endif()
 # targets that are left out would take as long to build again, and gain these engines little.
 set_property(SOURCE simulate/columns/landscape_engine.cpp simulate/columns/lattice_engine.cpp
   simulate/columns/table_engine.cpp PROPERTY COMPILE_OPTIONS -fno-trapping-math
-  -UHWY_DISABLED_TARGETS "-DHWY_DISABLED_TARGETS=(${left_out}|HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
+  -UHWY_DISABLED_TARGETS "-DHWY_DISABLED_TARGETS=(${left_out}|HWY_SSSE3|HWY_AVX3_DL)")
 set_source_files_properties(simulate/columns/landscape_engine.cpp simulate/columns/lattice_engine.cpp
   simulate/columns/table_engine.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 foreach(module core exact simulate)

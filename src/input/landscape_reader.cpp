@@ -73,7 +73,7 @@ std::vector<Target> read_targets(const Field& targets, const LandscapeSpec& spec
   return result;
 }
 
-LandscapeSpec read_spec(const Settings& settings, MapReader& maps, Horizon horizon) {
+LandscapeSpec read_landscape_spec(const Settings& settings, MapReader& maps, Horizon horizon) {
   LandscapeSpec spec{.steps = read_steps(settings, horizon)};
   if (const auto field = settings.get("resistance"))
     spec.resistance = read_layer(*field, GridUse::resistances, maps);
@@ -96,7 +96,7 @@ LandscapeSpec read_spec(const Settings& settings, MapReader& maps, Horizon horiz
 
 Walk read_landscape(const Settings& settings, MapReader& maps, Horizon horizon) {
   return settings.locate_errors(
-      [&] { return Walk(Landscape(read_spec(settings, maps, horizon))); });
+      [&] { return Walk(Landscape(read_landscape_spec(settings, maps, horizon))); });
 }
 
 }  // namespace sojourn::input

@@ -10,7 +10,7 @@
 namespace sojourn::report {
 namespace {
 
-constexpr std::string_view style = R"(
+constexpr std::string_view style_sheet = R"(
 body { font: 16px/1.5 Georgia, "Liberation Serif", serif; color: #1a1a1a; background: #fff;
   max-width: 760px; margin: 2.5em auto; padding: 0 1em; overflow-wrap: anywhere; }
 h1, h2, table, figcaption, svg, .lead strong {
@@ -106,7 +106,7 @@ std::string Page::html() const {
       "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
       "{}\n<style>{}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
-      element("title", title_), style, body_);
+      element("title", title_), style_sheet, body_);
 }
 
 void Page::write(const std::filesystem::path& file) const {

@@ -9,7 +9,7 @@
 namespace sojourn::report {
 namespace {
 
-constexpr int digits = 7;
+constexpr int lifetime_digits = 7;
 
 HeatMapWords words_for(const records::PlaceValues& place) {
   HeatMapWords words{"visits", "expected visits",
@@ -39,8 +39,8 @@ void add_exits(Page& page, const records::LifetimeSummary& lifetime,
   TextTable table{{"exit", "chance", "mean lifetime of those that take it"}};
   for (const records::ExitLifetime& exit : lifetime.exits) {
     table.rows.push_back(
-        {abridge(exit.name), format_exact(exit.chance, lifetime.relative_error_bound, digits),
-         exit.mean ? format_exact(*exit.mean, lifetime.relative_error_bound, digits) : "infinite"});
+        {abridge(exit.name), format_exact(exit.chance, lifetime.relative_error_bound, lifetime_digits),
+         exit.mean ? format_exact(*exit.mean, lifetime.relative_error_bound, lifetime_digits) : "infinite"});
   }
   page.table(table, fmt::format("How walkers end, however long it takes.{}{}", explain_exits(walk),
                                 lifetime.exit_count > table.rows.size()
@@ -80,7 +80,7 @@ void add_lifetime_section(Page& page, const records::RunRecord& run) {
       "come from no simulation.",
       lifetime->mean
           ? fmt::format("the mean lifetime is {} steps.",
-                        format_exact(*lifetime->mean, lifetime->relative_error_bound, digits))
+                        format_exact(*lifetime->mean, lifetime->relative_error_bound, lifetime_digits))
           : "some walkers live for ever, so the mean lifetime is infinite."));
   add_exits(page, *lifetime, run.walk);
   if (run.walk.chain) return add_states(page, *lifetime);

@@ -94,11 +94,11 @@ class DirectStepper final : public ScalarStepper {
 
 /// Draws among the transitions that survive, by their chances. Where one of them would be drawn
 /// less often than the defensive share allows, it mixes in a draw with equal chances.
-class Proposal {
+class RowProposal {
  public:
   using Walker = ScalarStepper::State;
 
-  Proposal(const model::Model& model, const DirectStepper& stepper)
+  RowProposal(const model::Model& model, const DirectStepper& stepper)
       : stepper_(stepper), rows_(model), can_die_(model.safe_steps() < model.steps()) {}
 
   void step(Walker& walker, ExtFloat& weight, double defensive, Xoshiro& random) {
@@ -145,9 +145,9 @@ class DirectWeightedWalk final : public WeightedWalk {
   }
 
   Sample walk(const PopulationPlan& plan, Xoshiro random, Progress& progress) override {
-    Proposal proposal(model_, stepper_);
-    Particles<Proposal> particles{proposal, std::vector<Proposal::Walker>(plan.size)};
-    for (Proposal::Walker& walker : particles.walkers) stepper_.begin(walker, random);
+    RowProposal proposal(model_, stepper_);
+    Particles<RowProposal> particles{proposal, std::vector<RowProposal::Walker>(plan.size)};
+    for (RowProposal::Walker& walker : particles.walkers) stepper_.begin(walker, random);
     SmcRun run(plan, model_.steps(), random, progress);
     run.walk(particles);
     return run.finish();

@@ -82,7 +82,7 @@ bool look_like_times(const Texts& fields) {
          all_within(1.9e7, 2e18);
 }
 
-Margin judge_first_row(const Table& table) {
+Margin judge_heading_row(const Table& table) {
   const Texts& top = table.head().front().fields;
   const auto used = std::span(top).first(table.head().front().used());
   if (table.head().size() == 1 || used.size() < 2) return Margin::data;
@@ -220,7 +220,7 @@ TableKind EdgeLayout::kind(const ChainKeys& keys) {
                 return names_both_ends(row) ||
                        (row.size() == 2 && std::ranges::all_of(row, is_end) && row[0] != row[1]);
               },
-          .first_row = judge_first_row,
+          .first_row = judge_heading_row,
           .first_column = [&keys](const Table& table) { return judge_first_column(table, keys); }};
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t most_true_steps = 8;
 /// Longer moves make the layers too deep to be worth their cost.
-constexpr std::int64_t longest_change = 8;
+constexpr std::int64_t longest_layered_move = 8;
 
 /// The layer along the edge at 0.
 std::vector<double> low_layer(const std::map<std::int64_t, ExtFloat>& changes, std::int64_t last,
@@ -17,7 +17,7 @@ std::vector<double> low_layer(const std::map<std::int64_t, ExtFloat>& changes, s
   const std::int64_t stride = std::max(-changes.begin()->first, changes.rbegin()->first);
   const std::int64_t true_steps = std::min(most_true_steps, static_cast<std::int64_t>(steps));
   const std::int64_t depth = std::min(most_true_steps * stride / 2, last / 2);
-  if (stride > longest_change) return {};
+  if (stride > longest_layered_move) return {};
   const auto size = [&](std::int64_t steps_to_come) {
     return static_cast<std::size_t>(std::min(last, depth + steps_to_come * stride) + 1);
   };

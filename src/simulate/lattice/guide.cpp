@@ -21,7 +21,7 @@ using model::unbounded;
 // With these limits, a product of ratios stays far inside the range of doubles.
 constexpr std::size_t most_factors = 12;
 constexpr double steepest = 34;
-constexpr double most_entries = 2e7;
+constexpr double most_guide_entries = 2e7;
 
 void require_room(double bytes, const Execution& execution) {
   require_memory(bytes, execution, "the guide", "use guide = false, or plain sampling");
@@ -133,7 +133,7 @@ void Guide::add_factor(Point normal, Range allowed, std::int64_t blocked_at) {
   factor.bins = factor.low_bins * (factor.two_sided ? 2 : 1);
   const bool fits =
       factors_.size() < most_factors &&
-      static_cast<double>(stages_ * factor.bins * rules_.moves().size()) <= most_entries;
+      static_cast<double>(stages_ * factor.bins * rules_.moves().size()) <= most_guide_entries;
   // Only readings that have bins to themselves can tell which moves are fatal.
   knows_all_edges_ =
       knows_all_edges_ && fits && stride.magnitude() <= static_cast<std::int64_t>(Distances::dense);
