@@ -13,7 +13,7 @@ else()
   find_package(sojourn REQUIRED)
 endif()
 
-foreach(name knight chain varying estimator)
+foreach(name knight chain varying estimator own_model)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE sojourn::sojourn)
 endforeach()

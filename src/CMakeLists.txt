@@ -15,15 +15,17 @@ sojourn_module(report OPTIMISE 1 USES core model stats records study LIBRARIES P
 sojourn_module(runner OPTIMISE 1 PUBLIC_FOLDER workflow
   USES core model stats input exact simulate records study output report
   LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json)
-sojourn_module(commands OPTIMISE 1 USES core model stats input exact simulate records study output report runner)
-sojourn_module(cli OPTIMISE 1 USES core input records report runner commands
+sojourn_module(commands OPTIMISE 1
+  USES core model stats input exact simulate records study output report runner workflow)
+sojourn_module(cli OPTIMISE 1 USES core model input records report runner commands workflow
   LIBRARIES CLI11::CLI11)
 
 set(plugin_folder "${CMAKE_INSTALL_LIBDIR}/sojourn")
 file(RELATIVE_PATH plugin_from_program
   "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/sojourn")
 set_source_files_properties(cli/launcher.cpp PROPERTIES
-  COMPILE_DEFINITIONS SOJOURN_PLUGIN_FOLDER="${plugin_from_program}")
+  COMPILE_DEFINITIONS
+  "SOJOURN_PLUGIN_FOLDER=\"${plugin_from_program}\";SOJOURN_PLUGIN_INSTALLED=\"${CMAKE_INSTALL_FULL_LIBDIR}/sojourn\"")
 set_source_files_properties(input/maps/gdal.cpp PROPERTIES
   COMPILE_DEFINITIONS SOJOURN_GDAL_LIBRARY="${GDAL_RUNTIME}")
 target_compile_definitions(sojourn_core PRIVATE SOJOURN_VERSION="${PROJECT_VERSION}")
@@ -45,13 +47,14 @@ if(SOJOURN_BUILD_FUZZERS) # Clang takes many minutes to instrument it
     COMPILE_OPTIONS "-O0;-fno-sanitize=fuzzer-no-link" COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC
     SKIP_PRECOMPILE_HEADERS ON)
 endif()
-# GCC vectorises loops that compare doubles only with the first option, which changes no result. The
+# GCC vectorises these engines' loops only with the first two options, which change no result. The
 # targets that are left out would take as long to build again, and gain these engines little.
 set_property(SOURCE simulate/columns/landscape_engine.cpp simulate/columns/lattice_engine.cpp
-  simulate/columns/table_engine.cpp PROPERTY COMPILE_OPTIONS -fno-trapping-math
+  simulate/columns/alias_engine.cpp PROPERTY COMPILE_OPTIONS -fno-trapping-math
+  $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>
   -UHWY_DISABLED_TARGETS "-DHWY_DISABLED_TARGETS=(${left_out}|HWY_SSSE3|HWY_AVX3_DL)")
 set_source_files_properties(simulate/columns/landscape_engine.cpp simulate/columns/lattice_engine.cpp
-  simulate/columns/table_engine.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  simulate/columns/alias_engine.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 foreach(module core exact simulate)
   target_compile_definitions(sojourn_${module} PRIVATE
     HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(${left_out})")
@@ -59,7 +62,7 @@ endforeach()
 
 add_library(sojourn STATIC)
 add_library(sojourn::sojourn ALIAS sojourn)
-foreach(module core model stats input exact simulate records study output report runner commands)
+foreach(module core model stats input exact simulate records study output report runner commands cli)
   target_sources(sojourn PRIVATE $<TARGET_OBJECTS:sojourn_${module}>)
 endforeach()
 sojourn_configure(sojourn)
@@ -70,8 +73,9 @@ target_link_libraries(sojourn PRIVATE
   Threads::Threads TBB::tbb fmt::fmt hwy::hwy tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB
   ICU::i18n ICU::uc GMP::gmpxx AMD::amd YAML::yaml ${CMAKE_DL_LIBS})
 
-add_executable(sojourn_program $<TARGET_OBJECTS:sojourn_cli>)
-target_link_libraries(sojourn_program PRIVATE sojourn ${CMAKE_DL_LIBS})
+add_executable(sojourn_program main.cpp)
+sojourn_configure(sojourn_program)
+target_link_libraries(sojourn_program PRIVATE sojourn)
 set_target_properties(sojourn_program PROPERTIES
   OUTPUT_NAME sojourn
   INSTALL_RPATH_USE_LINK_PATH ON

@@ -7,7 +7,11 @@ add_executable(sojourn_tests ${sources})
 sojourn_configure(sojourn_tests)
 add_library(failing_write MODULE preload/failing_write.cpp)
 target_link_libraries(failing_write PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(sojourn_tests sojourn_program failing_write)
+add_executable(own_model ../examples/own_model.cpp)
+sojourn_configure(own_model)
+target_link_libraries(own_model PRIVATE sojourn)
+set_target_properties(own_model PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(sojourn_tests sojourn_program failing_write own_model)
 target_include_directories(sojourn_tests PRIVATE .)
 target_compile_definitions(sojourn_tests PRIVATE
   SOJOURN_PROGRAM="$<TARGET_FILE:sojourn_program>"

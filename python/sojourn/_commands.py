@@ -17,38 +17,39 @@ import difflib
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from collections.abc import Callable, Iterable, Mapping, Set
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
-from . import _core, _keys
+from . import _core
 from ._arrays import as_array, as_floats
 from ._errors import InputError, note
-from ._jobs import as_path, in_python_terms, perform
-from ._keys import Path, Running
+from ._jobs import RUNNING, Path, Running, as_path, in_python_terms, perform
+from ._keywords import keywords_of
 from ._models import Model, load
 from ._results import Audit, Estimate, Exact, Lifetime, Result, Run, Validation
 from ._sample import Sample
 
-if TYPE_CHECKING:
-    from typing import Unpack
-
 R = TypeVar("R", bound=Result)
 
 DATA_KEYS = {"map", "kill_map", "start", "edges", "matrix", "labels", "resistance", "mortality", "fidelity", "targets"}
+MODEL = keywords_of("walk", "chain", "landscape") | {"parameters", "set"}
+QUESTION = keywords_of("question")
+SIMULATION = QUESTION | keywords_of("simulate")
 
 
 class Call(Generic[R]):
     """A model under the keywords of one call."""
 
-    def __init__(self, model: Model | Path, keywords: Mapping[str, Any], allowed: Any, make: Callable[..., R]) -> None:
-        check_keywords(keywords, allowed)
+    def __init__(self, model: Model | Path, keywords: Mapping[str, Any], own: Set[str], make: Callable[..., R]) -> None:
+        """`own` has the keywords that the command takes beside the model's."""
+        check_keywords(keywords, MODEL | RUNNING | own)
         model = as_model(model)
         keys = dict(keywords)
-        self.running = cast(Running, {key: keys.pop(key) for key in Running.__optional_keys__ & keys.keys()})
+        self.running = {key: keys.pop(key) for key in RUNNING & keys.keys()}
         if keys.keys() & DATA_KEYS:  # a map that is found later must be of the data as they are now
-            given = {key: keys.pop(key) for key in list(keys) if key in _keys.ModelKeys.__optional_keys__}
+            given = {key: keys.pop(key) for key in list(keys) if key in MODEL}
             model = model._built_with(given, self.running.get("quiet", False))
         self.model, changes = model._with(keys)
         self.request = changes.request(model._config)
@@ -79,21 +80,21 @@ def as_model(model: Model | Path) -> Model:
     return model
 
 
-def check_keywords(keywords: Mapping[str, Any], allowed: Any) -> None:
-    for key in keywords.keys() - allowed.__optional_keys__:
-        known = sorted(allowed.__optional_keys__)
+def check_keywords(keywords: Mapping[str, Any], allowed: Set[str]) -> None:
+    for key in keywords.keys() - allowed:
+        known = sorted(allowed)
         near = difflib.get_close_matches(key, known, 1, 0.7)
         advice = f'Did you mean "{near[0]}"?' if near else f"Beside those of its signature: {', '.join(known)}"
         raise InputError(f'unknown keyword "{key}". {advice}')
 
 
-def show(model: Model | Path, **keys: Unpack[_keys.CommandKeys]) -> Result:
+def show(model: Model | Path, **keys: Any) -> Result:
     """The model as it was understood.
 
     >>> show(Walk(size=(8, 8), moves="knight", start=(0, 0))).summary
     '8 x 8 cells, 8 moves, from [0, 0]'
     """
-    call = Call(model, keys, _keys.CommandKeys, Result)
+    call = Call(model, keys, set(), Result)
     return call.answer(_core.show(call.request))
 
 
@@ -105,7 +106,7 @@ def exact(
     law: bool = False,
     out: Path | None = None,
     rasters: bool = False,
-    **keys: Unpack[_keys.ExactKeys],
+    **keys: Any,
 ) -> Exact:
     """Survival to the horizon, or the chance of one `exit`, by dynamic programming.
 
@@ -121,12 +122,12 @@ def exact(
     >>> round(exact(knight, steps=1000).log10_survival, 2)
     -602.06
     """
-    call = Call(model, keys, _keys.ExactKeys, Exact)
+    call = Call(model, keys, QUESTION, Exact)
     return call.answer(_core.exact(call.request, bool(curve), bool(rational), bool(law)), out, rasters)
 
 
 def simulate(
-    model: Model | Path, *, curve: bool = False, law: bool = False, **keys: Unpack[_keys.SimulateKeys]
+    model: Model | Path, *, curve: bool = False, law: bool = False, **keys: Any
 ) -> Estimate:
     """Survival to the horizon, or the chance of one `exit`, by Monte Carlo, with its interval.
 
@@ -138,11 +139,11 @@ def simulate(
     >>> estimate.lower < 1 / 16 < estimate.upper, estimate.guarantee
     (True, 'finite-sample')
     """
-    call = Call(model, keys, _keys.SimulateKeys, Estimate)
+    call = Call(model, keys, SIMULATION, Estimate)
     return call.answer(_core.simulate(call.request, bool(curve), bool(law)))
 
 
-def sample(model: Model | Path, *, paths: int | bool = 0, **keys: Unpack[_keys.SampleKeys]) -> Sample:
+def sample(model: Model | Path, *, paths: int | bool = 0, **keys: Any) -> Sample:
     """The lifetimes and exits of single `walkers` (1,000 by default), and the first so many `paths`, or all.
 
     More walkers only add to a seed's sample. They are not the walkers that simulate() counts.
@@ -154,7 +155,7 @@ def sample(model: Model | Path, *, paths: int | bool = 0, **keys: Unpack[_keys.S
     """
     if not isinstance(paths, int | np.integer) or paths < 0:
         raise InputError(f"paths: expected a whole number from 0 up, or True, but found {paths!r:.60}")
-    call = Call(model, keys, _keys.SampleKeys, Result)
+    call = Call(model, keys, {"walkers", "seed"}, Result)
     work = _core.sample(call.request, 2**63 if paths is True else min(int(paths), 2**63))
     return Sample._of(perform(work, **call.running), call.model)
 
@@ -167,7 +168,7 @@ def lifetime(
     maps: bool = False,
     out: Path | None = None,
     rasters: bool = False,
-    **keys: Unpack[_keys.CommandKeys],
+    **keys: Any,
 ) -> Lifetime:
     """The whole lifetime: its mean, variance, decay rate, exits and maps.
 
@@ -181,7 +182,7 @@ def lifetime(
     >>> result.lifetime_by_start.round().tolist()
     [9.0, 16.0, 21.0, 24.0, 25.0, 24.0, 21.0, 16.0, 9.0]
     """
-    call = Call(model, keys, _keys.CommandKeys, Lifetime)
+    call = Call(model, keys, set(), Lifetime)
     words = only if isinstance(only, Iterable) and not isinstance(only, str) else [only]
     parts = None if only is None else ",".join(map(str, words))
     tables = bool(maps) or "visits" in (parts or "")
@@ -206,7 +207,7 @@ def audit(
     counts: Any = None,
     column: str | int | None = None,
     out: Path | None = None,
-    **keys: Unpack[_keys.AuditKeys],
+    **keys: Any,
 ) -> Audit:
     """Tests another simulator's lifetimes against the exact law. The result is true if they pass.
 
@@ -220,7 +221,7 @@ def audit(
     >>> audit(coin, lifetimes - 1).passed
     False
     """
-    call = Call(model, keys, _keys.AuditKeys, lambda found, *_: Audit(found))
+    call = Call(model, keys, {"false_alarm_rate"}, lambda found, *_: Audit(found))
     if isinstance(lifetimes, str | os.PathLike):
         names = (None if name is None else str(name) for name in (column, counts))
         return call.answer(_core.audit_file(call.request, lifetimes, next(names), next(names)), out)
@@ -243,7 +244,7 @@ def experiment_result(found: _core.Answer, *_: object) -> Result:
     return result
 
 
-def carry_out(
+def run_experiment(
     command: Callable[[_core.Request, str | None, bool], _core.Work[_core.Answer]],
     call: Call[Result],
     out: Path | None,
@@ -269,7 +270,7 @@ def run(
     out: Path | None = None,
     shard: str | tuple[int, int] | None = None,
     fresh: bool = False,
-    **keys: Unpack[_keys.SimulateKeys],
+    **keys: Any,
 ) -> Run:
     """An experiment: at each point of a sweep, an estimate beside the exact answer, with a report.
 
@@ -281,8 +282,8 @@ def run(
     >>> [(point.parameters["steps"], point.covered) for point in result.points]
     [(2, True), (4, True)]
     """
-    call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, _keys.SimulateKeys, experiment_result)
-    return cast(Run, carry_out(_core.run, call, out, shard, fresh))
+    call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, SIMULATION, experiment_result)
+    return cast(Run, run_experiment(_core.run, call, out, shard, fresh))
 
 
 def validate(
@@ -294,7 +295,7 @@ def validate(
     out: Path | None = None,
     shard: str | tuple[int, int] | None = None,
     fresh: bool = False,
-    **keys: Unpack[_keys.ValidateKeys],
+    **keys: Any,
 ) -> Validation:
     """Tests the estimators and their intervals against the exact answers. The result is true if they pass.
 
@@ -304,20 +305,21 @@ def validate(
     >>> validate(knight, walkers=1000, replications=100).passed
     True
     """
-    call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, _keys.ValidateKeys, experiment_result)
-    return cast(Validation, carry_out(_core.validate, call, out, shard, fresh))
+    own = SIMULATION | keywords_of("validate")
+    call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, own, experiment_result)
+    return cast(Validation, run_experiment(_core.validate, call, out, shard, fresh))
 
 
-def merge(shards: Iterable[Path], *, out: Path, fresh: bool = False, **running: Unpack[Running]) -> Result:
+def merge(shards: Iterable[Path], *, out: Path, fresh: bool = False, **running: Any) -> Result:
     """Joins the folders of an experiment's shards. It gives a Run or a Validation."""
-    check_keywords(running, Running)
+    check_keywords(running, RUNNING)
     folders = [shards] if isinstance(shards, str | os.PathLike) else list(shards)
     return answer_of(
         _core.merge([as_path(folder, "shards") for folder in folders], bool(fresh)), experiment_result, running, out
     )
 
 
-def report(folder: Path, **running: Unpack[Running]) -> Result:
+def report(folder: Path, **running: Any) -> Result:
     """Redraws a folder's reports without simulating. It gives its Run, or else its Validation."""
-    check_keywords(running, Running)
+    check_keywords(running, RUNNING)
     return answer_of(_core.report(), experiment_result, running, folder)

@@ -17,7 +17,7 @@ import numpy as np
 from . import _core
 from ._arrays import as_array, as_floats, is_index_tuple, needs_fractions, require_plane
 from ._errors import InputError, LimitError
-from ._toml import require_unicode
+from ._values import require_unicode
 
 WEIGHTS = 2
 """The library's number for values = "weights"."""

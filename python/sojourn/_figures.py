@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from . import _core
-from ._jobs import perform
-from ._keys import Path
+from ._jobs import Path, perform
 
 
 @dataclass(frozen=True)

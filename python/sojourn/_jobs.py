@@ -8,12 +8,16 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias, TypeVar
 
 from . import _core
 from ._errors import Error, InputError, note
-from ._keys import Path
+
+Path: TypeAlias = str | os.PathLike[str]
+RUNNING = {"threads", "kernel", "memory_limit", "quiet", "progress"}
+Running: TypeAlias = Mapping[str, Any]
+"""The keywords of RUNNING, of which none changes a result."""
 
 T = TypeVar("T")
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._arrays import Raster, as_array, as_floats, is_index_tuple, needs_fractions, require_plane
 from ._edges import Edges, Layout, is_frame, is_graph, node_names, read_edges, read_matrix, state_name
 from ._errors import InputError
-from ._toml import literal
+from ._values import Value, config_value, require_unicode
 
 
 def is_scalar(value: Any) -> bool:
@@ -22,6 +23,11 @@ def is_scalar(value: Any) -> bool:
 def python_key(key: str) -> str:
     """Python keeps the word `from` for itself."""
     return "from" if key == "from_" else key
+
+
+def keywords_of(*tables: str) -> set[str]:
+    """The keys of those tables of a config."""
+    return {"from_" if key == "from" else key for table in tables for key in _core.key_names(table)}
 
 
 def is_mark(value: Any) -> bool:
@@ -66,16 +72,16 @@ class Translator:
             key: first[key] if key in first else self.value(key, value, scope + key) for key, value in given.items()
         }
 
-    def toml(self, keywords: Mapping[str, Any]) -> dict[str, str]:
+    def keys(self, keywords: Mapping[str, Any]) -> dict[str, Value]:
         """The key of a parameter n is parameters.n."""
         found = {}
         is_plain = all(type(value) in (int, float, str, bool) for value in keywords.values())
         needs_reading = not is_plain or bool(keywords.keys() & {"size", "start", "edges", "matrix", "exits", "from_"})
         for key, value in (self.values(keywords) if needs_reading else keywords).items():
             if key not in ("parameters", "set"):
-                found[key] = literal(value, key)
+                found[require_unicode(key, key)] = config_value(value, key)
             elif isinstance(value, Mapping):
-                found.update({f"parameters.{name}": literal(item, key) for name, item in value.items()})
+                found |= {require_unicode(f"parameters.{name}", key): config_value(value[name], key) for name in value}
             else:
                 raise InputError(f"{key}: expected a dict such as {{'n': 20}}, but found {value!r:.60}")
         return found

@@ -15,17 +15,16 @@ from . import _core
 from ._edges import canonical_name
 from ._errors import InputError
 from ._figures import Figure, figures_of, notebook_html
-from ._jobs import as_path, perform
+from ._jobs import Path, as_path, perform
 from ._keywords import States, Translator
 from ._source import File, Source, files_of, stand_ins
-from ._toml import literal, quoted
+from ._values import Value, config_value, require_unicode
 
 if TYPE_CHECKING:
-    from typing import Self, Unpack
+    from typing import Self
 
     from ._arrays import Raster
     from ._edges import Edges
-    from ._keys import ChainKeys, LandscapeKeys, ModelKeys, Path, WalkKeys
 
 
 ALTERNATIVES = [{"size", "bounds"}, {"edges", "matrix"}]
@@ -50,14 +49,11 @@ class Model:
 
     def _define(self, keywords: Mapping[str, Any]) -> None:
         translator = Translator(self._kind)
-        tables: dict[str, list[str]] = {"parameters": [], self._kind: []}
-        for key, value in translator.toml(keywords).items():
+        tables: dict[str, dict[str, Value]] = {"parameters": {}, self._kind: {}}
+        for key, value in translator.keys(keywords).items():
             table, _, name = key.partition(".") if key.startswith("parameters.") else (self._kind, "", key)
-            is_bare = name.isidentifier() and name.isascii()
-            tables[table].append(f"{name if is_bare else quoted(name, key)} = {value}\n")
-        if not tables["parameters"]:
-            del tables["parameters"]
-        text = "\n".join(f"[{table}]\n{''.join(lines)}" for table, lines in tables.items())
+            tables[table][name] = value
+        text = _core.config_text({name: keys for name, keys in tables.items() if keys or name == self._kind})
         self._source = Source(text, type(self).__name__, pathlib.Path.cwd(), arrays=translator.arrays)
         self._changes = Changes()
         self._states = translator.known
@@ -85,14 +81,15 @@ class Model:
         if not keywords:
             return self, Changes()
         translator = Translator(self._kind, self._states)
-        added = Changes(translator.toml(keywords), translator.arrays)
+        values = {key: _core.value_text(value) for key, value in translator.keys(keywords).items()}
+        added = Changes(values, translator.arrays)
         earlier = self._changes
         replaced = {other for pair in ALTERNATIVES if added.values.keys() & pair for other in pair}
         kept = {key: value for key, value in earlier.values.items() if key not in replaced}
         changes = Changes(kept | added.values, earlier.arrays | added.arrays, dict(earlier.files))
         for name in self._source.files | earlier.files:
             # A file that is named again is read again.
-            if any(quoted(name, "") in value for value in added.values.values()):
+            if any(_core.value_text(name) in value for value in added.values.values()):
                 changes.files[name] = File.read(pathlib.Path(name))
         return self._assemble(self._source, changes, translator.known), added
 
@@ -108,22 +105,25 @@ class Model:
             if given is not None and re.search(rf"^\s*{pattern}", text, re.MULTILINE):
                 raise InputError(f"{key}: {self._source.name} has that already; change it there")
         fixed = dict(self._changes.values)
+        tables: dict[str, Value] = {}
         if title is not None:
-            text = f"title = {literal(title, 'title')}\n{text}"
+            text = _core.config_text({"title": config_value(title, "title")}) + text
         if sweep is not None:
-            text += "\n[sweep]\n"
-            for key, values in translator.sweep(sweep).items():
+            lists = translator.sweep(sweep)
+            for key, values in lists.items():
                 for swept in [f"{key}.{name}" for name in values] if key == "parameters" else [key]:
                     fixed.pop(swept, None)
-                text += f"{quoted(key, 'sweep')} = {literal(values, key)}\n"
+            tables["sweep"] = {require_unicode(key, "sweep"): config_value(lists[key], key) for key in lists}
         if max_operations is not None:
-            text += f"\n[exact]\nmax_operations = {literal(max_operations, 'max_operations')}\n"
+            tables["exact"] = {"max_operations": config_value(max_operations, "max_operations")}
+        if tables:
+            text += "\n" + _core.config_text(tables)
         if text == self._source.text:
             return self
         source = dataclasses.replace(self._source, text=text, arrays=self._source.arrays | translator.arrays)
         return self._assemble(source, dataclasses.replace(self._changes, values=fixed), self._states)
 
-    def replace(self, **keys: Unpack[ModelKeys]) -> Self:
+    def replace(self, **keys: Any) -> Self:
         """A model like this one, but for these keys. It reuses the arrays and the files that were read.
 
         >>> knight = Walk(size=(8, 8), moves="knight", start=(0, 0), steps=30)
@@ -194,7 +194,7 @@ class Walk(Model):
 
     _kind = "walk"
 
-    def __init__(self, **keys: Unpack[WalkKeys]) -> None:
+    def __init__(self, **keys: Any) -> None:
         self._define(keys)
 
 
@@ -215,7 +215,7 @@ class Chain(Model):
 
     _kind = "chain"
 
-    def __init__(self, **keys: Unpack[ChainKeys]) -> None:
+    def __init__(self, **keys: Any) -> None:
         self._define(keys)
 
     @cached_property
@@ -248,7 +248,7 @@ class Landscape(Model):
 
     _kind = "landscape"
 
-    def __init__(self, **keys: Unpack[LandscapeKeys]) -> None:
+    def __init__(self, **keys: Any) -> None:
         self._define(keys)
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
     from ._arrays import Floats
-    from ._keys import Running
+    from ._jobs import Running
     from ._models import Model
 
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cli/interrupts.hpp"
+#include "sojourn/model/walk.hpp"
 
 namespace sojourn::cli {
 
@@ -24,12 +25,14 @@ struct Option {
 
 /// The command line, sorted out but not yet checked.
 struct Arguments {
-  std::vector<std::string> files;
+  std::vector<std::string> files{};
   /// By flag. A switch has an empty value.
-  std::map<std::string, std::string, std::less<>> options;
+  std::map<std::string, std::string, std::less<>> options{};
   const Interrupts& interrupts;
   /// What follows each --set.
   std::vector<std::string> parameters{};
+  /// The program's own model, if it has one.
+  std::optional<Walk> walk{};
 };
 
 struct Command {
@@ -55,8 +58,8 @@ Command report_command();
 Command audit_command();
 Command show_command();
 
-/// Parses the command line and runs the command, or prints help or the version.
+/// Adds the command line to the arguments and runs the command, or prints help or the version.
 Status dispatch(const std::vector<Command>& commands, std::vector<std::string> words,
-                const Interrupts& interrupts);
+                Arguments arguments);
 
 }  // namespace sojourn::cli

@@ -64,9 +64,12 @@ input::Config& Context::config() {
     if (const auto typed = text(key.flag())) flags.push_back({&key, *typed});
   }
   for (const std::string& typed : arguments_.parameters) flags.push_back({&input::set_flag, typed});
-  config_ = std::make_shared<input::Config>(
-      files.empty() ? input::ConfigText{} : input::load_config(files.front()), flags,
-      input::FileContext{memory_limit(execution_), notify()});
+  ConfigSource source =
+      input::source_of(files.empty() ? input::ConfigText{} : input::load_config(files.front()));
+  source.walk = arguments_.walk;
+  config_ = std::make_shared<input::Config>(std::move(source),
+                                            input::FileContext{memory_limit(execution_), notify()});
+  config_->override_with(flags);
   return *config_;
 }
 
@@ -90,6 +93,7 @@ Status Context::print(const Result& result, std::string_view ending) {
 }
 
 std::filesystem::path Context::results_folder() const {
+  if (arguments_.files.empty() && arguments_.walk) return text("--out").value_or("results");
   if (arguments_.files.empty())
     throw InputError("this command needs a config file, such as experiments/knight.toml");
   const std::filesystem::path config = arguments_.files.front();

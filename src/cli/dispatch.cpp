@@ -59,6 +59,7 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   for (const Option& option : Context::options()) add(option, "Options");
   for (const input::KeyInfo& key : input::keys()) {
     if (!command.tables.contains(key.is_for_model() ? "model" : key.table)) continue;
+    if (arguments.walk && key.is_for_model() && key.name != "steps") continue;
     add({key.flag(), std::string(key.example), std::string(key.help)},
         fmt::format("Keys of {}, which override the config", key.tables()));
   }
@@ -92,12 +93,11 @@ void refuse_leftovers(const CLI::App& app, std::string_view kind, std::vector<st
 }  // namespace
 
 Status dispatch(const std::vector<Command>& commands, std::vector<std::string> words,
-                const Interrupts& interrupts) {
+                Arguments arguments) {
   CLI::App app("How likely is a random walker to be still alive after k steps?", "sojourn");
   app.set_version_flag("--version", fmt::format("sojourn {}", version()));
   app.allow_extras()->require_subcommand(0, 1);
   app.get_formatter()->column_width(30);
-  Arguments arguments{{}, {}, interrupts};
   std::vector<std::string> names;
   std::vector<std::string> examples;
   for (const Command& command : commands) {

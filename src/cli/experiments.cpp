@@ -35,7 +35,7 @@ Status assist(runner::Mode mode, Arguments arguments, runner::Link& link) {
     runner::work(*scheduler, experiment, plan, context.execution());
   } catch (const Cancelled&) {
     scheduler->halt(nullptr);
-  } catch (const std::exception&) {
+  } catch (...) {
     scheduler->halt(std::current_exception());
   }
   return Status::done;
@@ -66,7 +66,7 @@ std::vector<Option> experiment_options() {
           {"--no-mpi", "", "Work alone, even under an MPI launcher, as one task of many"}};
 }
 
-Status carry_out(runner::Mode mode, const Arguments& arguments) {
+Status run_on_ranks(runner::Mode mode, const Arguments& arguments) {
   const std::unique_ptr<runner::Link> link =
       arguments.options.contains("--no-mpi") ? nullptr : join_launcher();
   if (link && link->rank() > 0) return assist(mode, arguments, *link);
@@ -127,7 +127,7 @@ Command run_command() {
            "run experiments/knight.toml --walkers 1e12 --shard 2/8 --out shards/2"},
           {"model", "question", "simulate"},
           experiment_options(),
-          [](const Arguments& arguments) { return carry_out(runner::Mode::run, arguments); }};
+          [](const Arguments& arguments) { return run_on_ranks(runner::Mode::run, arguments); }};
 }
 
 Command validate_command() {
@@ -137,7 +137,7 @@ Command validate_command() {
       {"validate experiments/validation.toml", "validate experiments/wald.toml --replications 200"},
       {"model", "question", "simulate", "validate"},
       experiment_options(),
-      [](const Arguments& arguments) { return carry_out(runner::Mode::validate, arguments); }};
+      [](const Arguments& arguments) { return run_on_ranks(runner::Mode::validate, arguments); }};
 }
 
 Command merge_command() {

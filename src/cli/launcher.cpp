@@ -44,17 +44,16 @@ bool is_inherited(const char* name) {
   return false;
 }
 
-enum class Company { none, several, unknown };
+enum class Ranks { one, several, unknown };
 
 /// Open MPI's mpirun sets the first variable; MPICH, Intel MPI and `srun --mpi=pmi2` the second;
 /// Hydra may give only a port; and `srun --mpi=pmix` gives a rank, with a server to ask.
-Company company() {
+Ranks expected_ranks() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     if (!variable(name).empty())
-      return variable(name) == "1" || is_inherited(name) ? Company::none : Company::several;
+      return variable(name) == "1" || is_inherited(name) ? Ranks::one : Ranks::several;
   }
-  if (!variable("PMI_PORT").empty())
-    return is_inherited("PMI_PORT") ? Company::none : Company::several;
+  if (!variable("PMI_PORT").empty()) return is_inherited("PMI_PORT") ? Ranks::one : Ranks::several;
   const auto is_set = [](const char* name) { return !variable(name).empty(); };
   const bool has_server =
       std::ranges::any_of(std::array{"PMIX_SERVER_URI", "PMIX_SERVER_URI2", "PMIX_SERVER_URI21",
@@ -62,13 +61,14 @@ Company company() {
                           is_set);
   if (!is_set("PMIX_RANK") || !has_server || variable("SLURM_STEP_NUM_TASKS") == "1" ||
       is_inherited("PMIX_RANK"))
-    return Company::none;
-  return is_set("SLURM_STEP_NUM_TASKS") ? Company::several : Company::unknown;
+    return Ranks::one;
+  return is_set("SLURM_STEP_NUM_TASKS") ? Ranks::several : Ranks::unknown;
 }
 
 std::filesystem::path find_plugin() {
   const auto home = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  for (const auto& folder : {home, home / SOJOURN_PLUGIN_FOLDER}) {
+  for (const auto& folder :
+       {home, home / SOJOURN_PLUGIN_FOLDER, std::filesystem::path(SOJOURN_PLUGIN_INSTALLED)}) {
     if (exists(folder / "sojourn-mpi.so")) return folder / "sojourn-mpi.so";
   }
   throw Error(
@@ -79,8 +79,8 @@ std::filesystem::path find_plugin() {
 }  // namespace
 
 std::unique_ptr<runner::Link> join_launcher() {
-  const Company expected = company();
-  if (expected == Company::none) return nullptr;
+  const Ranks expected = expected_ranks();
+  if (expected == Ranks::one) return nullptr;
   // On one machine, Open MPI need not spend a second on probing for fast networks.
   if (const std::string_view here = variable("OMPI_COMM_WORLD_LOCAL_SIZE");
       !here.empty() && here == variable("OMPI_COMM_WORLD_SIZE"))
@@ -91,7 +91,7 @@ std::unique_ptr<runner::Link> join_launcher() {
   if (maker == nullptr) throw Error("MPI cannot be loaded: " + printable(dlerror()));
   std::unique_ptr<runner::Link> link(reinterpret_cast<runner::LinkMaker>(maker)());
   if (!link) throw Error("this MPI does not allow calls from threads (MPI_THREAD_SERIALIZED)");
-  if (link->ranks() == 1 && expected == Company::several) {
+  if (link->ranks() == 1 && expected == Ranks::several) {
     throw InputError(
         "the environment speaks of an MPI launcher, but this process is alone. Use the launcher of "
         "the MPI that Sojourn was built with, or, for separate tasks, give each --no-mpi");

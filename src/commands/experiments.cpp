@@ -13,6 +13,7 @@
 #include "runner/run.hpp"
 #include "runner/stored.hpp"
 #include "sojourn/commands/commands.hpp"
+#include "sojourn/workflow/run.hpp"
 
 namespace sojourn::command {
 namespace {
@@ -48,16 +49,29 @@ const std::filesystem::path& folder_of(const Output& output) {
   return *output.folder;
 }
 
-Result carry_out(runner::Mode mode, const Config& given, const RunFlags& flags,
-                 const Output& output, const Execution& execution) {
-  input::Config config(ConfigAccess::get(given), {memory_limit(execution), output.notify});
+/// Throws Cancelled if it was stopped.
+Result run_to_end(const runner::RunRequest& request, input::Config config,
+                  const Execution& execution) {
+  runner::Results results = runner::run_into(request, config, execution);
+  if (runner::is_partial(results)) throw Cancelled();
+  return result_of(std::move(results));
+}
+
+Result run_to_end(runner::Mode mode, const Config& given, const RunFlags& flags,
+                  const Output& output, const Execution& execution) {
   runner::RunRequest request{mode, folder_of(output), read_shard(flags.shard), flags.fresh,
                              output.notify};
   if (output.rescue)
     request.rescue = [&](const runner::Results& found) { output.rescue(result_of(found)); };
-  runner::Results results = runner::run_into(request, config, execution);
-  if (runner::is_partial(results)) throw Cancelled();
-  return result_of(std::move(results));
+  return run_to_end(request, {ConfigAccess::get(given), {memory_limit(execution), output.notify}},
+                    execution);
+}
+
+Result run_to_end(runner::Mode mode, const RunOptions& options, const Execution& execution) {
+  ConfigSource source = input::source_of(input::load_config(options.config));
+  source.walk = options.walk;
+  return run_to_end({mode, options.folder, {}, options.fresh, options.notify, options.estimators},
+                    {std::move(source), {memory_limit(execution), options.notify}}, execution);
 }
 
 }  // namespace
@@ -91,12 +105,12 @@ Result result_of(runner::Results results) {
 
 Result run(const Config& config, const RunFlags& flags, const Output& output,
            const Execution& execution) {
-  return carry_out(runner::Mode::run, config, flags, output, execution);
+  return run_to_end(runner::Mode::run, config, flags, output, execution);
 }
 
 Result validate(const Config& config, const RunFlags& flags, const Output& output,
                 const Execution& execution) {
-  return carry_out(runner::Mode::validate, config, flags, output, execution);
+  return run_to_end(runner::Mode::validate, config, flags, output, execution);
 }
 
 Result merge(const std::vector<std::filesystem::path>& shards, const RunFlags& flags,
@@ -114,3 +128,15 @@ std::vector<Result> report(const Output& output, const Execution& execution) {
 }
 
 }  // namespace sojourn::command
+
+namespace sojourn {
+
+void run_experiment(const RunOptions& options, const Execution& execution) {
+  command::run_to_end(runner::Mode::run, options, execution);
+}
+
+bool validate_experiment(const RunOptions& options, const Execution& execution) {
+  return command::run_to_end(runner::Mode::validate, options, execution).passed();
+}
+
+}  // namespace sojourn

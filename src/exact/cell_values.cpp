@@ -50,8 +50,9 @@ CellValues CellCollector::finish() {
           cells_.column("", values_, 0, ExtFloat(1)).values, std::move(table.names)};
 }
 
-CellTable tabulate_visits(const model::Model& model, CellList& cells, std::vector<ExtFloat> visits,
-                          const std::vector<ExtFloat>& departures, double bound) {
+CellTable tabulate_visits(const model::Generator& model, CellList& cells,
+                          std::vector<ExtFloat> visits, const std::vector<ExtFloat>& departures,
+                          double bound) {
   cells.sort();
   std::vector<ExtFloat> deaths(cells.size());
   // No walker is ever alive on a certain trap, so it is not among the cells yet.

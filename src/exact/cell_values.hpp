@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/ext_float.hpp"
-#include "model/model.hpp"
+#include "model/generator.hpp"
 #include "sojourn/exact/law.hpp"
 
 namespace sojourn::exact {
@@ -13,10 +13,10 @@ namespace sojourn::exact {
 /// Cells that come in any order.
 class CellList {
  public:
-  explicit CellList(const model::Model& model) : model_(model), axes_(model.axes()) {}
+  explicit CellList(const model::Generator& model) : model_(model), axes_(model.axes()) {}
 
   /// What a cell with one value costs at the most, up to its table.
-  static double bytes_per_cell(const model::Model& model) {
+  static double bytes_per_cell(const model::Generator& model) {
     return 24.0 * static_cast<double>(model.axes()) + 56 + (model.has_coordinates() ? 0 : 64);
   }
 
@@ -42,7 +42,7 @@ class CellList {
     return std::span(coordinates_).subspan(index * axes_, axes_);
   }
 
-  const model::Model& model_;
+  const model::Generator& model_;
   std::size_t axes_;
   std::vector<std::int64_t> coordinates_;
   std::vector<std::uint32_t> order_;
@@ -51,7 +51,7 @@ class CellList {
 /// Collects CellValues in any order.
 class CellCollector {
  public:
-  explicit CellCollector(const model::Model& model) : cells_(model) {}
+  explicit CellCollector(const model::Generator& model) : cells_(model) {}
 
   void add(const model::Point& cell, ExtFloat value) {
     cells_.add(cell);
@@ -66,7 +66,8 @@ class CellCollector {
 
 /// The table of visits and deaths. `departures` are the visits that are followed by a step; the
 /// bound is that of both.
-CellTable tabulate_visits(const model::Model& model, CellList& cells, std::vector<ExtFloat> visits,
-                          const std::vector<ExtFloat>& departures, double bound);
+CellTable tabulate_visits(const model::Generator& model, CellList& cells,
+                          std::vector<ExtFloat> visits, const std::vector<ExtFloat>& departures,
+                          double bound);
 
 }  // namespace sojourn::exact

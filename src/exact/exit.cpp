@@ -5,13 +5,13 @@
 #include "core/resources.hpp"
 #include "exact/method.hpp"
 #include "exact/rounding.hpp"
-#include "model/goal.hpp"
+#include "model/question.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::exact {
 namespace {
 
-Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal,
+Rational fraction_by_stepping(const model::Generator& model, const model::Question& question,
                               const Execution& execution) {
   const double bytes_per_state = 400 + 8 * static_cast<double>(model.steps());
   const auto states =
@@ -26,7 +26,7 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
     if (!model.has_ended(states.point(state))) continue;
     model::Transitions<Rational> exit;
     model.transitions(states.point(state), exit);
-    if (goal.includes(exit.front().exit)) sum = sum + now[state];
+    if (question.includes(exit.front().exit)) sum = sum + now[state];
   }
   const auto steps = static_cast<double>(model.steps());
   Progress progress(execution, steps * steps / 2);
@@ -36,7 +36,7 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
     for (model::State state = 0; state < graph.size(); ++state) {
       if (now[state] == Rational()) continue;
       for (const auto& [target, chance] : graph[state]) {
-        if (target >= graph.size() && !goal.includes(target - graph.size())) continue;
+        if (target >= graph.size() && !question.includes(target - graph.size())) continue;
         Rational& total = target < graph.size() ? next[target] : sum;
         total = total + now[state] * chance;
       }
@@ -52,25 +52,25 @@ Rational fraction_by_stepping(const model::Model& model, const model::Goal& goal
 }  // namespace
 
 ExactResult exit_chance(const Walk& walk, const ExactOptions& options, const Execution& execution) {
-  const model::Model& model = stepped_model_of(walk);
-  const model::Goal goal(model, options.exit);
-  ExactResult result{.steps = goal.has_horizon() ? model.steps() : 0,
+  const model::Generator& model = stepped_generator_of(walk);
+  const model::Question question(model, options.exit);
+  ExactResult result{.steps = question.has_horizon() ? model.steps() : 0,
                      .exit = options.exit,
                      .first_return = model.is_first_return()};
-  if (options.rational && !goal.has_horizon())
+  if (options.rational && !question.has_horizon())
     throw InputError(
         "an exit's chance has a fraction only within a horizon; give steps, or leave out "
         "--rational");
   const bool any = options.exit->name == "any";
   // Where paths are listed, only fractions give 1 - S without cancellation.
-  if (goal.has_horizon() && any && (options.rational || model.has_memory())) {
+  if (question.has_horizon() && any && (options.rational || model.has_memory())) {
     const ExactResult survival = exact_survival(walk, {.rational = true}, execution);
     result.fraction = Rational(1) - *survival.fraction;
     result.method = survival.method;
   } else if (options.rational) {
     require_no_memory(model, "the chance of one exit");
     model.require_fractions();
-    result.fraction = fraction_by_stepping(model, goal, execution);
+    result.fraction = fraction_by_stepping(model, question, execution);
   }
   if (result.fraction) {
     result.survival = to_ext_float(*result.fraction).probability();
@@ -81,7 +81,7 @@ ExactResult exit_chance(const Walk& walk, const ExactOptions& options, const Exe
 
   require_no_memory(model, "the chance of one exit");
   ExitSplit split;
-  if (goal.has_horizon()) {
+  if (question.has_horizon()) {
     LifetimeLaw law = exact_law(walk, CurveDetail::none, execution);
     split = {std::move(law.exits), law.relative_error_bound};
     if (states_for_squaring(model, Direction::forward, 0)) result.method = ExactMethod::squaring;

@@ -14,6 +14,6 @@ struct ExitSplit {
 };
 
 /// The exits of exact_lifetime(), without the rest of its work.
-ExitSplit exit_split(const model::Model& model, const Execution& execution);
+ExitSplit exit_split(const model::Generator& model, const Execution& execution);
 
 }  // namespace sojourn::exact

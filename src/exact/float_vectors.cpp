@@ -10,7 +10,7 @@ namespace {
 // After a pass the total is below 2^781 and no positive cell is below 2^-800. Until the next, a
 // cell shrinks by at most 2^200, and exceeds its own mass by at most that factor (its 1 / share).
 constexpr int top_exponent = 780;
-constexpr double faintest = 0x1p-800;
+constexpr double smallest = 0x1p-800;
 constexpr std::int64_t headroom_bits = 200;
 
 std::int64_t bits_lost_per_step(ExtFloat least_factor) {
@@ -51,8 +51,8 @@ void ScaledVector::rescale() {
     std::uint64_t count = 0;
     for (double& value : values) {
       value *= factor;
-      // One comparison, for above 0 and below the faintest.
-      if (std::bit_cast<std::uint64_t>(value) - 1 < std::bit_cast<std::uint64_t>(faintest) - 1)
+      // One comparison, for above 0 and below the smallest.
+      if (std::bit_cast<std::uint64_t>(value) - 1 < std::bit_cast<std::uint64_t>(smallest) - 1)
           [[unlikely]] {
         value = 0;
         ++count;
@@ -61,7 +61,7 @@ void ScaledVector::rescale() {
     return count;
   });
   unit_ = unit_ * ExtFloat(1, -shift);
-  dropped_ += ExtFloat(faintest * static_cast<double>(cells_dropped)) * unit_;
+  dropped_ += ExtFloat(smallest * static_cast<double>(cells_dropped)) * unit_;
 }
 
 }  // namespace sojourn::exact

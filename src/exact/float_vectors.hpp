@@ -11,7 +11,7 @@ namespace sojourn::exact {
 
 /// The dynamic program on doubles with one scale factor: fast, and checked for safety as it goes.
 ///
-/// Every few steps the table is scaled up by a power of two, and cells so faint that they might
+/// Every few steps the table is scaled up by a power of two, and cells so tiny that they might
 /// underflow before the next such pass are set to zero. So no operation ever underflows, and the
 /// mass dropped is known. It could add no more than itself to any later survival.
 class ScaledVector {

@@ -11,7 +11,7 @@ namespace {
 
 /// Whether each path has the same chance and either survives or does not.
 bool can_count_paths(const model::Lattice& model) {
-  if (model.lattice() == nullptr || model.equal_moves() == 0 || model.redraws() ||
+  if (model.homogeneous_lattice() == nullptr || model.equal_moves() == 0 || model.redraws() ||
       model.kill() != Rational())
     return false;
   if (model.trap_density() != Rational()) return false;
@@ -23,7 +23,7 @@ bool can_count_paths(const model::Lattice& model) {
 }
 
 /// Returns the number of start cells.
-std::uint64_t run(const model::Model& model, const CurveGrid& grid, const Execution& execution,
+std::uint64_t run(const model::Generator& model, const CurveGrid& grid, const Execution& execution,
                   ExactResult& result) {
   const auto stepper = make_integer_stepper(model, execution);
   constexpr double bytes_per_integer = 48;
@@ -60,13 +60,13 @@ std::uint64_t run(const model::Model& model, const CurveGrid& grid, const Execut
 
 }  // namespace
 
-void add_fractions(const model::Model& model, const CurveGrid& grid, const Execution& execution,
+void add_fractions(const model::Generator& model, const CurveGrid& grid, const Execution& execution,
                    ExactResult& result) {
   const bool certain = model.safe_steps() == model.steps();
   result.fraction = 1;
   for (ExactPoint& point : result.curve) point.fraction = certain || point.step == 0 ? 1 : 0;
   // A certain walk is solved only to count its start cells, and only if that is quick.
-  const model::Lattice* lattice = model.lattice();
+  const model::Lattice* lattice = model.homogeneous_lattice();
   const bool uniform = lattice != nullptr && lattice->start().is_uniform();
   const bool solved =
       !certain || (uniform && stepping_cost(model, Direction::forward).operations < 1e8 &&

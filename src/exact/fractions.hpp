@@ -8,7 +8,7 @@ namespace sojourn::exact {
 
 /// Adds the fractions and the number of paths to a floating-point result, whose values then become
 /// those fractions, rounded.
-void add_fractions(const model::Model& model, const CurveGrid& grid, const Execution& execution,
+void add_fractions(const model::Generator& model, const CurveGrid& grid, const Execution& execution,
                    ExactResult& result);
 
 /// Adds the number of surviving paths to a result that has its fraction, where they can be counted.

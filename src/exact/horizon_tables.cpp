@@ -12,7 +12,7 @@ namespace {
 using namespace exact;
 
 /// Forward, the cells that are occupied. Backward, all that a walker can stand on.
-CellValues solve(const model::Model& model, Direction direction, const Execution& execution) {
+CellValues solve(const model::Generator& model, Direction direction, const Execution& execution) {
   const bool backward = direction == Direction::backward;
   require_no_memory(model, "a value for each cell");
   CellCollector cells(model);
@@ -38,7 +38,7 @@ CellValues solve(const model::Model& model, Direction direction, const Execution
     constexpr std::uint64_t steps_between_checks = 64;
     for (std::uint64_t step = 0; step < model.steps(); step += steps_between_checks) {
       vector.advance(std::min(steps_between_checks, model.steps() - step), progress);
-      if (!vector.can_trust(ExtFloat())) return false;  // here even the faintest cell is an answer
+      if (!vector.can_trust(ExtFloat())) return false;  // here even the smallest cell is an answer
     }
     stepper->for_each_state(
         Stepper::States::all, [&](const model::Point& state, std::size_t index) {
@@ -64,7 +64,7 @@ CellTable visits_by_squaring(const StateSpace& states, const Execution& executio
                          2 * powers.error_bound());
 }
 
-CellTable visits_by_stepping(const model::Model& model, const Execution& execution) {
+CellTable visits_by_stepping(const model::Generator& model, const Execution& execution) {
   const auto stepper = make_stepper(
       model, Direction::forward, execution,
       stepping_cost(model, Direction::forward).states * (CellList::bytes_per_cell(model) + 40));
@@ -94,19 +94,19 @@ CellTable visits_by_stepping(const model::Model& model, const Execution& executi
 }  // namespace
 
 CellTable exact_visits(const Walk& walk, const Execution& execution) {
-  const model::Model& model = stepped_model_of(walk);
+  const model::Generator& model = stepped_generator_of(walk);
   require_no_memory(model, "a value for each cell");
   const auto states = states_for_squaring(model, Direction::forward, 0);
   return states ? visits_by_squaring(*states, execution) : visits_by_stepping(model, execution);
 }
 
 CellValues exact_position(const Walk& walk, const Execution& execution) {
-  return solve(stepped_model_of(walk), Direction::forward, execution);
+  return solve(stepped_generator_of(walk), Direction::forward, execution);
 }
 
 CellValues exact_survival_by_start(const Walk& walk, const Execution& execution) {
-  require_bounded(stepped_model_of(walk), "survival from every start");
-  return solve(stepped_model_of(walk), Direction::backward, execution);
+  require_bounded(stepped_generator_of(walk), "survival from every start");
+  return solve(stepped_generator_of(walk), Direction::backward, execution);
 }
 
 }  // namespace sojourn

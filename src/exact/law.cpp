@@ -20,7 +20,7 @@ constexpr std::array levels{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99};
 /// Gathers a law as the steps go by.
 class LawBuilder {
  public:
-  LawBuilder(const CurveGrid& grid, const model::Model& model, double error_bound)
+  LawBuilder(const CurveGrid& grid, const model::Generator& model, double error_bound)
       : grid_(grid), names_(model.exit_names()), exits_(names_.size()) {
     law_.relative_error_bound = error_bound;
     law_.points.reserve(grid.size());
@@ -62,9 +62,9 @@ class LawBuilder {
   }
 
  private:
-  void add_step_zero(const model::Model& model) {
+  void add_step_zero(const model::Generator& model) {
     std::vector<model::Point> starts;
-    model.for_each(model::Model::Seeds::start, HUGE_VAL,
+    model.for_each(model::Generator::Seeds::start, HUGE_VAL,
                    [&](const model::Point& state) { starts.push_back(state); });
     model::Transitions<ExtFloat> exit;
     for (std::size_t i = 0; i < starts.size(); ++i) {
@@ -95,7 +95,7 @@ struct ExitProbability {
 };
 
 /// By exit.
-std::vector<std::vector<ExitProbability>> find_exit_places(const model::Model& model,
+std::vector<std::vector<ExitProbability>> find_exit_places(const model::Generator& model,
                                                            const Stepper& stepper,
                                                            const Execution& execution) {
   std::vector<std::vector<ExitProbability>> by_exit(model.exit_names().size());
@@ -121,7 +121,7 @@ std::vector<std::vector<ExitProbability>> find_exit_places(const model::Model& m
   return by_exit;
 }
 
-LifetimeLaw law_by_stepping(const model::Model& model, const CurveGrid& grid,
+LifetimeLaw law_by_stepping(const model::Generator& model, const CurveGrid& grid,
                             const Execution& execution) {
   const auto stepper = make_stepper(model, Direction::forward, execution,
                                     static_cast<double>(grid.size() * sizeof(LawPoint)));
@@ -130,7 +130,7 @@ LifetimeLaw law_by_stepping(const model::Model& model, const CurveGrid& grid,
   for (const auto& list : exit_places) most = std::max(most, list.size());
   const double bound =
       stepper->error_bound(static_cast<double>(most + (model.steps() + 1) * exit_places.size()) +
-                           2 * model.most_moves(1) + model.roundings() + 4);
+                           2 * model.most_moves_met(1) + model.roundings() + 4);
 
   LifetimeLaw law;
   stepper->solve([&](auto& vector) {
@@ -200,7 +200,7 @@ LifetimeLaw law_by_squaring(const StateSpace& states, const CurveGrid& grid,
 }  // namespace
 
 LifetimeLaw exact_law(const Walk& walk, CurveDetail detail, const Execution& execution) {
-  const model::Model& model = stepped_model_of(walk);
+  const model::Generator& model = stepped_generator_of(walk);
   require_no_memory(model, "the law of the lifetime");
   const CurveGrid grid(detail, model.steps());
   require_memory(static_cast<double>(grid.size() * sizeof(LawPoint)), execution, "the law",

@@ -15,7 +15,7 @@
 
 namespace sojourn::exact {
 
-using model::Model;
+using model::Generator;
 
 namespace {
 
@@ -23,14 +23,17 @@ namespace {
 constexpr double most_listed = 4e6;
 
 /// The most states that a stepper other than the stencil has to hold.
-double most_states(const Model& model, Direction direction) {
-  return model.on_board() != nullptr && direction == Direction::forward
-             ? model.on_board()->extent().cells
-             : model.state_box().cells();
+double most_states(const Generator& model, Direction direction) {
+  const double all = model.state_box().cells();
+  if (direction == Direction::backward) return all;
+  if (model.on_board() != nullptr) return model.on_board()->extent().cells;
+  if (all <= 0x1p31) return all;
+  const auto reached = model::StateSpace::explore(model, search_for(model, direction), 0x1p20, {});
+  return reached ? reached->size() : 0x1p31;
 }
 
 /// Whether a table with a row for every cell of a box is better than a list of the states.
-bool suits_bands(const Model& model, Direction direction) {
+bool suits_bands(const Generator& model, Direction direction) {
   if (model.on_board() == nullptr) return false;
   const double cells = direction == Direction::forward ? model.on_board()->extent().box.cells()
                                                        : model.state_box().cells();
@@ -39,7 +42,7 @@ bool suits_bands(const Model& model, Direction direction) {
 
 /// Listing would take minutes to find that the states of a vast board do not fit, so it stops
 /// early.
-std::unique_ptr<IntegerStepper> listing_stepper(const Model& model, Direction direction,
+std::unique_ptr<IntegerStepper> listing_stepper(const Generator& model, Direction direction,
                                                 const Execution& execution, double other_bytes) {
   const double states = most_states(model, direction);
   if (model.on_board() != nullptr && states > 0x1p31 &&
@@ -54,15 +57,15 @@ std::unique_ptr<IntegerStepper> listing_stepper(const Model& model, Direction di
 
 }  // namespace
 
-SteppingCost stepping_cost(const Model& model, Direction direction) {
-  if (model.lattice() == nullptr) {
+SteppingCost stepping_cost(const Generator& model, Direction direction) {
+  if (model.homogeneous_lattice() == nullptr) {
     const double per_edge = suits_bands(model, direction) ? 2 : 10;
     constexpr double per_step = 500;
     const double states = most_states(model, direction);
     return {states,
             static_cast<double>(model.steps()) * (per_step + per_edge * model.most_moves(states))};
   }
-  const Window window(*model.lattice(), direction);
+  const Window window(*model.homogeneous_lattice(), direction);
   // Setting up a row costs about as much as this many of its cells.
   constexpr double row_overhead = 64;
   const auto row = static_cast<double>(window.places()[window.inner()].size());
@@ -70,13 +73,14 @@ SteppingCost stepping_cost(const Model& model, Direction direction) {
           cell_updates(window) * (1 + row_overhead / row) * model.most_moves(1)};
 }
 
-double operations(const Model& model, Direction direction) {
+double operations(const Generator& model, Direction direction) {
   const auto states = states_for_squaring(model, direction, 0);
   return states ? Powers::cost(*states, 0) : stepping_cost(model, direction).operations;
 }
 
 double operations(const Walk& walk, const std::optional<ExitQuestion>& exit) {
-  const Model& model = model_of(walk);
+  if (model_of(walk).truth() == nullptr) return 0;
+  const Generator& model = generator_of(walk);
   if (exit && exit->ever) {
     // As for elimination in a plane. Where the box says nothing of the states, the solver must try.
     const double states = model.state_box().cells();
@@ -90,11 +94,12 @@ double operations(const Walk& walk, const std::optional<ExitQuestion>& exit) {
   return model.safe_steps() == model.steps() ? 0 : operations(model, Direction::forward);
 }
 
-std::optional<model::StateSpace> states_for_squaring(const Model& model, Direction direction,
+std::optional<model::StateSpace> states_for_squaring(const Generator& model, Direction direction,
                                                      std::uint64_t stops) {
   const double stepping = stepping_cost(model, direction).operations;
   constexpr double negligible = 1e7;
-  if (stepping < negligible || (model.lattice() != nullptr && model.state_box().cells() > 1e18))
+  if (stepping < negligible ||
+      (model.homogeneous_lattice() != nullptr && model.state_box().cells() > 1e18))
     return std::nullopt;
   auto states =
       model::StateSpace::explore(model, search_for(model, direction),
@@ -103,10 +108,10 @@ std::optional<model::StateSpace> states_for_squaring(const Model& model, Directi
   return states;
 }
 
-std::unique_ptr<Stepper> make_stepper(const Model& model, Direction direction,
+std::unique_ptr<Stepper> make_stepper(const Generator& model, Direction direction,
                                       const Execution& execution, double other_bytes) {
-  if (model.lattice() != nullptr)
-    return stencil_stepper(Window(*model.lattice(), direction), execution, other_bytes);
+  if (model.homogeneous_lattice() != nullptr)
+    return stencil_stepper(Window(*model.homogeneous_lattice(), direction), execution, other_bytes);
   if (suits_bands(model, direction)) {
     const auto bytes = most_states(model, direction) *
                        BandLayout::values_per_cell(*model.on_board()) * sizeof(double);
@@ -120,15 +125,16 @@ std::unique_ptr<Stepper> make_stepper(const Model& model, Direction direction,
   return listing_stepper(model, direction, execution, other_bytes);
 }
 
-std::unique_ptr<IntegerStepper> make_integer_stepper(const Model& model,
+std::unique_ptr<IntegerStepper> make_integer_stepper(const Generator& model,
                                                      const Execution& execution) {
-  return model.lattice() != nullptr ? stencil_stepper(Window(*model.lattice()), execution, 0)
-                                    : listing_stepper(model, Direction::forward, execution, 0);
+  return model.homogeneous_lattice() != nullptr
+             ? stencil_stepper(Window(*model.homogeneous_lattice()), execution, 0)
+             : listing_stepper(model, Direction::forward, execution, 0);
 }
 
-std::unique_ptr<Stepper> make_truncated_stepper(const Model& model, int bits,
+std::unique_ptr<Stepper> make_truncated_stepper(const Generator& model, int bits,
                                                 const Execution& execution, double other_bytes) {
-  const model::Lattice* lattice = model.lattice();
+  const model::Lattice* lattice = model.homogeneous_lattice();
   if (lattice == nullptr || lattice->start().is_uniform()) return nullptr;
   const Window whole(*lattice);
   const double updates = cell_updates(whole);
@@ -140,17 +146,20 @@ std::unique_ptr<Stepper> make_truncated_stepper(const Model& model, int bits,
                                              : nullptr;
 }
 
-void require_bounded(const Model& model, std::string_view what) {
+void require_bounded(const Generator& model, std::string_view what) {
   for (std::size_t axis = 0; axis < model.axes(); ++axis) {
     const model::Range range = model.state_box()[axis];
     if (range.is_bounded()) continue;
+    if (!model.has_coordinates())
+      throw InputError(
+          fmt::format("{} needs a list of all the states, and they are too many", what));
     throw InputError(
         fmt::format("{} needs a bounded board, but axis {} is unbounded ({}); give it bounds", what,
                     axis, model::format_range(range)));
   }
 }
 
-void require_no_memory(const Model& model, std::string_view what) {
+void require_no_memory(const Generator& model, std::string_view what) {
   if (!model.has_memory()) return;
   throw InputError(
       fmt::format("{} cannot be had exactly with self_avoiding or trap_density, as the "

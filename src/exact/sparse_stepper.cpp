@@ -121,7 +121,7 @@ class SparseVector final : public StateVector<Number> {
 
 class SparseStepper final : public IntegerStepper {
  public:
-  SparseStepper(const model::Model& model, Direction direction, const Execution& execution,
+  SparseStepper(const model::Generator& model, Direction direction, const Execution& execution,
                 double other_bytes)
       : backward_(direction == Direction::backward),
         states_(StateSpace::within_memory(model, search_for(model, direction), 64, 28, execution,
@@ -311,7 +311,7 @@ class SparseStepper final : public IntegerStepper {
 
 }  // namespace
 
-std::unique_ptr<IntegerStepper> sparse_stepper(const model::Model& model, Direction direction,
+std::unique_ptr<IntegerStepper> sparse_stepper(const model::Generator& model, Direction direction,
                                                const Execution& execution, double other_bytes) {
   return std::make_unique<SparseStepper>(model, direction, execution, other_bytes);
 }

@@ -7,12 +7,12 @@
 namespace sojourn::exact {
 
 /// The states that the dynamic program needs.
-inline model::Search search_for(const model::Model& model, Direction direction) {
-  return direction == Direction::backward ? model::Search{model::Model::Seeds::everywhere}
+inline model::Search search_for(const model::Generator& model, Direction direction) {
+  return direction == Direction::backward ? model::Search{model::Generator::Seeds::everywhere}
                                           : model::Search::to_horizon(model);
 }
 
-std::unique_ptr<IntegerStepper> sparse_stepper(const model::Model& model, Direction direction,
+std::unique_ptr<IntegerStepper> sparse_stepper(const model::Generator& model, Direction direction,
                                                const Execution& execution, double other_bytes);
 
 }  // namespace sojourn::exact

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "exact/float_vectors.hpp"
-#include "model/model.hpp"
+#include "model/generator.hpp"
 
 namespace sojourn::exact {
 

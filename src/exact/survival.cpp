@@ -47,8 +47,8 @@ bool step_through(const Stepper& stepper, const CurveGrid& grid, const Execution
 }
 
 /// Tries truncated steppers first: one for a survival above 2^-20, and one for above 2^-400.
-void solve_by_stepping(const model::Model& model, const CurveGrid& grid, const Execution& execution,
-                       ExactResult& result) {
+void solve_by_stepping(const model::Generator& model, const CurveGrid& grid,
+                       const Execution& execution, ExactResult& result) {
   const auto curve_bytes = static_cast<double>(grid.size() * sizeof(ExactPoint));
   for (const int bits : {80, 460}) {
     const auto stepper = make_truncated_stepper(model, bits, execution, curve_bytes);
@@ -73,7 +73,8 @@ void solve_by_squaring(const StateSpace& states, const CurveGrid& grid, const Ex
 }
 
 /// The steppers count those who start on an exit as alive until their first step.
-void set_step_zero(const model::Model& model, const ExactOptions& options, ExactResult& result) {
+void set_step_zero(const model::Generator& model, const ExactOptions& options,
+                   ExactResult& result) {
   const Rational alive = Rational(1) - model.ended_at_start();
   const auto set = [&](auto& answer) {
     answer.survival = to_ext_float(alive).probability();
@@ -89,7 +90,7 @@ void set_step_zero(const model::Model& model, const ExactOptions& options, Exact
 ExactResult exact_survival(const Walk& walk, const ExactOptions& options,
                            const Execution& execution) {
   if (options.exit) return exit_chance(walk, options, execution);
-  const model::Model& model = stepped_model_of(walk);
+  const model::Generator& model = stepped_generator_of(walk);
   if (options.rational) model.require_fractions();
   const CurveGrid grid(options.curve, model.steps());
   require_memory(static_cast<double>(grid.size() * sizeof(ExactPoint)), execution, "the curve",

@@ -10,8 +10,8 @@
 #include "input/files.hpp"
 #include "input/landscape_reader.hpp"
 #include "input/toml.hpp"
-#include "model/goal.hpp"
 #include "model/lattice/board_model.hpp"
+#include "model/question.hpp"
 #include "sojourn/core/version.hpp"
 
 namespace sojourn::input {
@@ -91,7 +91,7 @@ ConfigSource source_of(ConfigText text) {
 }
 
 Config::Config(ConfigSource source, FileContext context)
-    : path_(source.name), files_(std::move(context)) {
+    : path_(source.name), given_(source.walk), files_(std::move(context)) {
   const Source origin{.name = path_.empty()  ? "the command line"
                               : path_ == "-" ? "<stdin>"
                                              : printable(source.name),
@@ -101,6 +101,7 @@ Config::Config(ConfigSource source, FileContext context)
   provenance_.config_text = decode_text(std::move(source.text), origin.name);
   require_room_to_parse(provenance_.config_text, files_.context());
   provenance_.version = version();
+  if (given_) provenance_.model = model_of(*given_).describe();
   Value tree = parse_toml(provenance_.config_text, std::make_shared<const Source>(origin));
   tree.line = 0;
   if (!source.numbered) forget_lines(tree);
@@ -120,6 +121,7 @@ Config::Config(ConfigText text, const std::vector<Override>& flags, FileContext 
 
 Config::Config(const Config& base, FileContext context)
     : path_(base.path_),
+      given_(base.given_),
       root_(base.root_),
       flags_(base.flags_),
       provenance_(base.provenance_),
@@ -197,7 +199,28 @@ Settings Config::settings(const std::vector<Choice>& swept) const {
   return result;
 }
 
+Walk Config::given_walk(const Settings& in_force, Horizon horizon) const {
+  for (const KeyInfo& key : keys()) {
+    if (key.is_for_model() && key.name != "steps" && in_force.find(key.name) != nullptr)
+      in_force.get(key.name)->fail(fmt::format(
+          "this program has its own model, {}, whose only key is steps; remove this one",
+          quote(provenance_.model)));
+  }
+  const std::optional<Field> field = in_force.get("steps");
+  if (!field && (given_->steps() > 0 || horizon != Horizon::needed)) return *given_;
+  const std::uint64_t steps = read_steps(in_force, Horizon::needed);
+  if (steps == given_->steps()) return *given_;
+  auto model = in_force.locate_errors([&] { return model_of(*given_).with_horizon(steps); });
+  if (!model)
+    field->fail("only a custom_walk() can be given other steps; make the Walk with these");
+  return walk_of(std::move(model));
+}
+
 Walk Config::walk(const Settings& in_force, Horizon horizon) {
+  if (given_) {
+    review_parameters(in_force.scope());
+    return given_walk(in_force, horizon);
+  }
   const std::string_view table = in_force.model_table();
   std::vector<const Value*> values = in_force.identity(key_names(table), true);
   // What is in doubt in a chain's files may hang on the exit that is asked for.
@@ -229,8 +252,8 @@ Question Config::question(const Settings& in_force) {
   if (!name) return question;
   // A chain's exit may be named by a number.
   question.exit = {name->is(Kind::number) ? name->value().text : name->text(),
-                   in_force.find("steps") == nullptr};
-  in_force.locate_errors([&] { return model::Goal(model_of(question.walk), question.exit); });
+                   in_force.find("steps") == nullptr && question.walk.steps() == 0};
+  in_force.locate_errors([&] { return model::Question(model_of(question.walk), question.exit); });
   return question;
 }
 

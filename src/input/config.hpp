@@ -100,6 +100,7 @@ class Config {
   using Choice = std::pair<std::string, const Value*>;
 
   void check_tables() const;
+  [[nodiscard]] Walk given_walk(const Settings& in_force, Horizon horizon) const;
   void add_swept(const Field& list);
   /// After a model was built, which shows what its formulas use.
   void review_parameters(const Scope& scope);
@@ -121,6 +122,7 @@ class Config {
   };
 
   std::filesystem::path path_;
+  std::optional<Walk> given_;
   std::vector<StoredDefault> stored_;
   /// Values that override a parameter which no model so far has used; null once one has.
   std::map<std::string, const Value*> idle_parameters_;

@@ -16,6 +16,8 @@ struct Provenance {
   std::string version;
   /// For an experiment: a hash of all that its results depend on, maps included.
   std::string digest{};
+  /// The name of a model that a program gave in place of the config's; otherwise empty.
+  std::string model{};
 
   /// Without the folders of absolute paths in flags, which stores before 0.3.0 have.
   [[nodiscard]] Provenance without_folders() const;

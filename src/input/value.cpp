@@ -19,16 +19,17 @@ std::string toml_string(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') result += '\\';
-    result +=
-        static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
+    result += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? fmt::format("\\u{:04x}", int{c})
+                                                                 : std::string(1, c);
   }
   return result + '"';
 }
 
-bool is_bare_key(std::string_view key) {
-  return !key.empty() && std::all_of(key.begin(), key.end(), [](char c) {
+std::string toml_key(const std::string& key) {
+  const bool is_bare = !key.empty() && std::ranges::all_of(key, [](char c) {
     return c == '_' || is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
   });
+  return is_bare ? key : toml_string(key);
 }
 
 bool is_finite_number(const Value& value) {
@@ -51,12 +52,28 @@ std::string Value::to_toml() const {
   if (kind == Kind::text) return toml_string(text);
   if (kind != Kind::list && kind != Kind::table) return text;
   std::vector<std::string> parts;
-  for (const Value& item : items) {
-    const std::string name = is_bare_key(item.key) ? item.key : toml_string(item.key);
-    parts.push_back((kind == Kind::table ? name + " = " : "") + item.to_toml());
-  }
+  parts.reserve(items.size());
+  for (const Value& item : items)
+    parts.push_back((kind == Kind::table ? toml_key(item.key) + " = " : "") + item.to_toml());
   if (kind == Kind::list) return fmt::format("[{}]", join(parts, ", "));
   return fmt::format("{{ {} }}", join(parts, ", "));
+}
+
+std::string Value::to_config() const {
+  const auto assignment = [](const Value& item) {
+    return toml_key(item.key) + " = " + item.to_toml() + '\n';
+  };
+  std::string top;
+  std::string tables;
+  for (const Value& item : items) {
+    if (item.kind != Kind::table) {
+      top += assignment(item);
+      continue;
+    }
+    tables += fmt::format("{}[{}]\n", tables.empty() ? "" : "\n", toml_key(item.key));
+    for (const Value& entry : item.items) tables += assignment(entry);
+  }
+  return top + tables;
 }
 
 std::string Field::place() const {

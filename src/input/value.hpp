@@ -42,6 +42,8 @@ struct Value {
   [[nodiscard]] std::string place() const;
   /// On one line, in TOML's syntax.
   [[nodiscard]] std::string to_toml() const;
+  /// A table as the text of a config, with each table in it under a heading.
+  [[nodiscard]] std::string to_config() const;
 };
 
 /// A value being read as a particular setting. Each reader throws InputError, with the place, the

@@ -1,73 +1,68 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <mutex>
-
 #include <string>
 #include <vector>
 
-#include "core/ext_float.hpp"
 #include "model/geometry.hpp"
-#include "model/start_chances.hpp"
+#include "sojourn/core/execution.hpp"
+#include "sojourn/model/population.hpp"
 #include "sojourn/model/walk.hpp"
 
 namespace sojourn::model {
 
 class BoardModel;
+class Generator;
 class Lattice;
 
-/// One thing that a step can lead to: a state, or an exit.
-template <typename Number>
-struct Transition {
-  static constexpr std::uint32_t no_exit = ~0U;
-
-  /// Positive.
-  Number chance{};
-  /// An index into Model::exit_names().
-  std::uint32_t exit = no_exit;
-  Point target{};
-  /// For an exit on a board: whether the walker died on `target`, after it had moved there.
-  bool landed = false;
-
-  [[nodiscard]] bool survives() const { return exit == no_exit; }
+/// One line of a model's own account of itself.
+struct Fact {
+  std::string name;
+  std::string text;
 };
 
-template <typename Number>
-using Transitions = std::vector<Transition<Number>>;
-
-/// An absorbing Markov model with a horizon: what every solver and estimator is written against.
-/// It is immutable, so any thread may use it.
-///
-/// A state is a Point of axes() integers, such as a cell's coordinates or the number of a chain's
-/// state.
+/// Rules by which walkers move and die: all that simulation, records and reports need. A new kind
+/// of model derives from this, or from Generator if it can list its transitions too. It is
+/// immutable, so any thread may use it.
 class Model {
  public:
-  /// The states on which walkers do start, or all on which they could.
-  enum class Seeds : bool { start, everywhere };
-
   virtual ~Model() = default;
 
-  /// The horizon.
+  /// The horizon that its Walk was given.
   [[nodiscard]] virtual std::uint64_t steps() const = 0;
   /// The ways in which a walk can end. The last is "never", for walkers that live for ever.
   [[nodiscard]] virtual const std::vector<std::string>& exit_names() const = 0;
 
-  [[nodiscard]] virtual std::size_t axes() const = 0;
-  /// Every state lies in this box, which may be unbounded.
-  [[nodiscard]] virtual Box state_box() const = 0;
+  /// They refer to the model.
+  [[nodiscard]] virtual PopulationMaker populations(const Execution& execution) const = 0;
+  /// The most that one of their walkers takes, within the horizon.
+  [[nodiscard]] virtual double bytes_per_walker() const { return sizeof(Point); }
+  /// How many coordinates a walker has. If any, its state is a Point.
+  [[nodiscard]] virtual std::size_t walker_axes() const { return 0; }
 
-  /// Whether a state's integers say where it lies. If not, results show its name.
-  [[nodiscard]] virtual bool has_coordinates() const { return true; }
-  [[nodiscard]] virtual std::string name_of(const Point& state) const {
-    return format_cell(state, axes());
+  /// In one line, such as "8 x 8 cells, 8 moves, from [0, 0]".
+  [[nodiscard]] virtual std::string describe() const = 0;
+  /// What reports show of a model that they cannot draw.
+  [[nodiscard]] virtual std::vector<Fact> facts() const { return {}; }
+
+  /// Tells models apart, so that each has random streams of its own.
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    std::call_once(hashed_, [&] { fingerprint_ = find_fingerprint(); });
+    return fingerprint_;
   }
+  /// The same with the names that results show: the key under which they are stored.
+  [[nodiscard]] virtual std::uint64_t named_fingerprint() const = 0;
 
-  /// Visits states in a fixed order. It may instead return false if there are far more than `most`.
-  virtual bool for_each(Seeds seeds, double most,
-                        const std::function<void(const Point&)>& visit) const = 0;
-  /// In the order of for_each().
-  [[nodiscard]] virtual const StartChances& start_chances() const = 0;
+  /// Not null if its walkers follow listed transitions, from which tables and guides may be made.
+  [[nodiscard]] virtual const Generator* generator() const { return nullptr; }
+  /// What the exact solvers work on, if anything. Simulators never ask for it.
+  [[nodiscard]] virtual const Generator* truth() const { return generator(); }
+
+  /// The same rules with another horizon. Null if a config must build them again.
+  [[nodiscard]] virtual std::shared_ptr<const Model> with_horizon(std::uint64_t /*steps*/) const {
+    return nullptr;
+  }
 
   /// Whether a walker that is put on this state has taken an exit already, at step 0. No step leads
   /// to such a state. Its one transition is that exit, and counts as no step.
@@ -76,43 +71,16 @@ class Model {
   [[nodiscard]] virtual Rational ended_at_start() const { return {}; }
   /// Whether walkers start on an exit, and take a step all the same.
   [[nodiscard]] virtual bool is_first_return() const { return false; }
-
-  /// Replaces `out` with all that one step from a state can lead to. A target or an exit may occur
-  /// more than once. A rounded chance has at most roundings() roundings.
-  virtual void transitions(const Point& from, Transitions<ExtFloat>& out) const = 0;
-  virtual void transitions(const Point& from, Transitions<Rational>& out) const = 0;
-  /// Those of them that are exits, each with the state on which it ends the walk as its target: the
-  /// one that the walker arrives on, or else the one that it leaves.
-  virtual void deaths(const Point& from, Transitions<ExtFloat>& out) const {
-    transitions(from, out);
-    std::erase_if(out, [](const Transition<ExtFloat>& one) { return one.survives(); });
-    for (Transition<ExtFloat>& one : out) one.target = one.landed ? one.target : from;
-  }
-  [[nodiscard]] virtual double roundings() const = 0;
-  /// Throws InputError if the Rational chances are only very close.
-  virtual void require_fractions() const {}
-  /// The most moves that so many states have in all. A move gives at most three transitions.
-  [[nodiscard]] virtual double most_moves(double states) const = 0;
-
-  /// Walkers can reach at least this many states. It is a quick bound, for refusing hopeless work.
-  [[nodiscard]] virtual double fewest_reachable() const { return 1; }
   /// No walker can die in this many steps. A lower bound, and at most the horizon.
-  [[nodiscard]] virtual std::uint64_t safe_steps() const = 0;
-  /// Whether a walker's fate also depends on where it has been, which transitions() leaves out.
+  [[nodiscard]] virtual std::uint64_t safe_steps() const { return 0; }
+  /// Whether a walker's fate also depends on where it has been, which transitions leave out.
   [[nodiscard]] virtual bool has_memory() const { return false; }
 
-  /// Tells models apart, so that each has random streams of its own. Names do not enter it.
-  [[nodiscard]] std::uint64_t fingerprint() const {
-    std::call_once(hashed_, [&] { fingerprint_ = find_fingerprint(); });
-    return fingerprint_;
-  }
-  /// The same with the names that results show: the key under which they are stored.
-  [[nodiscard]] virtual std::uint64_t named_fingerprint() const = 0;
-
+  // For the fast paths.
   /// Not null if the states are the cells of a board.
   [[nodiscard]] virtual const BoardModel* on_board() const { return nullptr; }
-  /// Not null if the fast paths apply that need one rule for all cells.
-  [[nodiscard]] virtual const Lattice* lattice() const { return nullptr; }
+  /// Not null for a lattice without formulas, clamping sides or a weighted start.
+  [[nodiscard]] virtual const Lattice* homogeneous_lattice() const { return nullptr; }
 
   /// One object for all who ask while any of them holds it, in which they may keep what they have
   /// worked out about the model. All must ask for the same type.
@@ -134,12 +102,14 @@ class Model {
   mutable std::uint64_t fingerprint_ = 0;
 };
 
+/// Where a walker stands, in a population of a model whose walkers have axes.
+Point cell_in(const Population& population, Population::Slot slot);
+
 }  // namespace sojourn::model
 
 namespace sojourn {
 
 const model::Model& model_of(const Walk& walk);
-/// The same, for work that goes to the horizon without leaps. Throws LimitError if that is too far.
-const model::Model& stepped_model_of(const Walk& walk);
+Walk walk_of(std::shared_ptr<const model::Model> model);
 
 }  // namespace sojourn

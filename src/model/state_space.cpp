@@ -10,7 +10,7 @@
 
 namespace sojourn::model {
 
-StateSpace::StateSpace(const Model& model, double most)
+StateSpace::StateSpace(const Generator& model, double most)
     : model_(&model),
       axes_(model.axes()),
       box_(model.state_box()),
@@ -41,7 +41,7 @@ void StateSpace::add(const Point& state) {
   for (State known = 0; known < size_; ++known) numbers_[slot(point(known))] = known + 1;
 }
 
-std::optional<StateSpace> StateSpace::explore(const Model& model, Search search, double most,
+std::optional<StateSpace> StateSpace::explore(const Generator& model, Search search, double most,
                                               const Execution& execution) {
   most = std::min(most, 2e9);
   StateSpace space(model, most);
@@ -76,7 +76,8 @@ bool StateSpace::search(std::uint64_t steps, double most, const Execution& execu
 }
 
 void StateSpace::add_all_others(const Execution& execution) {
-  model_->for_each(Model::Seeds::everywhere, box_.cells(), [&](const Point& state) { add(state); });
+  model_->for_each(Generator::Seeds::everywhere, box_.cells(),
+                   [&](const Point& state) { add(state); });
   search(Search().steps, box_.cells(), execution);
 }
 
@@ -99,7 +100,7 @@ Graph<ExtFloat> StateSpace::graph(const ThreadPool& pool) const {
   return result;
 }
 
-StateSpace StateSpace::within_memory(const Model& model, Search search, double bytes_per_state,
+StateSpace StateSpace::within_memory(const Generator& model, Search search, double bytes_per_state,
                                      double bytes_per_move, const Execution& execution,
                                      std::string_view what, std::string_view advice) {
   const double all = model.state_box().cells();

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/huge_pages.hpp"
-#include "model/model.hpp"
+#include "model/generator.hpp"
 
 namespace sojourn::model {
 
@@ -31,34 +31,39 @@ struct Graph {
 
 /// How far a search for states goes.
 struct Search {
-  Model::Seeds seeds = Model::Seeds::start;
+  Generator::Seeds seeds = Generator::Seeds::start;
   /// States that take this many steps to reach are found, but their own steps are not looked at.
   std::uint64_t steps = ~std::uint64_t{0};
 
   /// All that matters up to the horizon.
-  static Search to_horizon(const Model& model) { return {Model::Seeds::start, model.steps()}; }
+  static Search to_horizon(const Generator& model) {
+    return {Generator::Seeds::start, model.steps()};
+  }
 };
 
 /// The states that walkers can reach from the seeds, numbered breadth first.
 class StateSpace {
  public:
   /// Nothing if there are more than `most`.
-  static std::optional<StateSpace> explore(const Model& model, Search search, double most,
+  static std::optional<StateSpace> explore(const Generator& model, Search search, double most,
                                            const Execution& execution);
 
   /// The same, but it throws LimitError, naming `what`, if the states and transitions would need
   /// more than the memory limit at so many bytes each.
-  static StateSpace within_memory(const Model& model, Search search, double bytes_per_state,
+  static StateSpace within_memory(const Generator& model, Search search, double bytes_per_state,
                                   double bytes_per_move, const Execution& execution,
                                   std::string_view what, std::string_view advice);
 
-  [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const Generator& model() const { return *model_; }
   [[nodiscard]] State size() const { return size_; }
   [[nodiscard]] std::size_t transitions() const { return transitions_; }
   [[nodiscard]] State exits() const { return static_cast<State>(model_->exit_names().size()); }
   [[nodiscard]] Point point(State state) const {
     return to_point(std::span(points_).subspan(state * axes_, axes_));
   }
+
+  /// The state must be one of these.
+  [[nodiscard]] State number_of(const Point& state) const { return numbers_[slot(state)] - 1; }
 
   [[nodiscard]] Box bounding_box() const;
 
@@ -100,14 +105,14 @@ class StateSpace {
   }
 
  private:
-  StateSpace(const Model& model, double most);
+  StateSpace(const Generator& model, double most);
   /// Where in numbers_ a state is, or would go.
   [[nodiscard]] std::size_t slot(const Point& state) const;
   void add(const Point& state);
   /// Looks at the steps from the unexplored states. False once there are more than `most`.
   bool search(std::uint64_t steps, double most, const Execution& execution);
 
-  const Model* model_;
+  const Generator* model_;
   std::size_t axes_;
   Box box_;
   /// Whether numbers_ has a slot for every point of the box. Otherwise it is a hash table.

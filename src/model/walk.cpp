@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include "core/field_error.hpp"
 #include "model/checks.hpp"
 #include "model/lattice/lattice.hpp"
@@ -46,17 +47,24 @@ Walk::Walk(const WalkSpec& spec) : model_(make_lattice(spec)) {}
 std::uint64_t Walk::steps() const { return model_->steps(); }
 
 std::string Walk::name_of(const Cell& cell) const {
-  if (cell.size() != model_->axes() ||
-      (!model_->has_coordinates() && !model_->state_box().contains(model::to_point(cell))))
+  const model::Generator* states = model_->truth();
+  if (states == nullptr || cell.size() != states->axes() ||
+      (!states->has_coordinates() && !states->state_box().contains(model::to_point(cell))))
     throw InputError("there is no state " + model::format_cell(cell));
-  return model_->name_of(model::to_point(cell));
+  return states->name_of(model::to_point(cell));
 }
 
 const model::Model& model_of(const Walk& walk) { return *walk.model_; }
 
-const model::Model& stepped_model_of(const Walk& walk) {
-  model::check_steps(walk.steps());
-  return model_of(walk);
+Walk walk_of(std::shared_ptr<const model::Model> model) {
+  return {std::in_place, std::move(model)};
+}
+
+model::Point model::cell_in(const Population& population, Population::Slot slot) {
+  Point cell{};
+  const std::span<const std::byte> bytes = population.state(slot);
+  std::memcpy(cell.data(), bytes.data(), std::min(sizeof(cell), bytes.size()));
+  return cell;
 }
 
 std::vector<Axis> box(const std::vector<std::int64_t>& size, Side sides) {

@@ -17,7 +17,7 @@ namespace {
 
 using Limits = std::numeric_limits<double>;
 
-bool is_cell(const model::Model& model, model::Point cell) {
+bool is_cell(const model::Generator& model, model::Point cell) {
   try {
     return model.on_board() == nullptr ||
            model.on_board()->board().land(cell).kind == model::Landing::lands;
@@ -33,12 +33,15 @@ double scaled(Probability value, ValueScale scale) {
 
 }  // namespace
 
-model::Box frame_of(const model::Model& model, const CellTable& table, double most_cells) {
-  if (model.on_board() == nullptr) return model.state_box();
-  const model::Board& board = model.on_board()->board();
-  if (board.terrain().has_map() || board.georeference() ||
-      board.bounds().cells() <= std::max(most_cells, 4.0 * static_cast<double>(table.size())))
-    return board.bounds();
+model::Box frame_of(const model::Generator& model, const CellTable& table, double most_cells) {
+  if (model.on_board() != nullptr) {
+    const model::Board& board = model.on_board()->board();
+    if (board.terrain().has_map() || board.georeference() ||
+        board.bounds().cells() <= std::max(most_cells, 4.0 * static_cast<double>(table.size())))
+      return board.bounds();
+  } else if (model.state_box()[0].is_bounded()) {
+    return model.state_box();
+  }
   model::Box box = table.size() > 0 ? model::Box::of(model::to_point(table.cell(0))) : model::Box{};
   for (std::size_t i = 0; i < table.size(); ++i)
     box = box.including(model::to_point(table.cell(i)));
@@ -53,7 +56,7 @@ bool fits_doubles(const CellTable::Column& column) {
       column.values, [](Probability value) { return value.is_zero() || value.fits_double(); });
 }
 
-void lay_out(const model::Model& model, const model::Box& frame, const CellTable& table,
+void lay_out(const model::Generator& model, const model::Box& frame, const CellTable& table,
              const CellTable::Column& column, ValueScale scale,
              const std::function<void(std::span<double>)>& take) {
   // A chance of being or dying somewhere is 0 where no walker comes. One from a start is unknown.
@@ -92,7 +95,7 @@ void lay_out(const model::Model& model, const model::Box& frame, const CellTable
 
 BoardArray to_array(const Walk& walk, const CellTable& table, std::size_t column, ValueScale scale,
                     const Notify& notify) {
-  const model::Model& model = model_of(walk);
+  const model::Generator& model = generator_of(walk);
   if (column >= table.columns.size() || table.columns[column].values.size() != table.size() ||
       (table.size() > 0 && table.axes != model.axes()))
     throw InputError(fmt::format("the table has no column {} for this model", column));

@@ -46,9 +46,9 @@ std::set<Entry> read_manifest(const fs::path& folder) {
 }
 
 /// Lets one process at a time rename files in a folder. That takes each only a moment.
-class Turn {
+class FolderLock {
  public:
-  explicit Turn(const Folder& folder) : file_(folder.path(), O_RDONLY | O_DIRECTORY) {
+  explicit FolderLock(const Folder& folder) : file_(folder.path(), O_RDONLY | O_DIRECTORY) {
     for (int tries = 0; file_.lock(true) == File::Lock::taken; ++tries) {
       if (tries == 3000) throw InputError(folder.name() + ": is in use by another process");
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -61,10 +61,10 @@ class Turn {
 
 /// A scratch folder within the folder. It is locked, which tells it from one that a killed process
 /// left.
-class Drafts {
+class StagingFolder {
  public:
-  explicit Drafts(const Folder& folder) {
-    const Turn turn(folder);
+  explicit StagingFolder(const Folder& folder) {
+    const FolderLock lock(folder);
     std::error_code error;
     for (const fs::path& entry : fs::directory_iterator(folder.path(), error)) {
       if (entry.filename().string().starts_with(drafts_prefix) &&
@@ -77,12 +77,12 @@ class Drafts {
     path = name;
     static_cast<void>(lock_.emplace(path, O_RDONLY).lock(true));
   }
-  ~Drafts() {
+  ~StagingFolder() {
     std::error_code error;
     fs::remove_all(path, error);
   }
-  Drafts(const Drafts&) = delete;
-  Drafts& operator=(const Drafts&) = delete;
+  StagingFolder(const StagingFolder&) = delete;
+  StagingFolder& operator=(const StagingFolder&) = delete;
 
   fs::path path;
 
@@ -121,7 +121,7 @@ void write_file_set(const Folder& folder, std::string_view command,
                     std::optional<std::uint64_t> model) {
   const std::string author =
       model ? fmt::format("{}:{:016x}", command, *model) : std::string(command);
-  const Drafts drafts(folder);
+  const StagingFolder drafts(folder);
   write(drafts.path);
   std::vector<std::string> notes;
   std::set<Entry> written;
@@ -137,7 +137,7 @@ void write_file_set(const Folder& folder, std::string_view command,
     }
   }
 
-  const Turn turn(folder);
+  const FolderLock lock(folder);
   folder.require_in_place();
   std::set<Entry> entries = read_manifest(folder.path());
   std::map<std::string, std::string> own;

@@ -98,7 +98,7 @@ void write_raster(const fs::path& file, const model::RasterData& raster) {
 }
 
 void require_plane(const Walk& walk) {
-  const model::Model& model = model_of(walk);
+  const model::Generator& model = generator_of(walk);
   if (model.on_board() == nullptr || model.axes() != 2)
     throw InputError(fmt::format("--rasters needs a board with two axes, but this {}",
                                  model.on_board() == nullptr
@@ -108,7 +108,7 @@ void require_plane(const Walk& walk) {
 
 void write_rasters(const fs::path& folder, const Walk& walk, const CellTable& table,
                    const Notify& notify) {
-  const model::BoardModel& model = *model_of(walk).on_board();
+  const model::BoardModel& model = *generator_of(walk).on_board();
   for (const CellTable::Column& column : table.columns) {
     const std::string stem = file_stem(column.name);
     write_column(folder / (stem + ".tif"), model, table, column, ValueScale::linear);

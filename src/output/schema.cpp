@@ -253,6 +253,7 @@ void schema(Archive& ar, input::Provenance& x) {
   config("flags", x.flags);
   ar("version", x.version);
   ar.maybe("digest", x.digest, !x.digest.empty());
+  ar.maybe("model", x.model, !x.model.empty());
 }
 
 void schema(Archive& ar, input::SweepValue& x) {
@@ -469,6 +470,7 @@ void schema(Archive& ar, records::WalkSummary& x) {
     ar("kill", x.kill);
     return ar.flat_if("states", x.chain);
   }
+  if (ar.named() && !ar.has("axes", x.is_board())) return ar("facts", x.facts);
   ar("axes", x.axes);
   ar("moves", x.moves);
   or_blank(ar, "start", x.start,
@@ -486,6 +488,7 @@ void schema(Archive& ar, records::WalkSummary& x) {
   ar.maybe("landscape", x.landscape, x.landscape);
   ar.maybe("rules", x.rules, !x.rules.empty());
   ar.maybe("layers", x.layers, !x.layers.empty());
+  ar.stored(x.facts);
   const auto is_cell = [&](const Cell& cell) { return cell.size() == x.axes.size(); };
   const auto is_path = [&](const records::SamplePath& path) {
     return !path.cells.empty() && std::ranges::all_of(path.cells, is_cell);
@@ -567,7 +570,9 @@ void schema(Archive& ar, study::Audit& x) {
 void schema(Archive& ar, ExitChance& x) { ar.stored(x.name, x.chance); }
 void schema(Archive& ar, CellValues& x) { ar.stored(x.axes, x.coordinates, x.values, x.names); }
 void schema(Archive& ar, simulate::Outcome& x) { ar.stored(x.estimate, x.checkpoints, x.complete); }
-void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.use, x.guided, x.population, x.curve, x.law, x.learned_guide, x.product_form); }
+void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.purpose, x.guided, x.population, x.curve, x.law, x.learned_guide, x.version); }
+void schema(Archive& ar, simulate::Exploration& x) { ar.stored(x.unexplored_weight, x.cause, x.neglected, x.expected, x.widens_interval); }
+void schema(Archive& ar, simulate::Plan& x) { ar.stored(x.method, x.series, x.steps, x.seed, x.exit, x.confidence, x.interval, x.values, x.precision, x.budget, x.has_curve, x.exit_names, x.exploration, x.reason, x.pilot_steps, x.first_return, x.alive_at_start); }
 void schema(Archive& ar, simulate::Span& x) { ar.stored(x.first, x.count, x.short_size); }
 void schema(Archive& ar, simulate::Counts& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.deaths, x.exit_counts); }
 void schema(Archive& ar, simulate::Sample& x) { ar.stored(x.survival, x.walker_steps, x.curve); }

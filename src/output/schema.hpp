@@ -29,6 +29,8 @@ void schema(Archive& ar, stats::Moments& x);
 void schema(Archive& ar, simulate::Checkpoint& x);
 void schema(Archive& ar, simulate::Outcome& x);
 void schema(Archive& ar, simulate::Series& x);
+void schema(Archive& ar, simulate::Exploration& x);
+void schema(Archive& ar, simulate::Plan& x);
 void schema(Archive& ar, simulate::Span& x);
 void schema(Archive& ar, simulate::Counts& x);
 void schema(Archive& ar, simulate::Sample& x);

@@ -3,8 +3,6 @@ find_package(pybind11 2.10 CONFIG REQUIRED)
 
 Python_add_library(sojourn_python MODULE WITH_SOABI module.cpp)
 sojourn_configure(sojourn_python)
-# It sees only the public API.
-set_property(TARGET sojourn_python PROPERTY INCLUDE_DIRECTORIES "")
 target_link_libraries(sojourn_python PRIVATE sojourn pybind11::headers)
 target_link_options(sojourn_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 # The time goes into the library, and this way the bindings build in half the time.

@@ -11,6 +11,7 @@
 #include "sojourn/core/error.hpp"
 #include "sojourn/core/version.hpp"
 #include "sojourn/io/read.hpp"
+#include "values.hpp"
 
 namespace sojourn::python {
 namespace {
@@ -330,6 +331,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace sojourn::python;
   pybind11::register_local_exception_translator(raise_in_python);
   module.attr("version") = sojourn::version();
+  bind_values(module);
   bind_inputs(module);
   bind_outcomes(module);
   bind_tables(module);

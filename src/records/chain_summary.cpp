@@ -14,7 +14,7 @@ namespace {
 
 using model::SparseChain;
 
-constexpr std::uint32_t no_exit = model::Transition<Rational>::no_exit;
+constexpr std::uint32_t no_exit = model::no_exit;
 
 void include(StateSet& set, const SparseChain& chain, std::uint32_t state) {
   constexpr std::size_t most_named = 6;
@@ -67,15 +67,6 @@ std::string describe_path(const SparseChain& chain, const simulate::Path& path) 
 }
 
 }  // namespace
-
-std::string describe(const SparseChain& chain) {
-  const std::vector<std::uint32_t>& starts = chain.starts();
-  return fmt::format("{}, {}, {}from {}", counted(chain.table().size(), "state"),
-                     counted(chain.table().edges(), "edge"),
-                     chain.is_first_return() ? "first return " : "",
-                     starts.size() == 1 ? abridge(chain.table().names()[starts[0]])
-                                        : "one of " + counted(starts.size(), "state"));
-}
 
 ChainSummary summarise(const SparseChain& chain, const std::vector<simulate::Path>& paths) {
   const model::EdgeTable& table = chain.table();

@@ -68,8 +68,6 @@ struct ChainSummary {
   std::vector<std::string> paths{};
 };
 
-std::string describe(const model::SparseChain& chain);
-
 ChainSummary summarise(const model::SparseChain& chain, const std::vector<simulate::Path>& paths);
 
 }  // namespace sojourn::records

@@ -45,6 +45,7 @@ std::optional<double> rms_error(const std::vector<double>& batches, Probability 
 
 Solution solve(const simulate::Job& job, double operations, double allowed,
                const Execution& execution) {
+  if (model_of(job.walk).truth() == nullptr) return {.missing = std::string(no_transitions)};
   if (job.walk.steps() > limits::steps)
     return {.missing = "its horizon is past the solver's limit of 1e9 steps"};
   if (operations > allowed && model_of(job.walk).has_memory())

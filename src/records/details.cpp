@@ -41,8 +41,8 @@ std::vector<StateValues> list_states(const CellValues& position, const CellValue
 
 /// These tables often need the slower arithmetic, and give files with a row for every cell.
 bool is_cheap(const Walk& walk, Direction direction, double operations) {
-  return exact::stepping_cost(model_of(walk), direction).states <= most_states &&
-         20 * exact::operations(model_of(walk), direction) <= operations;
+  return exact::stepping_cost(generator_of(walk), direction).states <= most_states &&
+         20 * exact::operations(generator_of(walk), direction) <= operations;
 }
 
 /// Empty if a formula has a fault on a cell that only walkers from other starts can reach in time.
@@ -63,14 +63,14 @@ void add_horizon(const Walk& walk, double operations, const Execution& execution
   details.law = exact_law(walk, CurveDetail::thinned, part_of(execution, 0, 0.4));
   details.position = exact_position(walk, part_of(execution, 0.4, 0.7));
   details.position_map = make_heat_map(details.position, Pool::sum);
-  if (model_of(walk).state_box().cells() <= most_states) {
+  if (generator_of(walk).state_box().cells() <= most_states) {
     details.by_start = survival_by_start(walk, operations, part_of(execution, 0.7, 1));
     details.by_start_map = make_heat_map(details.by_start, Pool::mean);
   }
   details.states = list_states(details.position, details.by_start);
 }
 
-void add_lifetime(const model::Model& model, const std::optional<ExitQuestion>& exit,
+void add_lifetime(const model::Generator& model, const std::optional<ExitQuestion>& exit,
                   double operations, const Execution& execution, Details& details) {
   details.lifetime_missing = "it is too much work for a report; `sojourn lifetime` finds it";
   try {
@@ -94,7 +94,8 @@ void add_lifetime(const model::Model& model, const std::optional<ExitQuestion>& 
 
 Details find_details(const Walk& walk, const std::optional<ExitQuestion>& exit, double operations,
                      const Execution& execution) {
-  const model::Model& model = model_of(walk);
+  if (model_of(walk).truth() == nullptr) return {.lifetime_missing = std::string(no_transitions)};
+  const model::Generator& model = generator_of(walk);
   Details details;
   try {
     if (!(exit && exit->ever) && !model.has_memory() && model.steps() <= limits::steps &&

@@ -13,7 +13,7 @@ Shading Shading::of(const Patches& patches, std::int64_t scale) {
     }
   }
   if (logs.empty()) return {};
-  // The faintest tenth does not decide the scale.
+  // The smallest tenth does not decide the scale.
   const auto tenth = logs.begin() + std::ssize(logs) / 10;
   std::ranges::nth_element(logs, tenth);
   const double most = std::ranges::max(logs);

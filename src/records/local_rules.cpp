@@ -57,7 +57,7 @@ void summarise_layers(const model::LandscapeChain& rules, const SummaryOptions& 
     summary.rules.push_back({"place", place->describe()});
   summarise_layer(rules, "resistance", rules.resistance(), options, summary);
   for (const model::LandscapeChain::Fate& fate : rules.fates()) {
-    const std::string name = fate.exit == model::LandscapeChain::no_exit ? "fidelity"
+    const std::string name = fate.exit == model::no_exit ? "fidelity"
                              : rules.exit_names()[fate.exit] == "mortality"
                                  ? "mortality"
                                  : "mortality by " + rules.exit_names()[fate.exit];

@@ -35,6 +35,9 @@ struct Shard {
   friend bool operator==(const Shard&, const Shard&) = default;
 };
 
+/// Why nothing is known exactly of a model that can only be simulated.
+inline constexpr std::string_view no_transitions = "the model lists no transitions";
+
 struct PointRecord {
   /// Of no walkers if the run was stopped before this point.
   Estimate estimate{};
@@ -95,11 +98,11 @@ struct LifetimeSummary {
 
 /// What is known exactly of the featured point beside its survival. Any part may be missing.
 struct Details {
-  std::optional<LifetimeLaw> law;
-  CellValues position;
-  HeatMap position_map;
-  CellValues by_start;
-  HeatMap by_start_map;
+  std::optional<LifetimeLaw> law{};
+  CellValues position{};
+  HeatMap position_map{};
+  CellValues by_start{};
+  HeatMap by_start_map{};
   /// False if a machine with more memory would find more.
   bool final = true;
   /// In place of the maps: all the states, or those with the greatest `position`.

@@ -125,35 +125,21 @@ void add_lattice_rules(const model::Lattice& rules, WalkSummary& result) {
 
 }  // namespace
 
-std::string describe(const Walk& walk) {
-  if (const auto* chain = dynamic_cast<const model::SparseChain*>(&model_of(walk)))
-    return describe(*chain);
-  const model::BoardModel& rules = *model_of(walk).on_board();
-  std::vector<std::string> sizes;
-  for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
-    const model::Range range = rules.board().bounds()[axis];
-    sizes.push_back(range.is_bounded() ? std::to_string(range.size()) : "inf");
-  }
-  const std::string start = rules.start().is_uniform() ? "a uniform start"
-                            : rules.start().is_weighted()
-                                ? "a weighted start"
-                                : model::format_cell(rules.start().box().cell(0), rules.axes());
-  return fmt::format("{} cells, {}, from {}", join(sizes, " x "),
-                     counted(rules.deltas().size(), "move"), start);
-}
-
 WalkSummary summarise(const Walk& walk, const SummaryOptions& options) {
+  const model::Model& model = model_of(walk);
   const std::vector<simulate::Path> paths =
       simulate::sample_paths(walk, {options.seed, options.paths, options.exit});
   WalkSummary result;
-  result.summary = describe(walk);
+  result.summary = model.describe();
   result.steps = walk.steps();
-  if (const auto* chain = dynamic_cast<const model::SparseChain*>(&model_of(walk))) {
+  for (const model::Fact& fact : model.facts()) result.facts.push_back({fact.name, fact.text});
+  // Chains and boards can be drawn too.
+  if (const auto* chain = dynamic_cast<const model::SparseChain*>(&model)) {
     result.kill = to_display(chain->kill());
     result.chain = summarise(*chain, paths);
-    return result;
   }
-  const model::BoardModel& rules = *model_of(walk).on_board();
+  if (model.on_board() == nullptr) return result;
+  const model::BoardModel& rules = *model.on_board();
   const Board& board = rules.board();
   const std::size_t axes = rules.axes();
   for (std::size_t axis = 0; axis < axes; ++axis) {

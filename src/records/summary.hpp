@@ -100,6 +100,14 @@ struct WalkSummary {
   bool landscape = false;
   std::vector<RuleSummary> rules;
   std::vector<LayerSummary> layers;
+  /// For a model that is neither a board nor a chain. Only `summary` and `steps` are set beside it.
+  std::vector<RuleSummary> facts;
+
+  [[nodiscard]] bool is_board() const { return !axes.empty(); }
+  /// For headings.
+  [[nodiscard]] std::string_view kind() const {
+    return chain ? "chain" : landscape ? "landscape" : is_board() ? "walk" : "model";
+  }
 };
 
 struct SummaryOptions {
@@ -117,7 +125,6 @@ struct SummaryOptions {
   }
 };
 
-std::string describe(const Walk& walk);
 WalkSummary summarise(const Walk& walk, const SummaryOptions& options);
 
 }  // namespace sojourn::records

@@ -89,9 +89,7 @@ Page audit_report(const study::Audit& audit) {
   page.heading("Where the data depart");
   add_figures(page, audit);
   page.table(largest_departures(audit), "The largest departures.");
-  page.heading(audit.walk.chain       ? "The chain"
-               : audit.walk.landscape ? "The landscape"
-                                      : "The walk");
+  page.heading(fmt::format("The {}", audit.walk.kind()));
   page.table(walk_table(audit.walk),
              "The rules that the data are held to. T is the number of the fatal step, from 1.");
   add_reproduction(page, "audit", audit.provenance, audit.machine);

@@ -187,7 +187,7 @@ void add_state_table(Page& page, const records::RunRecord& run) {
   }
   page.table(
       table,
-      details.states.size() == run.walk.chain->states
+      run.walk.chain && details.states.size() == run.walk.chain->states
           ? "Exact chances for each state."
           : "Exact chances for the states on which survivors are most often found; the CSV files "
             "have them all.");

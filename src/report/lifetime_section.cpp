@@ -39,8 +39,10 @@ void add_exits(Page& page, const records::LifetimeSummary& lifetime,
   TextTable table{{"exit", "chance", "mean lifetime of those that take it"}};
   for (const records::ExitLifetime& exit : lifetime.exits) {
     table.rows.push_back(
-        {abridge(exit.name), format_exact(exit.chance, lifetime.relative_error_bound, lifetime_digits),
-         exit.mean ? format_exact(*exit.mean, lifetime.relative_error_bound, lifetime_digits) : "infinite"});
+        {abridge(exit.name),
+         format_exact(exit.chance, lifetime.relative_error_bound, lifetime_digits),
+         exit.mean ? format_exact(*exit.mean, lifetime.relative_error_bound, lifetime_digits)
+                   : "infinite"});
   }
   page.table(table, fmt::format("How walkers end, however long it takes.{}{}", explain_exits(walk),
                                 lifetime.exit_count > table.rows.size()
@@ -78,12 +80,12 @@ void add_lifetime_section(Page& page, const records::RunRecord& run) {
   page.paragraph(fmt::format(
       "With no limit on the steps, {} The values in this section are exact up to rounding, and "
       "come from no simulation.",
-      lifetime->mean
-          ? fmt::format("the mean lifetime is {} steps.",
-                        format_exact(*lifetime->mean, lifetime->relative_error_bound, lifetime_digits))
-          : "some walkers live for ever, so the mean lifetime is infinite."));
+      lifetime->mean ? fmt::format("the mean lifetime is {} steps.",
+                                   format_exact(*lifetime->mean, lifetime->relative_error_bound,
+                                                lifetime_digits))
+                     : "some walkers live for ever, so the mean lifetime is infinite."));
   add_exits(page, *lifetime, run.walk);
-  if (run.walk.chain) return add_states(page, *lifetime);
+  if (!run.walk.is_board()) return add_states(page, *lifetime);
   for (const records::PlaceValues& place : lifetime->places)
     add_heat_map(page, place.map, run.walk.axes.size(), words_for(place));
 }

@@ -194,6 +194,11 @@ TextTable walk_table(const records::WalkSummary& walk) {
   const auto add = [&](std::string name, std::string text) {
     table.rows.push_back({std::move(name), std::move(text)});
   };
+  for (const records::RuleSummary& fact : walk.facts) add(fact.name, fact.rule);
+  if (!walk.is_board()) {
+    add("steps", with_commas(walk.steps));
+    return table;
+  }
   for (std::size_t axis = 0; axis < walk.axes.size(); ++axis) {
     const char* role = walk.axes.size() != 2 ? "" : axis == 0 ? " (rows)" : " (columns)";
     add(fmt::format("axis {}{}", axis, role),

@@ -112,8 +112,8 @@ std::string describe_machine(const records::MachineFacts& machine) {
 
 void add_walk_section(Page& page, const records::RunRecord& run) {
   if (run.walk.chain) return add_chain_section(page, run);
-  page.heading(run.walk.landscape ? "The landscape" : "The walk");
-  add_walk_figure(page, run.walk);
+  page.heading(fmt::format("The {}", run.walk.kind()));
+  if (run.walk.is_board()) add_walk_figure(page, run.walk);
   page.table(walk_table(run.walk), "The rules, as they were understood.");
   add_layers(page, run.walk);
 }
@@ -125,6 +125,11 @@ void add_reproduction(Page& page, std::string_view command, const input::Provena
       fmt::format("Sojourn {}. The results do not depend on the threads, the vector instructions, "
                   "or how the work was cut up.{}",
                   from.version, describe_machine(machine)));
+  if (!from.model.empty())
+    page.paragraph(
+        fmt::format("The model {} is compiled into a program of its own, which takes the place of "
+                    "sojourn here.",
+                    quote(from.model)));
   std::string line = fmt::format("sojourn {} {}", command, shell_word(from.config_name));
   for (const std::string& flag : from.flags) line += ' ' + shell_word(flag);
   page.code(line);

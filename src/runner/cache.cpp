@@ -42,11 +42,13 @@ void ResultCache::record(KeyedResult keyed) {
 
 bool ResultCache::prune(const Plan& earlier, const Plan& later) {
   std::set<Hash> wanted{later.details};
-  for (const PlannedPoint& item : later.points) wanted.insert({item.solution, item.estimate});
+  for (const PlannedPoint& item : later.points)
+    wanted.insert({item.solution, item.estimate, item.sampling_plan()});
   std::set<Hash> transient;
   for (const PlannedPoint& item : earlier.points) {
     if (!item.transient) continue;
     wanted.erase(item.estimate);
+    wanted.erase(item.sampling_plan());
     transient.insert(item.streams);
   }
   const auto is_unwanted = [&](const auto& one) { return !wanted.contains(one.first); };
@@ -77,6 +79,17 @@ bool ResultCache::has_sums(Hash streams) const {
 
 bool ResultCache::has_sums() const {
   return std::ranges::any_of(sums_, [](const auto& one) { return !one.second.sums.empty(); });
+}
+
+bool ResultCache::has_earlier_sums(Hash streams) const {
+  for (auto at = sums_.lower_bound({streams}); at != sums_.end() && at->first.streams == streams;
+       ++at) {
+    const simulate::Series& series = at->first.series;
+    if (series.kind != simulate::Series::Kind::plain &&
+        series.version < simulate::Series::latest_version)
+      return true;
+  }
+  return false;
 }
 
 void ResultCache::adopt(Hash streams, simulate::Reduction& reduction) const {

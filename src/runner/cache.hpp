@@ -12,9 +12,10 @@
 
 namespace sojourn::runner {
 
-/// What a task gives. The order of the kinds is stored: add to it, never rearrange.
-using Result =
-    std::variant<records::Solution, simulate::Outcome, records::Details, study::ValidatedPoint>;
+/// What a task gives, or settles on the way. The order of the kinds is stored: add to it, never
+/// rearrange.
+using Result = std::variant<records::Solution, simulate::Outcome, records::Details,
+                            study::ValidatedPoint, simulate::Plan>;
 
 /// Whether no more work or memory could improve it.
 bool is_final(const Result& result);
@@ -60,6 +61,8 @@ class ResultCache {
   [[nodiscard]] bool is_settled(Hash key) const;
   [[nodiscard]] bool has_sums(Hash streams) const;
   [[nodiscard]] bool has_sums() const;
+  /// Whether there are weighted sums from samplers of an earlier version.
+  [[nodiscard]] bool has_earlier_sums(Hash streams) const;
 
   /// Starts a request's reduction from the cached sums. What is added to it is cached too.
   simulate::Reduction open(Hash streams, const simulate::BatchRequest& request);

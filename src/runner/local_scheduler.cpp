@@ -77,6 +77,11 @@ Offer LocalScheduler::next_task(bool small) {
   return {};
 }
 
+void LocalScheduler::keep(KeyedResult found) {
+  const std::lock_guard lock(mutex_);
+  cache_.record(std::move(found));
+}
+
 void LocalScheduler::finish_task(const Task& task, std::optional<Result> result) {
   const std::lock_guard lock(mutex_);
   if (result) cache_.record({task.key, std::move(*result)});

@@ -15,6 +15,7 @@ class LocalScheduler final : public Scheduler {
 
   void join_run(unsigned threads) override;
   Offer next_task(bool small) override;
+  void keep(KeyedResult found) override;
   void finish_task(const Task& task, std::optional<Result> result) override;
   std::optional<Ticket> open_request(const Task& task,
                                      const simulate::BatchRequest& request) override;

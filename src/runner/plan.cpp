@@ -9,9 +9,7 @@
 
 #include "core/text.hpp"
 #include "exact/method.hpp"
-#include "simulate/counting.hpp"
-
-#include "simulate/weighted/estimators.hpp"
+#include "simulate/sampler.hpp"
 
 namespace sojourn::runner {
 namespace {
@@ -24,11 +22,7 @@ double nanoseconds_to_sample(const simulate::Job& job) {
     return unknown;
   const auto walkers = static_cast<double>(
       std::max(options.walkers, options.population.value_or(0) * options.replicates.value_or(0)));
-  const double each =
-      simulate::counts_survivors(options.method)
-          ? simulate::nanoseconds_per_walker(model_of(job.walk), options.method)
-          : simulate::nanoseconds_per_weighted_step * static_cast<double>(job.walk.steps());
-  return for_intervals + walkers * each;
+  return for_intervals + walkers * simulate::nanoseconds_per_walker(job.walk, options.method);
 }
 
 std::string name_of(const input::Sweep& sweep, std::size_t point) {

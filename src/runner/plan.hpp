@@ -43,6 +43,9 @@ struct PlannedPoint {
   bool adaptive = false;
   /// A user's estimator may have been rewritten under the same name, so no later run uses its work.
   bool transient = false;
+
+  /// The key of its simulate::Plan.
+  [[nodiscard]] Hash sampling_plan() const { return key_of("plan", estimate); }
 };
 
 struct Plan {

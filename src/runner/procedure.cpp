@@ -7,7 +7,8 @@
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "records/details.hpp"
-#include "simulate/counting.hpp"
+#include "runner/migration.hpp"
+#include "simulate/sampler.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::runner {
@@ -51,45 +52,38 @@ class Comparison final : public Procedure {
   }
 
   [[nodiscard]] std::optional<Result> perform(const Task& task, const Experiment& experiment,
-                                              const Plan& plan,
-                                              const simulate::Executor& executor) const override {
+                                              const Plan& plan, const simulate::Executor& executor,
+                                              const Keep& keep) const override {
     const Job job = job_at(experiment, task.point);
     const double allowed = experiment.exact_operations;
     if (task.kind == Kind::detail)
       return records::find_details(job.walk, job.options.exit, allowed, executor.execution);
     if (task.kind == Kind::solve)
       return records::solve(job, plan.points[task.point].operations, allowed, executor.execution);
-    auto outcome = simulate::find_impossible(job.walk, job.options, executor.execution);
-    if (!outcome) outcome = simulate::run_method(job.walk, job.options, executor, true);
+    const auto keep_plan = [&](const simulate::Plan& settled) {
+      keep({plan.points[task.point].sampling_plan(), settled});
+    };
+    auto outcome = simulate::find_impossible(job, executor.execution);
+    if (!outcome) outcome = simulate::run_job(job, executor, true, keep_plan);
     return outcome && outcome->complete ? std::optional<Result>(std::move(*outcome)) : std::nullopt;
   }
 
   [[nodiscard]] simulate::Sampler sampler(const Experiment& experiment, std::size_t point,
                                           const simulate::Series& series,
                                           const Execution& execution) const override {
-    const Job& job = experiment.jobs[point];
-    return simulate::sampler_for(job.walk, job.options, series, execution);
+    return simulate::make_sampler(experiment.jobs[point], series, execution);
   }
 
-  void estimate_from_sums(const Experiment& experiment, const Plan& plan, ResultCache& cache,
-                          const Execution& execution, Deadline deadline) const override {
+  void estimate_from_sums(const Plan& plan, ResultCache& cache, Deadline deadline) const override {
     for (const Task& task : tasks(plan)) {
-      const Hash streams = plan.points[task.point].streams;
-      if (task.kind != Kind::sample || cache.is_settled(task.key) || !cache.has_sums(streams))
-        continue;
+      const PlannedPoint& point = plan.points[task.point];
+      const auto* settled = cache.find<simulate::Plan>(point.sampling_plan());
+      if (task.kind != Kind::sample || cache.is_settled(task.key) || settled == nullptr) continue;
       if (std::chrono::steady_clock::now() >= deadline) return;
-      const Job job = job_at(experiment, task.point);
-      if (plan_point(job, Mode::run).estimate != task.key)
-        throw InputError(
-            "the config or a file that it names no longer gives the walk that was sampled");
       const auto stored = [&](const simulate::BatchRequest& request, const simulate::Sampler&,
-                              Progress&) { return cache.lookup(streams, request); };
-      auto outcome = simulate::run_method(job.walk, job.options, {execution, stored}, true);
-      if (!outcome && !job.options.exit)
-        outcome = simulate::run_method(
-            job.walk, job.options,
-            {.execution = execution, .fill = stored, .predates_learning = true}, true);
-      if (outcome) cache.record({task.key, std::move(*outcome)});
+                              Progress&) { return cache.lookup(point.streams, request); };
+      if (auto outcome = simulate::make_estimate(*settled, {}, {{}, stored}, true))
+        cache.record({task.key, std::move(*outcome)});
     }
   }
 
@@ -112,16 +106,6 @@ class Comparison final : public Procedure {
   }
 
  private:
-  /// The featured point also has curves and laws.
-  static Job job_at(const Experiment& experiment, std::size_t point) {
-    Job job = experiment.jobs[point];
-    if (point == experiment.featured && !job.options.exit) {
-      job.options.curve = CurveDetail::thinned;
-      job.options.law = true;
-    }
-    return job;
-  }
-
   [[nodiscard]] Plan plan_points(const Experiment& experiment,
                                  const Execution& execution) const override {
     Plan plan{.mode = Mode::run, .featured = experiment.featured};
@@ -161,8 +145,8 @@ class Validation final : public Procedure {
   }
 
   [[nodiscard]] std::optional<Result> perform(const Task& task, const Experiment& experiment,
-                                              const Plan& plan,
-                                              const simulate::Executor& executor) const override {
+                                              const Plan& plan, const simulate::Executor& executor,
+                                              const Keep& /*keep*/) const override {
     if (task.kind == Kind::sample) {
       Progress progress(executor.execution, static_cast<double>(plan.replications));
       const Job& job = experiment.jobs[task.point];
@@ -212,16 +196,9 @@ class Validation final : public Procedure {
   }
 
  private:
-  /// Weighted runs from before guides were learned serve only if they are all there, and are never
-  /// mixed with later ones.
   static simulate::BatchResult runs_of(const PlannedPoint& point, const Plan& plan,
                                        const ResultCache& cache) {
-    simulate::BatchResult plain =
-        cache.lookup(point.streams, study::request_for_runs(plan.replications, false));
-    if (plain.complete) return plain;
-    simulate::BatchResult weighted =
-        cache.lookup(point.streams, study::request_for_runs(plan.replications, true));
-    return weighted.sums.empty() ? plain : weighted;
+    return runs_of_any_release(point.streams, plan.replications, cache);
   }
 
   [[nodiscard]] Plan plan_points(const Experiment& experiment,
@@ -244,6 +221,15 @@ class Validation final : public Procedure {
 };
 
 }  // namespace
+
+Job job_at(const Experiment& experiment, std::size_t point) {
+  Job job = experiment.jobs[point];
+  if (point == experiment.featured && !job.options.exit) {
+    job.options.curve = CurveDetail::thinned;
+    job.options.law = true;
+  }
+  return job;
+}
 
 const Procedure& Procedure::of(Mode mode) {
   static const Comparison comparison;

@@ -39,21 +39,23 @@ class Procedure {
   /// In the order in which to begin them.
   [[nodiscard]] virtual std::vector<Task> tasks(const Plan& plan) const = 0;
 
+  using Keep = std::function<void(KeyedResult)>;
+
   /// Nothing if the task leaves only sums, or other shards have part of it.
   [[nodiscard]] virtual std::optional<Result> perform(const Task& task,
                                                       const Experiment& experiment,
                                                       const Plan& plan,
-                                                      const simulate::Executor& executor) const = 0;
+                                                      const simulate::Executor& executor,
+                                                      const Keep& keep) const = 0;
 
   /// The sampler that perform() uses for a series, for a worker that helps with it.
   [[nodiscard]] virtual simulate::Sampler sampler(const Experiment& experiment, std::size_t point,
                                                   const simulate::Series& series,
                                                   const Execution& execution) const = 0;
 
-  /// Works out the estimates that the cache holds only as sums, without drawing a walker. It begins
-  /// no point after the deadline.
-  virtual void estimate_from_sums(const Experiment& /*experiment*/, const Plan& /*plan*/,
-                                  ResultCache& /*cache*/, const Execution& /*execution*/,
+  /// Works out the estimates that the cache holds only as plans and sums, without the model. It
+  /// begins no point after the deadline.
+  virtual void estimate_from_sums(const Plan& /*plan*/, ResultCache& /*cache*/,
                                   Deadline /*deadline*/) const {}
 
   /// All but the machine's facts.
@@ -68,5 +70,8 @@ class Procedure {
   [[nodiscard]] virtual Plan plan_points(const Experiment& experiment,
                                          const Execution& execution) const = 0;
 };
+
+/// What `run` simulates at a point. The featured one also has curves and laws.
+simulate::Job job_at(const Experiment& experiment, std::size_t point);
 
 }  // namespace sojourn::runner

@@ -16,6 +16,7 @@ enum class Call : char {
   introduce = 'n',
   join_run = 'e',
   next_task = 'a',
+  keep = 'k',
   finish_task = 'i',
   open_request = 'p',
   exchange_sums = 't',
@@ -44,6 +45,7 @@ class LinkedScheduler final : public RemoteScheduler {
   void introduce(Hash identity) override { call(Call::introduce, identity); }
   void join_run(unsigned threads) override { call(Call::join_run, threads); }
   Offer next_task(bool small) override { return decode<Offer>(call(Call::next_task, small)); }
+  void keep(KeyedResult found) override { call(Call::keep, std::move(found)); }
   void finish_task(const Task& task, std::optional<Result> result) override {
     call(Call::finish_task, task, std::move(result));
   }
@@ -69,6 +71,8 @@ class LinkedScheduler final : public RemoteScheduler {
       why = {Cause::bad_input, error.what()};
     } catch (const std::exception& error) {
       why = {Cause::failure, error.what()};
+    } catch (...) {
+      why = {Cause::failure, "the model threw something that is no std::exception"};
     }
     exchange(Call::halt, encode(why));
   }
@@ -131,6 +135,7 @@ std::string answer(Scheduler& scheduler, const Link::Message& request) {
   switch (static_cast<Call>(request.text.front())) {
     case Call::join_run: return forward(scheduler, &Scheduler::join_run, text);
     case Call::next_task: return forward(scheduler, &Scheduler::next_task, text);
+    case Call::keep: return forward(scheduler, &Scheduler::keep, text);
     case Call::finish_task: return forward(scheduler, &Scheduler::finish_task, text);
     case Call::open_request: return forward(scheduler, &Scheduler::open_request, text);
     case Call::exchange_sums: return forward(scheduler, &Scheduler::exchange_sums, text);

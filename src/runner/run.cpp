@@ -16,7 +16,6 @@
 #include "runner/store/checkpoint_writer.hpp"
 #include "runner/worker.hpp"
 #include "simulate/options.hpp"
-#include "sojourn/workflow/run.hpp"
 
 namespace sojourn::runner {
 namespace {
@@ -163,7 +162,7 @@ Results run_into(const RunRequest& request, input::Config& config, const Executi
     const Execution unstoppable{execution.threads, execution.kernel, execution.memory_limit};
     const bool whole = plan.shard.count == 1;
     if (whole && !done)
-      procedure.estimate_from_sums(experiment, plan, store.cache(), unstoppable,
+      procedure.estimate_from_sums(plan, store.cache(),
                                    Clock::now() + std::chrono::milliseconds(200));
     results = whole ? procedure.assemble(plan, store.cache()) : ShardRecord{plan.shard, !done, {}};
 
@@ -182,40 +181,12 @@ Results run_into(const RunRequest& request, input::Config& config, const Executi
     if (is_worth_keeping() || (!is_refusal && !request.fresh)) changes.keep();
     if (results && request.rescue) request.rescue(*results);
     throw;
+  } catch (...) {  // from a user's model
+    if (is_worth_keeping() || !request.fresh) changes.keep();
+    throw;
   }
   changes.keep();
   return std::move(*results);
 }
 
 }  // namespace sojourn::runner
-
-namespace sojourn {
-namespace {
-
-using namespace runner;
-
-Results carry_out(Mode mode, const RunOptions& options, const Execution& execution) {
-  input::Config config(input::load_config(options.config), {},
-                       {.memory_limit = memory_limit(execution), .notify = options.notify});
-  Results results = run_into({.mode = mode,
-                              .folder = options.folder,
-                              .fresh = options.fresh,
-                              .notify = options.notify,
-                              .estimators = options.estimators},
-                             config, execution);
-  if (is_partial(results)) throw Cancelled();
-  return results;
-}
-
-}  // namespace
-
-void run_experiment(const RunOptions& options, const Execution& execution) {
-  carry_out(Mode::run, options, execution);
-}
-
-bool validate_experiment(const RunOptions& options, const Execution& execution) {
-  return std::get<study::Validation>(carry_out(Mode::validate, options, execution))
-      .judgement.passed();
-}
-
-}  // namespace sojourn

@@ -57,6 +57,8 @@ class Scheduler {
   virtual void join_run(unsigned threads) = 0;
   /// The next small task, or else the next large one or a request to help with.
   virtual Offer next_task(bool small) = 0;
+  /// Stores something that a task has settled before its end.
+  virtual void keep(KeyedResult found) = 0;
   /// There is no result from a validation's sampling, or from one shard of a point.
   virtual void finish_task(const Task& task, std::optional<Result> result) = 0;
 

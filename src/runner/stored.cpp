@@ -11,6 +11,7 @@
 #include "output/file_set.hpp"
 #include "output/json.hpp"
 #include "report/run_report.hpp"
+#include "runner/migration.hpp"
 #include "runner/procedure.hpp"
 #include "runner/run.hpp"
 #include "runner/store/checkpoint_writer.hpp"
@@ -45,9 +46,17 @@ const Plan& plan_of(const Folder& folder, const Store& store) {
       "command that made it again, without --fresh; that uses all the work that is whole.");
 }
 
-/// Works out the estimates that are there only as sums, from the stored config and maps.
+/// Works out the estimates that are there only as sums. Those without a plan need the stored config
+/// and maps.
 void complete(const std::vector<fs::path>& folders, const Plan& plan, ResultCache& cache,
               const Execution& execution) {
+  Procedure::of(plan.mode).estimate_from_sums(plan, cache, Procedure::Deadline::max());
+  const auto lacks_plan = [&](const PlannedPoint& point) {
+    return !point.transient && needs_migration(point, cache);
+  };
+  if (plan.mode != Mode::run || !plan.provenance.model.empty() ||
+      std::ranges::none_of(plan.points, lacks_plan))
+    return;
   const auto locate = [&](const std::string& typed) {
     for (const fs::path& folder : folders) {
       if (fs::path copy = input_copies(folder, plan.mode) / name_of_copy(typed); exists(copy))
@@ -57,8 +66,7 @@ void complete(const std::vector<fs::path>& folders, const Plan& plan, ResultCach
   };
   input::Config config(plan.provenance,
                        {.memory_limit = memory_limit(execution), .locate = locate});
-  Procedure::of(plan.mode).estimate_from_sums(read_experiment(config), plan, cache, execution,
-                                              Procedure::Deadline::max());
+  migrate(read_experiment(config), plan, cache, execution);
 }
 
 Results redraw_stored(const Folder& folder, Mode mode, const Execution& execution) {

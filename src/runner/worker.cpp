@@ -98,7 +98,8 @@ class Worker {
         check_stop(execution);
       }
     };
-    return procedure_.perform(task, experiment_, plan_, {execution, fill, task.threads});
+    return procedure_.perform(task, experiment_, plan_, {execution, fill, task.threads},
+                              std::bind_front(&Scheduler::keep, &scheduler_));
   }
 
   void help(const OpenRequest& open) {

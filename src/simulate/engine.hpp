@@ -37,30 +37,7 @@ class Block {
 };
 
 /// Walks a block to the horizon, which is at least 1. It notes the deaths and the walker-steps in
-/// the tally, and returns the number of survivors. A model's engines all give the same counts, and
-/// each serves many threads at once.
+/// the tally, and returns the number of survivors. It serves many threads at once.
 using Engine = std::function<std::uint64_t(Block&, Tally&)>;
-
-/// An engine's work, one walker after another. step() returns the exit if the walker dies.
-template <typename Begin, typename Step>
-std::uint64_t walk_in_turn(Block& block, Tally& tally, std::uint64_t horizon, Begin begin,
-                           Step step) {
-  std::uint64_t survivors = 0;
-  for (std::size_t count = 0; count < block.walkers(); ++count) {
-    begin();
-    std::optional<std::uint32_t> exit;
-    std::uint64_t steps = 0;
-    while (!exit && steps < horizon) {
-      exit = step();
-      ++steps;
-      if (++tally.walker_steps % 4096 == 0)
-        block.report(static_cast<double>(count) / static_cast<double>(block.walkers()));
-    }
-    survivors += exit ? 0U : 1U;
-    tally.note_deaths(steps, exit ? 1 : 0);
-    if (exit && tally.by_exit) tally.note_exits(*exit, 1);
-  }
-  return survivors;
-}
 
 }  // namespace sojourn::simulate

@@ -1,22 +1,31 @@
 #include "simulate/fast_paths.hpp"
 
 #include "core/kernel_access.hpp"
+#include "core/resources.hpp"
+#include "model/listed_walkers.hpp"
 #include "simulate/columns/engines.hpp"
-#include "simulate/direct.hpp"
+#include "simulate/general_engine.hpp"
 #include "simulate/lattice/engines.hpp"
-#include "simulate/lattice/populations.hpp"
 #include "simulate/lattice/product_walk.hpp"
-#include "simulate/sparse.hpp"
+#include "simulate/weighted/particles.hpp"
 
 namespace sojourn::simulate {
 namespace {
 
-Engine homogeneous_engine(const model::Lattice& lattice, const Execution& execution) {
-  if (lattice.has_memory()) return memory_engine(lattice, execution);
+/// Whether a list of all its states is no larger than the model itself, as for a chain.
+bool is_a_list(const model::Generator& model) {
+  return model.on_board() == nullptr && model.state_box()[0].is_bounded();
+}
+
+/// Empty if neither bytes nor a table of the cells will do.
+Engine batch_engine(const model::Lattice& lattice, Kernel kernel) {
   const auto tables = std::make_shared<const StepTables>(lattice);
-  Engine engine =
-      is_scalar(execution.kernel) ? scalar_engine(*tables) : byte_engine(*tables, execution.kernel);
-  if (!engine) engine = cell_engine(*tables, word_engine(*tables, execution), execution);
+  auto distances = make_distances(*tables);
+  auto cells = distances ? std::nullopt : CellTable::plan(*tables);
+  if (!distances && !cells) return {};
+  Engine engine = is_scalar(kernel) ? scalar_engine(*tables)
+                  : distances       ? byte_engine(*tables, std::move(*distances), kernel)
+                                    : cell_engine(*tables, std::move(*cells), kernel);
   return [tables, engine = std::move(engine)](Block& block, Tally& tally) {
     return engine(block, tally);
   };
@@ -26,45 +35,92 @@ Engine homogeneous_engine(const model::Lattice& lattice, const Execution& execut
 
 Engine make_engine(const model::Model& model, const Execution& execution) {
   if (model.steps() == 0) return [](Block& block, Tally&) { return block.walkers(); };
-  if (model.lattice() != nullptr) return homogeneous_engine(*model.lattice(), execution);
-  if (model.on_board() == nullptr)
-    return sparse_engine(states_for_tables(model, execution), execution);
-  if (auto table = model.has_memory() ? std::nullopt : StateTable::of(model, execution))
-    return table_engine(std::move(*table), execution.kernel);
-  return tableless_engine(*model.on_board(), execution);
-}
-
-Engine tableless_engine(const model::BoardModel& model, const Execution& execution) {
-  if (model.has_memory()) return direct_engine(model, execution);
-  if (const auto* lattice = dynamic_cast<const model::Lattice*>(&model))
-    return column_engine(*lattice, execution);
-  return column_engine(dynamic_cast<const model::LandscapeChain&>(model), execution);
-}
-
-std::unique_ptr<ScalarStepper> make_scalar_stepper(const model::Model& model,
-                                                   const Execution& execution,
-                                                   bool within_horizon) {
-  if (model.lattice() != nullptr) return lattice_stepper(*model.lattice(), execution);
-  if (model.on_board() != nullptr) return direct_stepper(*model.on_board(), execution);
-  return sparse_stepper(states_for_tables(model, execution, within_horizon), execution);
-}
-
-std::shared_ptr<WeightedWalk> make_weighted_walk(const model::Model& model, Guidance guidance,
-                                                 const Execution& execution) {
-  if (const model::Lattice* lattice = model.lattice()) {
-    auto walk = guidance == Guidance::product_form ? product_walk(*lattice, execution) : nullptr;
-    return walk ? walk : lattice_weighted_walk(*lattice, guidance != Guidance::none, execution);
+  const model::Generator* generator = model.generator();
+  if (generator == nullptr || model.has_memory()) return general_engine(model, execution);
+  if (const model::Lattice* lattice = model.homogeneous_lattice();
+      lattice != nullptr && !lattice->redraws()) {
+    Engine engine = batch_engine(*lattice, execution.kernel);
+    return engine ? engine : tableless_engine(model, execution);
   }
-  if (model.on_board() == nullptr)
-    return sparse_weighted_walk(states_for_tables(model, execution), execution);
-  // This number is part of every seeded result, so it must not follow the machine.
-  constexpr double most_moves = 0x1p20;
-  const auto states = model.has_memory()
-                          ? std::nullopt
-                          : model::StateSpace::explore(model, model::Search::to_horizon(model),
-                                                       most_moves / model.most_moves(1), execution);
-  return states ? sparse_weighted_walk(*states, execution)
-                : direct_weighted_walk(*model.on_board());
+  const auto search = model::Search::to_horizon(*generator);
+  const auto states =
+      is_a_list(*generator)
+          ? list_for_walkers(*generator, search, execution)
+          : model::StateSpace::explore(
+                *generator, search, std::min(3.2e4, 0x1p18 / generator->most_moves(1)), execution);
+  return states ? alias_engine(StateTable(*states), execution.kernel)
+                : tableless_engine(model, execution);
+}
+
+Engine tableless_engine(const model::Model& model, const Execution& execution) {
+  if (const auto* landscape = dynamic_cast<const model::LandscapeChain*>(&model))
+    return column_engine(*landscape, execution);
+  const auto* lattice = dynamic_cast<const model::Lattice*>(&model);
+  const auto fits = [](model::Range range) { return range.magnitude() <= INT32_MAX; };
+  if (lattice != nullptr && !lattice->has_memory() &&
+      std::ranges::all_of(lattice->reach(lattice->steps()).grown(lattice->stride()), fits))
+    return column_engine(*lattice, execution);
+  return general_engine(model, execution);
+}
+
+double nanoseconds_per_step(const model::Model& model) {
+  return model.has_memory() || model.generator() == nullptr ? 20
+         : model.homogeneous_lattice() != nullptr           ? 0.5
+                                                            : 3;
+}
+
+std::optional<ParticleSampler> by_geometry(const model::Model& model,
+                                           const model::Question& question,
+                                           const Execution& execution) {
+  const model::Lattice* lattice = model.homogeneous_lattice();
+  if (lattice == nullptr || !question.is_survival()) return std::nullopt;
+  // On few cells, a table of each cell's step is faster than a product.
+  const bool is_small = !lattice->has_memory() && lattice->reach(lattice->steps()).cells() <= 1024;
+  if (auto product = is_small ? std::nullopt : product_particles(*lattice, execution))
+    return product;
+  const auto guide = std::make_shared<const Guide>(*lattice, execution);
+  if (guide->is_flat()) return std::nullopt;
+  if (!is_small) return cell_particles(*lattice, question, {.geometry = guide}, execution);
+  std::vector<std::uint64_t> changes{0};
+  for (std::uint64_t period = 0; period < Periods::bin_of(question.steps()); ++period)
+    changes.push_back(Periods::last_in(period) + 1);
+  const auto value = [&](const model::Point& cell, std::uint64_t steps_left) {
+    return guide->value(cell, {}, Periods::bin_of(steps_left));
+  };
+  ParticleSampler sampler =
+      table_particles(std::make_shared<const LearnedGuide>(LearnedGuide::of_guess(
+                          *Regions::of(*lattice, question, Regions::Kind::states, 1024, execution),
+                          changes, value)),
+                      question.steps(), execution);
+  sampler.guided = true;
+  sampler.guide_is_partial = !guide->knows_all_edges();
+  return sampler;
+}
+
+ParticleSampler without_guide(const model::Model& model, const model::Question& question,
+                              const Execution& execution) {
+  const model::Generator* generator = model.generator();
+  if (generator == nullptr || !question.is_survival() || model.safe_steps() == question.steps())
+    return unsteered_particles(model, question, execution);
+  const double states = generator->state_box().cells();
+  if (is_a_list(*generator))
+    require_memory(150 * states + 64 * generator->most_moves(states), execution, "the simulation",
+                   "use fewer states, or more memory");
+  auto regions =
+      model.has_memory()
+          ? std::nullopt
+          : Regions::of(*generator, question, Regions::Kind::states,
+                        is_a_list(*generator) ? states : 0x1p20 / generator->most_moves(1),
+                        execution);
+  // Only its defensive share changes, so a few rows will do.
+  constexpr std::array<std::uint64_t, 8> flat_changes{0, 1, 2, 4, 8, 32, 256, 8192};
+  const auto flat = [](const model::Point&, std::uint64_t) { return ExtFloat(1); };
+  if (regions)
+    return table_particles(std::make_shared<const LearnedGuide>(
+                               LearnedGuide::of_guess(std::move(*regions), flat_changes, flat)),
+                           question.steps(), execution);
+  return model.on_board() != nullptr ? cell_particles(*generator, question, {}, execution)
+                                     : unsteered_particles(model, question, execution);
 }
 
 }  // namespace sojourn::simulate

@@ -7,7 +7,7 @@
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "model/checks.hpp"
-#include "model/goal.hpp"
+#include "model/question.hpp"
 #include "simulate/leap/leap.hpp"
 
 namespace sojourn::simulate {
@@ -22,6 +22,12 @@ void check_count(const char* field, std::optional<std::uint64_t> count, std::uin
 }
 
 }  // namespace
+
+bool stops_adaptively(const Walk& walk, const SimulationOptions& options) {
+  return options.precision ||
+         (options.max_steps &&
+          *options.max_steps / std::max<std::uint64_t>(1, walk.steps()) < options.walkers);
+}
 
 bool steps_can_be_counted(const Walk& walk, const SimulationOptions& options) {
   constexpr std::uint64_t most = std::uint64_t{1} << 63U;
@@ -46,7 +52,7 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                                  "and 1; 0.01 asks for 1%",
                                  *options.precision));
   }
-  static_cast<void>(model::Goal(model_of(walk), options.exit));
+  static_cast<void>(model::Question(model_of(walk), options.exit));
   if (walk.steps() == 0 && !(options.exit && options.exit->ever) &&
       model_of(walk).ended_at_start() != Rational())
     throw FieldError("steps",
@@ -60,6 +66,11 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                     name_of(options.method)));
   if (options.exit && options.exit->ever && model_of(walk).has_memory())
     throw FieldError("exit", "a walk with memory needs a horizon; give steps");
+  if (options.method == Method::reference && !options.estimator &&
+      model_of(walk).generator() == nullptr)
+    throw FieldError("method",
+                     "reference draws from listed transitions, but this model has a step of its "
+                     "own; use plain");
   if (!must_leap(walk, options)) model::check_steps(walk.steps());
   if ((options.method == Method::leap || must_leap(walk, options)) && !options.estimator) {
     if (const auto cause = why_no_leaps(model_of(walk)))

@@ -27,6 +27,9 @@ constexpr bool counts_survivors(Method method) {
   return method == Method::plain || method == Method::reference || method == Method::leap;
 }
 
+/// Whether the number of walkers may depend on what becomes of them.
+bool stops_adaptively(const Walk& walk, const SimulationOptions& options);
+
 /// Whether the steps of all walkers are sure to fit in a count. Only leaps could take more.
 bool steps_can_be_counted(const Walk& walk, const SimulationOptions& options);
 

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "simulate/batches/executor.hpp"
-#include "sojourn/simulate/survival.hpp"
+#include "simulate/plan.hpp"
 
 namespace sojourn::simulate {
 
@@ -33,17 +32,17 @@ struct Outcome {
 
 /// The chance 0, from no walkers, if a search shows that no way leads to the exit that is asked
 /// for.
-std::optional<Outcome> find_impossible(const Walk& walk, const SimulationOptions& options,
-                                       const Execution& execution);
+std::optional<Outcome> find_impossible(const Job& job, const Execution& execution);
 
-/// Runs the method that the options ask for. There are checkpoints only if `traced`. Nothing if the
-/// executor lacks the sums for any estimate, as for a shard or a run that was stopped.
-std::optional<Outcome> run_method(const Walk& walk, const SimulationOptions& options,
-                                  const Executor& executor, bool traced);
+/// Gets the plan's sums from the executor, which may use the sampler. There are checkpoints only if
+/// `traced`. Nothing if it lacks the sums for any estimate, as for a shard or a run that was
+/// stopped.
+std::optional<Outcome> make_estimate(const Plan& plan, const Sampler& sampler,
+                                     const Executor& executor, bool traced);
 
-/// The sampler that run_method() gives with its requests for this series. It refers to the walk.
-Sampler sampler_for(const Walk& walk, const SimulationOptions& options, const Series& series,
-                    const Execution& execution);
+/// The whole way, from the plan to the estimate. `keep` gets the plan before any of its walkers.
+std::optional<Outcome> run_job(const Job& job, const Executor& executor, bool traced,
+                               const std::function<void(const Plan&)>& keep = {});
 
 /// Whether both ends are within `precision` times the estimate of it, which must not be 0.
 bool is_precise(Probability estimate, const Interval& interval, double precision);

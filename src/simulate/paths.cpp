@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
-#include "simulate/fast_paths.hpp"
-#include "simulate/learned/walk.hpp"
 #include "simulate/steering.hpp"
+#include "simulate/weighted/particles.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::simulate {
@@ -18,15 +17,15 @@ class PathMaker {
  public:
   PathMaker(const model::Model& model, const PathOptions& options)
       : model_(model),
-        goal_(model, options.exit),
-        stepper_(make_scalar_stepper(model, {}, goal_.has_horizon())),
-        random_(BlockRandom({options.seed, model.fingerprint(), Use::pictures}, 0)
+        question_(model, options.exit),
+        population_(model.populations({})()),
+        random_(BlockRandom({options.seed, model.fingerprint(), Purpose::pictures}, 0)
                     .stream(Stream::moves)) {}
 
   Path sample(std::uint64_t most_steps) {
-    Walker walker = begin();
+    Walker walker = begin(0);
     while (walker.path.lifetime == 0 &&
-           walker.path.cells.size() <= std::min(most_steps, goal_.steps()))
+           walker.path.cells.size() <= std::min(most_steps, question_.steps()))
       step(walker);
     return std::move(walker.path);
   }
@@ -35,75 +34,78 @@ class PathMaker {
   bool goal_is_rare() {
     for (int trial = 0; trial < 100; ++trial) {
       const Path path = sample(longest_steered);
-      if (goal_.is_survival() ? path.lifetime == 0 : path.lifetime > 0 && goal_.includes(path.exit))
+      if (question_.is_survival() ? path.lifetime == 0
+                                  : path.lifetime > 0 && question_.includes(path.exit))
         return false;
     }
     return true;
   }
 
   std::vector<Path> steered(std::size_t count) {
-    const std::uint64_t steps = std::min(longest_steered, goal_.steps());
+    const std::uint64_t steps = std::min(longest_steered, question_.steps());
     std::vector<Path> paths;
     const SteeringOptions options{.most_updates = 30'000'000, .always_learn = true};
     if (const auto guide =
-            model_.steps() > limits::steps ? nullptr : steer(model_, goal_, options, {}).guide)
-      paths = guided_paths(model_, goal_, *guide, {count, steps}, random_);
-    if (paths.empty() && goal_.is_survival()) paths = by_branching(std::min(steps, longest_sample));
+            model_.steps() > limits::steps ? nullptr : steer(model_, question_, options, {}).guide)
+      paths =
+          guided_paths(*model_.generator(), question_, {.learned = guide}, {count, steps}, random_);
+    if (paths.empty() && question_.is_survival())
+      paths = by_branching(std::min(steps, longest_sample));
     for (Path& path : paths) path.steered = true;
     return paths;
   }
 
  private:
   struct Walker {
-    ScalarStepper::State state;
+    model::Population::Slot slot = 0;
     Path path;
   };
 
-  Walker begin() {
-    Walker walker;
-    stepper_->begin(walker.state, random_);
-    walker.path.cells.push_back(walker.state.position.cell);
-    return walker;
+  Walker begin(model::Population::Slot slot) {
+    population_->start({&slot, 1}, random_);
+    return {slot, {{cell_in(*population_, slot)}}};
   }
 
   void step(Walker& walker) {
+    model::Fate fate;
+    population_->advance({&walker.slot, 1}, 1, random_, {&fate, 1});
     Path& path = walker.path;
-    if (const auto exit = stepper_->step(walker.state, random_)) {
+    if (fate.exit != model::no_exit) {
       path.lifetime = path.cells.size();
-      path.exit = *exit;
+      path.exit = fate.exit;
     }
-    model::Point& cell = walker.state.position.cell;
-    const bool left = model_.lattice() != nullptr &&
-                      model_.lattice()->board().land(cell).kind == model::Landing::fatal;
-    path.cells.push_back(left ? path.cells.back() : cell);
+    path.cells.push_back(cell_in(*population_, walker.slot));
   }
 
   /// Each walker that dies is replaced by a copy of a living one (Fleming and Viot). That needs no
   /// guide. One path, or none if all die in one step.
   std::vector<Path> by_branching(std::uint64_t steps) {
-    constexpr std::size_t population = 100;
-    std::vector<Walker> walkers(population);
-    std::ranges::generate(walkers, [&] { return begin(); });
+    std::vector<Walker> walkers;
+    for (model::Population::Slot slot = 0; slot < 100; ++slot) walkers.push_back(begin(slot));
     for (; steps > 0; --steps) {
       for (Walker& walker : walkers) step(walker);
-      std::erase_if(walkers, [](const Walker& walker) { return walker.path.lifetime > 0; });
-      const std::size_t alive = walkers.size();
-      if (alive == 0) return {};
-      while (walkers.size() < population) walkers.push_back(walkers[random_() % alive]);
+      const auto dead = std::ranges::stable_partition(
+          walkers, [](const Walker& one) { return one.path.lifetime == 0; });
+      if (dead.size() == walkers.size()) return {};
+      for (Walker& walker : dead) {
+        const Walker& source = walkers[random_() % (walkers.size() - dead.size())];
+        population_->copy(source.slot, walker.slot);
+        walker.path = source.path;
+      }
     }
     return {walkers.front().path};
   }
 
   const model::Model& model_;
-  model::Goal goal_;
-  std::unique_ptr<ScalarStepper> stepper_;
-  Xoshiro random_;
+  model::Question question_;
+  std::unique_ptr<model::Population> population_;
+  Random random_;
 };
 
 }  // namespace
 
 std::vector<Path> sample_paths(const Walk& walk, const PathOptions& options) {
-  if (options.count == 0) return {};
+  if (options.count == 0 || model_of(walk).walker_axes() == 0) return {};
   PathMaker maker(model_of(walk), options);
   std::vector<Path> paths(options.count);
   for (Path& path : paths) path = maker.sample(longest_sample);

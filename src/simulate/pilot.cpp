@@ -6,11 +6,9 @@
 #include <limits>
 
 #include "core/text.hpp"
-#include "simulate/fast_paths.hpp"
 #include "simulate/leap/leap.hpp"
-#include "simulate/options.hpp"
-#include "simulate/plain.hpp"
-#include "simulate/weighted/averaging.hpp"
+#include "simulate/outcome.hpp"
+#include "simulate/sampler.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -18,7 +16,7 @@ namespace {
 constexpr double hopeless = std::numeric_limits<double>::infinity();
 constexpr std::uint64_t pilot_replicates = 16;
 
-bool is_learned(const Choice& choice) { return choice.steering->walk->traits().learned_guide != 0; }
+bool is_learned(const Choice& choice) { return choice.steering->guide != nullptr; }
 
 /// A method, with its relative variance times its cost in weighted steps.
 struct Candidate {
@@ -32,37 +30,29 @@ struct Candidate {
 
 class Pilot {
  public:
-  Pilot(const Walk& walk, const SimulationOptions& options, std::optional<std::uint64_t> max_steps,
-        const Executor& executor)
-      : walk_(walk),
-        max_steps_(max_steps),
+  Pilot(const Job& job, const SimulationOptions& options, const Executor& executor, Guides guides)
+      : job_(job),
+        guides_(guides),
         options_(options),
         executor_(executor),
-        goal_(model_of(walk), options.exit),
-        horizon_(goal_.has_horizon() ? std::max<std::uint64_t>(1, walk.steps()) : 1000),
+        question_(model_of(walk_), options.exit),
+        horizon_(question_.has_horizon() ? std::max<std::uint64_t>(1, walk_.steps()) : 1000),
         budget_(options.max_steps.value_or(4'000'000'000) / 4) {
     executor_.execution.progress = nullptr;
   }
 
   /// `worth` is the most steps that a guide could save.
   std::shared_ptr<const Steering> steering(bool guided, double worth = hopeless) {
-    if (executor_.predates_learning) {
-      Steering former =
-          steer_as_in({.guided = guided}, model_of(walk_), goal_, executor_.execution);
-      former.exploration.cause = "its walkers are from a release that learned no guides";
-      former.exploration.widens_interval = false;
-      return std::make_shared<const Steering>(std::move(former));
-    }
     double allowed =
         std::min({2e9, 0.75 * static_cast<double>(options_.max_steps.value_or(~std::uint64_t{0})),
                   std::max(1e6, worth)});
     if (!options_.precision)
       allowed = std::min(allowed, std::max(1e8, static_cast<double>(options_.walkers) *
                                                     static_cast<double>(horizon_)));
-    const SteeringOptions wanted{guided, static_cast<std::uint64_t>(allowed),
-                                 options_.method == Method::automatic};
+    SteeringOptions wanted{guided, {}, options_.method == Method::automatic};
+    if (may_learn()) wanted.most_updates = static_cast<std::uint64_t>(allowed);
     auto result = std::make_shared<const Steering>(
-        steer(model_of(walk_), goal_, wanted, executor_.execution));
+        steer(model_of(walk_), question_, wanted, executor_.execution));
     learning_ += result->cost;
     return result;
   }
@@ -70,7 +60,7 @@ class Pilot {
   /// For a goal without one, a guess at the length of a walk.
   [[nodiscard]] std::uint64_t horizon() const { return horizon_; }
   [[nodiscard]] bool may_learn() const {
-    return !model_of(walk_).has_memory() && !executor_.predates_learning;
+    return !model_of(walk_).has_memory() && guides_ == Guides::any;
   }
   [[nodiscard]] std::uint64_t spent() const { return spent_ + learning_; }
   /// False if a run lacked some of its sums. Then no choice can be made.
@@ -80,25 +70,26 @@ class Pilot {
     Candidate found{{Method::plain}, hopeless, "the budget allows no pilot of plain sampling"};
     const std::uint64_t allowed =
         std::min(left() / 4, std::max<std::uint64_t>(4'000'000, 64 * horizon_));
-    if (!goal_.has_horizon()) found.finding.clear();
-    if (allowed < horizon_ || !goal_.has_horizon()) return found;
+    if (!question_.has_horizon()) found.finding.clear();
+    if (allowed < horizon_ || !question_.has_horizon()) return found;
     const SimulationOptions options{.walkers = 1U << 16U,
                                     .seed = options_.seed,
                                     .confidence = strict_,
                                     .max_steps = allowed,
                                     .exit = options_.exit};
-    const Estimate estimate = account(sample_plainly(walk_, options, executor_, false, next_use()));
+    const Estimate estimate = run(counting_plan(walk_, options));
     found.finding = fmt::format("{} of {} plain walkers {}", with_commas(estimate.survivors),
                                 with_commas(estimate.walkers),
-                                goal_.is_survival() ? "survived" : "left that way");
+                                question_.is_survival() ? "survived" : "left that way");
     found.interval = estimate.interval;
     if (estimate.survivors < 30) return found;
     // Fixed figures, so that the choice is the same on every machine: a vectorised step costs far
     // less than a weighted one, and stopping on a confidence sequence takes about five times the
     // walkers.
     const model::Model& model = model_of(walk_);
-    const double cost = (model.has_memory() || model.lattice() == nullptr ? 0.3 : 0.01) *
-                        (options_.precision ? 5 : 1);
+    const double cost =
+        (model.has_memory() || model.homogeneous_lattice() == nullptr ? 0.3 : 0.01) *
+        (options_.precision ? 5 : 1);
     found.score = *estimate.variance_times_cost() * cost;
     return found;
   }
@@ -108,9 +99,7 @@ class Pilot {
     const std::uint64_t walkers =
         is_learned(found.choice) ? 128 : std::clamp<std::uint64_t>(4'000'000 / horizon_, 192, 4096);
     if (walkers * horizon_ > left() / 2) return found;
-    const Estimate estimate =
-        run(particle_estimator(*guided, Series::Kind::importance, CurveDetail::none, 1, max_steps_),
-            walkers);
+    const Estimate estimate = run(*guided, {.walkers = walkers, .method = Method::importance});
     found.finding =
         fmt::format("{} had an effective sample size of {:.0f} in {}", describe(found.choice),
                     estimate.effective_sample_size, with_commas(walkers));
@@ -128,9 +117,9 @@ class Pilot {
         options_.population.value_or(std::clamp<std::uint64_t>(200'000 / horizon_, 16, 256));
     for (; population <= 1U << 16U && population * pilot_replicates <= left() / horizon_;
          population *= 6) {
-      const Estimate estimate = run(particle_estimator(*guided, Series::Kind::splitting,
-                                                       CurveDetail::none, population, max_steps_),
-                                    pilot_replicates);
+      const Estimate estimate = run(
+          *guided,
+          {.method = Method::splitting, .population = population, .replicates = pilot_replicates});
       found.all_died = estimate.survival.is_zero();
       if (found.all_died) {
         found.finding = fmt::format("{} died out with a population of {}", describe(found.choice),
@@ -158,38 +147,40 @@ class Pilot {
     const char* const method =
         choice.method == Method::splitting ? "splitting" : "importance sampling";
     if (is_learned(choice)) return fmt::format("{} with a learned guide", method);
-    return fmt::format("{} {}", choice.steering->walk->traits().guided ? "guided" : "unguided",
-                       method);
+    return fmt::format("{} {}", choice.steering->particles.guided ? "guided" : "unguided", method);
   }
 
  private:
   [[nodiscard]] std::uint64_t left() const {
     return budget_ - std::min(budget_, spent_ + learning_ / 4);
   }
-  Use next_use() { return static_cast<Use>(static_cast<int>(Use::first_pilot) + runs_++); }
 
-  Estimate run(WeightedEstimator estimator, std::uint64_t values) {
-    estimator.series.use = next_use();
-    if (!complete_) return {};
-    return account(
-        average(estimator, options_.seed, {.values = values, .confidence = strict_}, executor_));
+  Estimate run(const Steering& steering, SimulationOptions options) {
+    options.confidence = strict_;
+    options.exit = options_.exit;
+    return run(weighted_plan(walk_, options, steering, executor_.execution));
   }
 
   /// An unfinished run counts as one in which every walker died.
-  Estimate account(std::optional<Outcome> outcome) {
+  Estimate run(Plan plan) {
+    plan.series.purpose = static_cast<Purpose>(static_cast<int>(Purpose::first_pilot) + runs_++);
+    if (!complete_) return {};
+    std::optional<Outcome> outcome =
+        make_estimate(plan, make_sampler(job_, plan.series, executor_.execution), executor_, false);
     complete_ = outcome && outcome->complete;
     if (!complete_) return {};
     spent_ += outcome->estimate.walker_steps;
     return std::move(outcome->estimate);
   }
 
-  const Walk& walk_;
-  std::optional<std::uint64_t> max_steps_;
+  const Job& job_;
+  const Walk& walk_ = job_.walk;
+  Guides guides_;
   const SimulationOptions& options_;
   Executor executor_;
   Confidence strict_{0.9999};
 
-  model::Goal goal_;
+  model::Question question_;
 
   std::uint64_t horizon_;
   std::uint64_t budget_;
@@ -225,7 +216,7 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
     tried.push_back(pilot.importance(guided));
     if (best()->score > horizon) tried.push_back(pilot.splitting(guided, best()->score));
     // A guide that knows only some of the dangers may lead into the others.
-    if (guided->walk->traits().guide_is_partial && can_improve()) {
+    if (guided->particles.guide_is_partial && can_improve()) {
       tried.push_back(pilot.splitting(pilot.steering(false), best()->score));
     }
   }
@@ -255,22 +246,22 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
 /// Of no walkers where leaps are impossible, or where the horizon is too short for them to pay.
 LeapTrial leap_trial(const Walk& walk, const SimulationOptions& options, const Executor& executor) {
   const model::Model& model = model_of(walk);
-  const model::Goal goal(model, options.exit);
+  const model::Question question(model, options.exit);
   // A trial may overrun its share of the budget by about a million steps.
   const bool can_afford = options.max_steps.value_or(~0U) >= 10'000'000;
-  if (!goal.has_horizon() || walk.steps() < 100'000 || !can_afford || executor.predates_learning ||
-      why_no_leaps(model) || !steps_can_be_counted(walk, options))
+  if (!question.has_horizon() || walk.steps() < 100'000 || !can_afford || why_no_leaps(model) ||
+      !steps_can_be_counted(walk, options))
     return {};
-  return try_leaps(model, goal, options.seed, options.max_steps.value_or(~std::uint64_t{0}) / 4,
+  return try_leaps(model, question, options.seed, options.max_steps.value_or(~std::uint64_t{0}) / 4,
                    executor.execution);
 }
 
-std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions options,
-                                           std::optional<std::uint64_t> max_steps,
-                                           const Executor& executor) {
+std::optional<Choice> choose_automatically(const Job& job, SimulationOptions options,
+                                           const Executor& executor, Guides guides) {
+  const Walk& walk = job.walk;
   if (must_leap(walk, options))
     return Choice{.method = Method::leap, .reason = "Only leaps go past 1e9 steps."};
-  const LeapTrial trial = leap_trial(walk, options, executor);
+  const LeapTrial trial = guides == Guides::any ? leap_trial(walk, options, executor) : LeapTrial();
   const bool pays = trial.gain > 2;
   Choice choice{Method::plain};
   // No weighted method can catch up where the chance is not small. Nor can it where two of these
@@ -281,7 +272,7 @@ std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions o
   const bool is_clear = trial.successes >= 10 || signs >= 2;
   if (!pays || !is_clear) {
     if (options.max_steps) *options.max_steps -= std::min(trial.work, *options.max_steps / 2);
-    Pilot pilot(walk, options, max_steps, executor);
+    Pilot pilot(job, options, executor, guides);
     choice = choose_freely(options, pilot);
     choice.pilot_steps = pilot.spent();
     if (!pilot.complete()) return std::nullopt;
@@ -297,11 +288,11 @@ std::optional<Choice> choose_automatically(const Walk& walk, SimulationOptions o
 
 }  // namespace
 
-std::optional<Choice> choose(const Walk& walk, const SimulationOptions& options,
-                             std::optional<std::uint64_t> max_steps, const Executor& executor) {
+std::optional<Choice> choose(const Job& job, const SimulationOptions& options,
+                             const Executor& executor, Guides guides) {
   if (options.method == Method::automatic)
-    return choose_automatically(walk, options, max_steps, executor);
-  Pilot pilot(walk, options, max_steps, executor);
+    return choose_automatically(job, options, executor, guides);
+  Pilot pilot(job, options, executor, guides);
   Choice choice{options.method};
   if (!counts_survivors(options.method)) {
     choice.steering = pilot.steering(options.guide);

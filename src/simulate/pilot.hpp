@@ -5,9 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "simulate/batches/executor.hpp"
 #include "simulate/steering.hpp"
-#include "sojourn/simulate/survival.hpp"
 
 namespace sojourn::simulate {
 
@@ -24,8 +22,8 @@ struct Choice {
 /// The method that the options name, with a pilot only where something is left to choose. The pilot
 /// takes at most a quarter of what learning a guide leaves of the budget, and that at most three
 /// quarters. Nothing if the executor lacks some of its sums.
-/// `max_steps` is as the user gave it, where the options may have a default.
-std::optional<Choice> choose(const Walk& walk, const SimulationOptions& options,
-                             std::optional<std::uint64_t> max_steps, const Executor& executor);
+/// `options` are the job's, with their default budget.
+std::optional<Choice> choose(const Job& job, const SimulationOptions& options,
+                             const Executor& executor, Guides guides);
 
 }  // namespace sojourn::simulate

@@ -19,15 +19,15 @@ double share(BinomialCount count) {
 }
 
 /// Allows for the distance between the law of leaping walkers and the true one.
-stats::Bounds widened(stats::Bounds bounds, const SimulationOptions& options) {
+stats::Bounds widened(stats::Bounds bounds, const Plan& plan) {
   // A little more covers the rounding of these sums.
-  const double margin = options.method == Method::leap ? 1.5 * leap_distance : 0;
+  const double margin = plan.series.purpose == Purpose::leap ? 1.5 * leap_distance : 0;
   return {std::max(0.0, bounds.lower - margin), std::min(1.0, bounds.upper + margin)};
 }
 
-std::vector<BandPoint> make_band(const Tally& tally, const SimulationOptions& options) {
-  const auto band = options.interval == IntervalMethod::confidence_sequence ? stats::sequence_bounds
-                                                                            : stats::band_bounds;
+std::vector<BandPoint> make_band(const Tally& tally, const Plan& plan) {
+  const auto band = plan.interval == IntervalMethod::confidence_sequence ? stats::sequence_bounds
+                                                                         : stats::band_bounds;
   std::vector<BandPoint> curve;
   curve.reserve(tally.grid.size());
   BinomialCount alive{tally.walkers, tally.walkers};
@@ -36,21 +36,21 @@ std::vector<BandPoint> make_band(const Tally& tally, const SimulationOptions& op
     const std::uint64_t deaths = i < tally.deaths.size() ? tally.deaths[i] : 0;
     alive.successes -= deaths;
     if (i == 1 || deaths > 0)
-      bounds = widened(band(alive, tally.grid.size() - 1, options.confidence), options);
+      bounds = widened(band(alive, tally.grid.size() - 1, plan.confidence), plan);
     curve.push_back({tally.grid.step(i), Probability(share(alive)), Probability(bounds.lower),
                      Probability(bounds.upper)});
   }
   return curve;
 }
 
-std::vector<Checkpoint> trace(const Tally& tally, const SimulationOptions& options) {
+std::vector<Checkpoint> trace(const Tally& tally, const Plan& plan) {
   std::vector<Checkpoint> checkpoints;
   for (std::uint64_t size = std::min(tally.walkers, BlockSchedule::smallest);;
        size = std::min(tally.walkers, 2 * size)) {
     const BinomialCount alive{survivors_among(tally, 0, size), size};
     Checkpoint& point = checkpoints.emplace_back(
         Checkpoint{size, static_cast<double>(tally.walker_steps) * share({size, tally.walkers}),
-                   alive.successes, Probability(share(alive)), survival_interval(alive, options)});
+                   alive.successes, Probability(share(alive)), survival_interval(alive, plan)});
     for (std::uint64_t i = 0; i < std::min(tally.walkers / size, 2 * BlockSchedule::per_doubling);
          ++i) {
       point.batches.push_back(share({survivors_among(tally, i * size, (i + 1) * size), size}));
@@ -59,16 +59,15 @@ std::vector<Checkpoint> trace(const Tally& tally, const SimulationOptions& optio
   }
 }
 
-EstimatedLaw estimate_law(const model::Model& model, const Tally& tally,
-                          const SimulationOptions& options) {
+EstimatedLaw estimate_law(const Tally& tally, const Plan& plan) {
   std::map<std::uint64_t, Share> known;  // in a long tail, the same few counts recur
   const auto share = [&](const std::vector<std::uint64_t>& counts, std::size_t index) {
     const std::uint64_t count = index < counts.size() ? counts[index] : 0;
     const auto [entry, is_new] = known.try_emplace(count);
     if (is_new) {
-      entry->second = {
-          count, Probability(static_cast<double>(count) / static_cast<double>(options.walkers)),
-          survival_interval({count, options.walkers}, options)};
+      entry->second = {count,
+                       Probability(static_cast<double>(count) / static_cast<double>(tally.walkers)),
+                       survival_interval({count, tally.walkers}, plan)};
     }
     return entry->second;
   };
@@ -76,23 +75,23 @@ EstimatedLaw estimate_law(const model::Model& model, const Tally& tally,
   for (std::uint64_t i = 1; i < tally.grid.size(); ++i) {
     law.deaths.push_back({tally.grid.step(i), share(tally.deaths, i)});
   }
-  for (std::size_t exit = 0; exit + 1 < model.exit_names().size(); ++exit) {
-    law.exits.push_back({model.exit_names()[exit], share(tally.exit_counts, exit)});
+  for (std::size_t exit = 0; exit < plan.exit_names.size(); ++exit) {
+    law.exits.push_back({plan.exit_names[exit], share(tally.exit_counts, exit)});
   }
   return law;
 }
 
-void add_warnings(const SimulationOptions& asked, Estimate& estimate) {
+void add_warnings(const Plan& plan, Estimate& estimate) {
   if (estimate.survivors == 0) {
     estimate.warnings.push_back(
         fmt::format("No walker {}, so only the upper bound is known; the chance need not be 0. Try "
                     "--method auto, "
                     "`sojourn exact`, or more walkers.",
-                    asked.exit ? "left that way" : "survived"));
+                    plan.exit ? "left that way" : "survived"));
   }
   constexpr std::uint64_t few = 10;
   const bool lopsided = std::min(estimate.survivors, estimate.walkers - estimate.survivors) < few;
-  if (asked.interval == IntervalMethod::wald &&
+  if (plan.interval == IntervalMethod::wald &&
       estimate.interval.method == IntervalMethod::clopper_pearson) {
     estimate.warnings.emplace_back(
         "Wald's interval would have no width here, so Clopper-Pearson's is given.");
@@ -105,39 +104,35 @@ void add_warnings(const SimulationOptions& asked, Estimate& estimate) {
 
 }  // namespace
 
-Interval survival_interval(BinomialCount alive, const SimulationOptions& options) {
+Interval survival_interval(BinomialCount alive, const Plan& plan) {
   const bool unanimous = alive.successes == 0 || alive.successes == alive.trials;
-  const bool collapses = unanimous && options.interval == IntervalMethod::wald;
+  const bool collapses = unanimous && plan.interval == IntervalMethod::wald;
   Interval interval = binomial_interval(
-      alive, options.confidence, collapses ? IntervalMethod::clopper_pearson : options.interval);
-  if (options.method != Method::leap) return interval;
+      alive, plan.confidence, collapses ? IntervalMethod::clopper_pearson : plan.interval);
+  if (plan.series.purpose != Purpose::leap) return interval;
   const auto [lower, upper] =
-      widened({interval.lower.to_double(), interval.upper.to_double()}, options);
+      widened({interval.lower.to_double(), interval.upper.to_double()}, plan);
   interval.lower = Probability(lower);
   interval.upper = Probability(upper);
   return interval;
 }
 
-std::optional<Outcome> sample_plainly(const Walk& walk, const SimulationOptions& options,
-                                      const Executor& executor, bool traced, Use use) {
-  SimulationOptions used = options;
-  if (stops_adaptively(walk, options)) used.interval = IntervalMethod::confidence_sequence;
-  Count count = count_survivors(walk, used, use, executor);
+std::optional<Outcome> estimate_by_counts(const Plan& plan, const Sampler& sampler,
+                                          const Executor& executor, bool traced) {
+  Plan used = plan;
+  Count count = count_survivors(used, sampler, executor);
   if (count.complete && count.tally.walkers == 0) {  // the budget does not cover the first block
     used.precision.reset();
-    used.walkers = *used.max_steps / std::max<std::uint64_t>(1, walk.steps());
-    count = count_survivors(walk, used, use, executor);
+    used.values = *used.budget / std::max<std::uint64_t>(1, plan.steps);
+    count = count_survivors(used, sampler, executor);
   }
   const Tally& tally = count.tally;
   if (tally.walkers == 0) return std::nullopt;
   // How far a stopped run got depends on how long its walkers lived.
   if (!count.complete) used.interval = IntervalMethod::confidence_sequence;
-  used.walkers = tally.walkers;
 
   const BinomialCount alive{survivors_among(tally, 0, tally.walkers), tally.walkers};
-  Outcome outcome{{.steps = walk.steps(),
-                   .seed = options.seed,
-                   .walkers = tally.walkers,
+  Outcome outcome{{.walkers = tally.walkers,
                    .walker_steps = tally.walker_steps,
                    .survivors = alive.successes,
                    .survival = Probability(share(alive)),
@@ -145,18 +140,18 @@ std::optional<Outcome> sample_plainly(const Walk& walk, const SimulationOptions&
                   traced ? trace(tally, used) : std::vector<Checkpoint>(),
                   count.complete};
   Estimate& estimate = outcome.estimate;
-  if (options.curve != CurveDetail::none) estimate.curve = make_band(tally, used);
+  if (plan.has_curve) estimate.curve = make_band(tally, used);
   estimate.curve_guarantee = estimate.interval.guarantee == Guarantee::anytime
                                  ? Guarantee::anytime
                                  : Guarantee::finite_sample;
-  if (options.law) estimate.law = estimate_law(model_of(walk), tally, used);
-  if (options.method == Method::leap) estimate.total_variation_bound = leap_distance;
+  if (plan.series.law) estimate.law = estimate_law(tally, used);
+  if (plan.series.purpose == Purpose::leap) estimate.total_variation_bound = leap_distance;
   estimate.effective_sample_size = static_cast<double>(alive.successes);
   if (alive.successes > 0) {
     estimate.relative_standard_error =
         std::sqrt((1 - share(alive)) / static_cast<double>(alive.successes));
   }
-  add_warnings(options, estimate);
+  add_warnings(plan, estimate);
   return outcome;
 }
 

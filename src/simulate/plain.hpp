@@ -1,15 +1,14 @@
 #pragma once
 
 #include "simulate/outcome.hpp"
-#include "simulate/random.hpp"
 
 namespace sojourn::simulate {
 
-/// Plain Monte Carlo. With a precision, the options must have a budget.
-std::optional<Outcome> sample_plainly(const Walk& walk, const SimulationOptions& options,
-                                      const Executor& executor, bool traced, Use use = Use::plain);
+/// The share of walkers that meet the goal. It leaves the fields that the plan gives to the caller.
+std::optional<Outcome> estimate_by_counts(const Plan& plan, const Sampler& sampler,
+                                          const Executor& executor, bool traced);
 
 /// The interval that an Estimate reports for this count.
-Interval survival_interval(BinomialCount alive, const SimulationOptions& options);
+Interval survival_interval(BinomialCount alive, const Plan& plan);
 
 }  // namespace sojourn::simulate

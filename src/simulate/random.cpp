@@ -4,7 +4,7 @@ namespace sojourn::simulate {
 namespace {
 
 /// Philox4x64-10. It is written out here because not every package source has Random123.
-Xoshiro::State philox(Xoshiro::State counter, std::array<std::uint64_t, 2> key) {
+Random::State philox(Random::State counter, std::array<std::uint64_t, 2> key) {
   __extension__ using Results = unsigned __int128;
   for (int round = 0; round < 10; ++round) {
     const Results first = Results{0xD2E7470EE14C6C93U} * counter[0];
@@ -25,21 +25,21 @@ static_assert(std::endian::native == std::endian::little, "draws are read as lit
 LaneStream::Draw LaneStream::draw() {
   std::array<std::uint64_t, lanes> words{};
   for (std::size_t lane = 0; lane < lanes; ++lane) {
-    words[lane] = Xoshiro::advance(state[0][lane], state[1][lane], state[2][lane], state[3][lane]);
+    words[lane] = Random::advance(state[0][lane], state[1][lane], state[2][lane], state[3][lane]);
   }
   return std::bit_cast<Draw>(words);
 }
 
-Xoshiro::State BlockRandom::words(Stream which, std::uint64_t major, std::uint64_t minor) const {
+Random::State BlockRandom::words(Stream which, std::uint64_t major, std::uint64_t minor) const {
   const std::uint64_t kind =
-      static_cast<std::uint64_t>(key_.use) << 8U | static_cast<std::uint64_t>(which);
+      static_cast<std::uint64_t>(key_.purpose) << 8U | static_cast<std::uint64_t>(which);
   return philox({block_, kind, major, minor}, {key_.seed, key_.walk});
 }
 
 LaneStream BlockRandom::lanes(Stream which) const {
   LaneStream stream{};
   for (std::size_t lane = 0; lane < LaneStream::lanes; ++lane) {
-    const Xoshiro::State state = words(which, 0, lane);
+    const Random::State state = words(which, 0, lane);
     for (std::size_t word = 0; word < state.size(); ++word) stream.state[word][lane] = state[word];
   }
   return stream;

@@ -2,47 +2,15 @@
 // kernel or machine draws it, or when.
 #pragma once
 
-#include <array>
-#include <bit>
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <limits>
+
+#include "sojourn/core/random.hpp"
 
 namespace sojourn::simulate {
 
-/// xoshiro256++ (Blackman and Vigna 2021). It models the engine concept of Boost.Random and of
-/// <random>.
-class Xoshiro {
- public:
-  using result_type = std::uint64_t;
-  using State = std::array<std::uint64_t, 4>;
-
-  explicit Xoshiro(const State& state) : state_(state) {}
-
-  static constexpr result_type min() { return 0; }
-  static constexpr result_type max() { return std::numeric_limits<result_type>::max(); }
-
-  result_type operator()() { return advance(state_[0], state_[1], state_[2], state_[3]); }
-
-  static result_type advance(std::uint64_t& s0, std::uint64_t& s1, std::uint64_t& s2,
-                             std::uint64_t& s3) {
-    const std::uint64_t result = std::rotl(s0 + s3, 23) + s0;
-    const std::uint64_t carried = s1 << 17U;
-    s2 ^= s0;
-    s3 ^= s1;
-    s1 ^= s2;
-    s0 ^= s3;
-    s2 ^= carried;
-    s3 = std::rotl(s3, 45);
-    return result;
-  }
-
- private:
-  State state_;
-};
-
-/// Eight xoshiro256++ generators side by side, whatever the vector width. One draw is 64 bytes:
-/// each generator's word in turn, least significant byte first.
+/// Eight generators side by side, whatever the vector width. One draw is 64 bytes: each generator's
+/// word in turn, least significant byte first.
 struct alignas(64) LaneStream {
   static constexpr std::size_t lanes = 8;
   using Draw = std::array<std::uint8_t, lanes * sizeof(std::uint64_t)>;
@@ -54,7 +22,7 @@ struct alignas(64) LaneStream {
 };
 
 /// Runs of one walk and seed that must be independent. The values are part of every seeded result.
-enum class Use : std::uint8_t {
+enum class Purpose : std::uint8_t {
   plain = 0,
   importance = 1,
   splitting = 2,
@@ -71,20 +39,20 @@ enum class Use : std::uint8_t {
 /// What sets one simulation's streams apart from another's.
 struct StreamKey {
   std::uint64_t seed = 0;
-  /// Lattice::fingerprint(), so that a walk draws the same numbers alone as in a sweep.
+  /// Model::fingerprint(), so that a walk draws the same numbers alone as in a sweep.
   std::uint64_t walk = 0;
-  Use use = Use::plain;
+  Purpose purpose = Purpose::plain;
 };
 
 /// The values are part of every seeded result: add to them, never renumber.
 enum class Stream : std::uint8_t {
   moves = 0,
   move_ties = 1,
-  kills = 2,
-  kill_ties = 3,
+  traps = 2,
+  trap_ties = 3,
   starts = 4,
   direct_steps = 5,
-  exits = 6,
+  kill = 6,
 };
 
 /// Philox4x64-10 (Salmon, Moraes, Dror and Shaw 2011), keyed for one block of walkers.
@@ -93,8 +61,8 @@ class BlockRandom {
   BlockRandom(const StreamKey& key, std::uint64_t block) : key_(key), block_(block) {}
 
   /// Four words that depend on every argument.
-  [[nodiscard]] Xoshiro::State words(Stream which, std::uint64_t major, std::uint64_t minor) const;
-  [[nodiscard]] Xoshiro stream(Stream which) const { return Xoshiro(words(which, 0, 0)); }
+  [[nodiscard]] Random::State words(Stream which, std::uint64_t major, std::uint64_t minor) const;
+  [[nodiscard]] Random stream(Stream which) const { return Random(words(which, 0, 0)); }
   [[nodiscard]] LaneStream lanes(Stream which) const;
 
  private:
@@ -102,7 +70,22 @@ class BlockRandom {
   std::uint64_t block_;
 };
 
-/// Uniform on [0, 1), in steps of 2^-53.
-inline double to_unit(std::uint64_t word) { return static_cast<double>(word >> 11U) * 0x1p-53; }
+/// The successes in some trials, by exactly this chance. Each trial compares a uniform number with
+/// the chance, digit by digit, and every binary digit settles about half of those that are left.
+[[gnu::always_inline]] inline std::size_t draw_binomial(std::size_t trials, double chance,
+                                                        Random& random) {
+  std::size_t successes = 0;
+  while (trials > 0 && chance > 0 && chance < 1) {
+    std::size_t zeros = 0;
+    for (std::size_t done = 0; done < trials; done += 64)
+      zeros += static_cast<std::size_t>(
+          std::popcount(random() >> (64 - std::min<std::size_t>(64, trials - done))));
+    const bool digit = chance >= 0.5;
+    chance = 2 * chance - (digit ? 1 : 0);
+    successes += digit ? zeros : 0;
+    trials = digit ? trials - zeros : zeros;
+  }
+  return chance < 1 ? successes : trials;
+}
 
 }  // namespace sojourn::simulate

@@ -16,16 +16,16 @@
 namespace sojourn::simulate {
 namespace {
 
-using Random = boost::random::mt19937_64;
+using Twister = boost::random::mt19937_64;
 using Picker = boost::random::discrete_distribution<std::size_t>;
 /// The exit, if the walker dies.
-using Fate = std::optional<std::uint32_t>;
+using Exit = std::optional<std::uint32_t>;
 
-bool happens(ExtFloat chance, Random& random) {
+bool happens(ExtFloat chance, Twister& random) {
   return boost::random::bernoulli_distribution(chance.to_double())(random);
 }
 
-model::Point draw_start(const model::BoardModel& rules, Random& random) {
+model::Point draw_start(const model::BoardModel& rules, Twister& random) {
   if (rules.start().is_weighted()) return rules.start().draw(rules.board(), random);
   model::Point cell{};
   do {
@@ -43,13 +43,13 @@ class LatticeWalker {
   LatticeWalker(const model::Lattice& rules, double most_bytes)
       : rules_(rules), most_visited_(most_bytes / (sizeof(model::Point) + 48)) {}
 
-  void begin(Random& random) {
+  void begin(Twister& random) {
     const model::Point cell = draw_start(rules_, random);
     position_ = rules_.position(cell);
     if (rules_.has_memory()) visited_ = {cell};
   }
 
-  Fate step(Random& random) {
+  Exit step(Twister& random) {
     const model::Exits& exits = rules_.exits();
     if (const std::optional<std::size_t> move = draw_move(random)) {
       const model::Landing landing = rules_.attempt(position_, *move);
@@ -67,13 +67,13 @@ class LatticeWalker {
       return exits.of_trap(position_.type);
     const std::optional<model::CellRule>& kill = rules_.kill_rule();
     return happens(kill ? kill->value<ExtFloat>(position_.cell) : kill_, random)
-               ? Fate(exits.kill())
+               ? Exit(exits.kill())
                : std::nullopt;
   }
 
  private:
   /// Nothing if no move is open.
-  std::optional<std::size_t> draw_move(Random& random) {
+  std::optional<std::size_t> draw_move(Twister& random) {
     std::vector<ExtFloat> weights;
     ExtFloat open;
     bool as_usual = !rules_.weights_vary();
@@ -110,9 +110,9 @@ class LatticeWalker {
 
 /// Empty on a board, where they may be too many to list.
 struct Starts {
-  explicit Starts(const model::Model& model) {
+  explicit Starts(const model::Generator& model) {
     if (model.on_board() != nullptr) return;
-    model.for_each(model::Model::Seeds::start, model.state_box().cells(),
+    model.for_each(model::Generator::Seeds::start, model.state_box().cells(),
                    [&](const model::Point& state) { states.push_back(state); });
     std::vector<double> weights(states.size(), 1);
     for (std::size_t i = 0; i < model.start_chances().size(); ++i)
@@ -127,14 +127,15 @@ struct Starts {
 /// Draws from the transitions of any finite model.
 class ModelWalker {
  public:
-  ModelWalker(const model::Model& model, const Starts& starts) : model_(model), starts_(starts) {}
+  ModelWalker(const model::Generator& model, const Starts& starts)
+      : model_(model), starts_(starts) {}
 
-  void begin(Random& random) {
+  void begin(Twister& random) {
     state_ = model_.on_board() != nullptr ? draw_start(*model_.on_board(), random)
                                           : starts_.states[starts_.pick(random)];
   }
 
-  Fate step(Random& random) {
+  Exit step(Twister& random) {
     constexpr std::size_t most_kept = 1U << 18U;
     if (kept_ > most_kept && !rows_.contains(state_)) {
       rows_.clear();
@@ -151,11 +152,11 @@ class ModelWalker {
     }
     const model::Transition<ExtFloat>& drawn = transitions[pick(random)];
     state_ = drawn.target;
-    return drawn.survives() ? std::nullopt : Fate(drawn.exit);
+    return drawn.survives() ? std::nullopt : Exit(drawn.exit);
   }
 
  private:
-  const model::Model& model_;
+  const model::Generator& model_;
   const Starts& starts_;
   model::Point state_{};
   /// Of the states that were met lately.
@@ -168,14 +169,25 @@ std::uint64_t walk_block(AnyWalker walker, std::uint64_t horizon, Block& block, 
   const auto words =
       std::bit_cast<std::array<std::uint32_t, 8>>(block.random().words(Stream::moves, 0, 0));
   boost::random::seed_seq seeds(words.begin(), words.end());
-  Random random(seeds);
-  return walk_in_turn(
-      block, tally, horizon, [&] { walker.begin(random); }, [&] { return walker.step(random); });
+  Twister random(seeds);
+  std::uint64_t survivors = 0;
+  for (std::size_t count = 0; count < block.walkers(); ++count) {
+    walker.begin(random);
+    model::Fate fate;
+    for (; fate.exit == model::no_exit && fate.steps < horizon; ++fate.steps) {
+      fate.exit = walker.step(random).value_or(model::no_exit);
+      if ((tally.walker_steps + fate.steps) % 4096 == 0)
+        block.report(static_cast<double>(count) / static_cast<double>(block.walkers()));
+    }
+    survivors += fate.exit == model::no_exit ? 1U : 0U;
+    tally.note(fate, 0);
+  }
+  return survivors;
 }
 
 }  // namespace
 
-Engine reference_engine(const model::Model& model, const Execution& execution) {
+Engine reference_engine(const model::Generator& model, const Execution& execution) {
   return [&model, bytes = memory_per_thread(execution),
           starts = std::make_shared<const Starts>(model)](Block& block, Tally& tally) {
     const auto* lattice = dynamic_cast<const model::Lattice*>(&model);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/generator.hpp"
 #include "simulate/engine.hpp"
 
 namespace sojourn::simulate {
@@ -7,6 +8,6 @@ namespace sojourn::simulate {
 /// A slow second opinion on Boost.Random, which shares no sampling code with the other engines.
 /// Boost's distributions may change between its releases, and then so do its seeded results. It
 /// refers to the model.
-Engine reference_engine(const model::Model& model, const Execution& execution);
+Engine reference_engine(const model::Generator& model, const Execution& execution);
 
 }  // namespace sojourn::simulate

@@ -3,15 +3,15 @@
 #include <cstdint>
 
 #include "core/curve_grid.hpp"
-#include "model/model.hpp"
 #include "simulate/batches/sum.hpp"
+#include "sojourn/model/population.hpp"
 
 namespace sojourn::simulate {
 
 /// Counts, with what is needed to add to them and to read them.
 struct Tally : Counts {
-  Tally(const model::Model& model, const Series& series)
-      : grid(series.curve, model.steps()), by_exit(series.law) {}
+  Tally(std::uint64_t horizon, const Series& series)
+      : grid(series.curve, horizon), by_exit(series.law) {}
 
   CurveGrid grid;
   /// Whether the deaths are counted by exit too.
@@ -24,6 +24,14 @@ struct Tally : Counts {
     if (keeps_curve() && count > 0) add_at(deaths, grid.index_from(step), count);
   }
   void note_exits(std::size_t exit, std::uint64_t count) { add_at(exit_counts, exit, count); }
+
+  /// Notes all that became of one walker after so many steps.
+  void note(model::Fate fate, std::uint64_t steps_before) {
+    walker_steps += fate.steps;
+    if (fate.exit == model::no_exit) return;
+    note_deaths(steps_before + fate.steps, 1);
+    if (by_exit) note_exits(fate.exit, 1);
+  }
 };
 
 }  // namespace sojourn::simulate

@@ -8,7 +8,6 @@
 
 #include "core/resources.hpp"
 #include "model/model.hpp"
-#include "simulate/counting.hpp"
 #include "simulate/options.hpp"
 #include "simulate/steering.hpp"
 
@@ -70,7 +69,7 @@ std::vector<CoveragePoint> coverage_curve(const Replication& run) {
 simulate::Outcome run_traced(const Walk& walk, const SimulationOptions& options,
                              const Execution& execution) {
   simulate::Outcome outcome =
-      *simulate::run_method(walk, options, simulate::local_executor(execution), true);
+      *simulate::run_job({walk, options}, simulate::local_executor(execution), true);
   const auto restore = [&](auto& result) {
     if (options.interval != IntervalMethod::wald ||
         result.interval.method != IntervalMethod::clopper_pearson)
@@ -88,7 +87,7 @@ ValidatedPoint prepare_point(const simulate::Job& job, const Execution& executio
   ValidatedPoint point;
   point.method = options.estimator ? options.estimator->name()
                                    : std::string(simulate::name_of(options.method));
-  point.walk = records::describe(job.walk);
+  point.walk = model_of(job.walk).describe();
   point.counts_survivors = counts_survivors(job);
   point.stops_early = stops_early(job);
   point.truth = exact_survival(job.walk, {.exit = options.exit}, execution);
@@ -103,9 +102,12 @@ ValidatedPoint prepare_point(const simulate::Job& job, const Execution& executio
 simulate::BatchRequest request_for_runs(std::uint64_t replications, bool weighted) {
   // Lists of runs grow as they are joined, so the cuts keep each stored one short.
   constexpr std::uint64_t longest = 256;
-  simulate::BatchRequest request{{.kind = simulate::Series::Kind::runs, .guided = weighted},
-                                 simulate::BatchRequest::Role::whole,
-                                 {}};
+  simulate::BatchRequest request{
+      {.kind = simulate::Series::Kind::runs,
+       .guided = weighted,
+       .version = weighted ? simulate::Series::latest_version : std::uint8_t{0}},
+      simulate::BatchRequest::Role::whole,
+      {}};
   for (std::uint64_t cut = 0; cut < replications; cut += longest) request.cuts.push_back(cut);
   request.end_after(replications);
   return request;

@@ -1,4 +1,6 @@
-// What users of a release rely on: its flags, its JSON fields and its seeded results.
+// What users of a release rely on: its flags, its JSON fields and its folders.
+
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -13,81 +15,110 @@ using Json = nlohmann::json;
 
 const std::string copy_fixture = "cp -r '" SOJOURN_SOURCE_DIR "/tests/fixtures/release-0.2.0'/* .";
 
-/// Scores a walker by its last column, and spends one of the trial's own random numbers.
-class LastColumn final : public Estimator {
- public:
-  [[nodiscard]] std::string name() const override { return "last-column"; }
-  Probability replicate(Trial& trial) const override {
-    Walker walker = trial.start();
-    for (std::uint64_t step = 0; step < trial.steps(); ++step) walker.step();
-    const auto extra = static_cast<std::int64_t>(trial() % 2);
-    return Probability(walker.alive() ? static_cast<double>(walker.cell()[1] + extra) / 8 : 0);
+const std::string copy_latest = "cp -r '" SOJOURN_SOURCE_DIR "/tests/fixtures/release-61404c5'/* .";
+
+/// Requires all that `wanted` has. Logarithms and quantiles may differ in their last digits on
+/// another system.
+void check_fields(const Json& found, const Json& wanted) {
+  const Json all = found.flatten();
+  const Json fields = wanted.flatten();
+  for (const auto& [key, value] : fields.items()) {
+    const bool same = value.is_number_float()
+                          ? relative_error(all.at(key).get<double>(), value.get<double>()) < 1e-7
+                          : all.at(key) == value;
+    if (!same) FAIL(key << " is " << all.at(key) << ", not " << value);
   }
-};
+}
+
+Json points_in(const Folder& folder, const std::string& results) {
+  return Json::parse(folder.read(results + "/results.json")).at("points");
+}
 
 }  // namespace
 
-TEST_CASE("the commands of release 0.2.0 give its results") {
+TEST_CASE("the commands of release 0.2.0 give its fields, and its exact answers") {
   const Folder folder;
   succeed(folder, copy_fixture);
-  std::istringstream lines(folder.read("results.jsonl"));
+  std::istringstream lines(folder.read("commands.jsonl"));
   int commands = 0;
   for (std::string line; std::getline(lines, line); ++commands) {
     const Json pinned = Json::parse(line);
     const std::string command = pinned.at("command");
+    CAPTURE(command);
     const Json found = Json::parse(succeed(folder, "sojourn " + command + " --json").out);
-    // Walkers that now follow a new guide give other numbers, which must be compatible.
-    Json fields = pinned.at("fields");
-    const bool learns = found.value("pilot_steps", 0) != fields.value("/pilot_steps", 0) ||
-                        found.value("guided", false) != fields.value("/guided", false);
-    fields.erase("/pilot_steps");
-    if (contains(command, "--guide false")) fields.erase("/reliable");
-    if (learns && fields.contains("/survivors")) fields.erase("/walker_steps");
-    if (learns && fields.contains("/guided")) {
-      CAPTURE(command);
-      CHECK(found.at("lower") < 1.1 * fields.at("/upper").get<double>());
-      CHECK(found.at("upper") > 0.9 * fields.at("/lower").get<double>());
-      continue;
+    for (const std::string key : pinned.at("present")) {
+      CAPTURE(key);
+      CHECK(found.contains(Json::json_pointer(key)));
     }
-    for (const auto& [key, wanted] : fields.items()) {
+    for (const auto& [key, wanted] : pinned.at("fields").items()) {
       const Json& value = found.at(Json::json_pointer(key));
+      CAPTURE(key, value, wanted);
       if (contains(key, "error_bound")) {  // it may be tighter, and about as wide is as good
-        CAPTURE(command, key);
         CHECK(value <=
               (contains(key, "log10") ? wanted.get<double>() + 0.1 : 1.25 * wanted.get<double>()));
-        continue;
+      } else {
+        check_fields(value, wanted);
       }
-      const Json& owner = found.at(Json::json_pointer(key).parent_pointer());
-      const bool learned_point =
-          &owner != &found && owner.contains("guided") && owner.contains("pilot_steps");
-      // Logarithms and quantiles may differ in their last digits on another system.
-      const bool same = wanted.is_number_float()
-                            ? relative_error(value.get<double>(), wanted.get<double>()) <
-                                  (learned_point ? 0.1 : 1e-9)
-                            : value == wanted;
-      if (!same) FAIL_CHECK(command << ": " << key << " is " << value << ", not " << wanted);
     }
   }
   CHECK(commands > 50);
+}
+
+TEST_CASE("folders without plans open with their numbers, for every method") {
+  const Folder folder;
+  succeed(folder, copy_latest + " && sojourn merge shard-2 shard-1 --out merged");
+  const Json expected = Json::parse(folder.read("expected.json"));
+  for (const auto& [name, points] : expected.items()) {
+    CAPTURE(name);
+    succeed(folder, "sojourn report " + name);
+    check_fields(points_in(folder, name), points);
+  }
+  CHECK(expected.size() == 7);
+  check_fields(points_in(folder, "merged"), expected.at("finished"));
+
+  succeed(folder, "sojourn run experiment.toml --out finished");
+  CHECK(walkers_drawn(folder, "finished") == 0);
+  check_fields(points_in(folder, "finished"), expected.at("finished"));
+
+  succeed(folder,
+          "sojourn report study && sojourn merge study-1 study-2 --out whole && "
+          "cut -d, -f1-7 expected-replications.csv >wanted && for f in study whole; do "
+          "cut -d, -f1-7 $f/replications.csv | cmp - wanted || exit; done");
+}
+
+TEST_CASE(
+    "a killed run without a plan keeps its counted walkers, and draws its weighted ones again") {
+  const std::string method =
+      GENERATE(as<std::string>(), "plain", "reference", "leap", "importance", "splitting", "auto");
+  CAPTURE(method);
+  const Folder folder;
+  succeed(folder, copy_latest);
+  const Json before = Json::parse(folder.read("expected.json")).at("killed/" + method).at(0);
+  const std::uint64_t walkers = before.at("walkers").get<std::uint64_t>() + 65'536;
+  succeed(folder, fmt::format("sojourn run one.toml --method {0} --walkers {1} --out killed/{0}",
+                              method, walkers));
+  const Json after = points_in(folder, "killed/" + method).at(0);
+  CHECK(after.at("walkers") == walkers);
+  CHECK(relative_error(after.at("survival").get<double>(),
+                       after.at("exact").at("survival").get<double>()) <
+        6 * after.at("relative_standard_error").get<double>() + 1e-6);
+  if (method == "plain" || method == "reference" || method == "leap") {
+    CHECK(walkers_drawn(folder, "killed/" + method) <= 65'536);
+    CHECK(after.at("survivors") >= before.at("survivors"));
+  } else {
+    CHECK(walkers_drawn(folder, "killed/" + method) >= walkers);
+  }
 }
 
 TEST_CASE("folders of release 0.2.0 open with their numbers, whatever their inputs now mean") {
   const Folder folder;
   succeed(folder, copy_fixture);
   for (const std::string name : {"stored/landscape", "stored/chain"}) {
-    const auto points = [&](const std::string& results) {
-      return Json::parse(folder.read(name + results + "/results.json")).at("points").flatten();
-    };
-    const Json wanted = points("/finished");
+    const Json wanted = points_in(folder, name + "/finished");
     succeed(folder, "cd " + name + " && sojourn report finished && sojourn merge 1 2 --out merged");
     for (const char* results : {"/finished", "/merged"}) {
-      const Json found = points(results);
-      for (const auto& [key, value] : wanted.items()) {
-        CAPTURE(name, results, key);
-        CHECK((value.is_number_float()
-                   ? relative_error(found.at(key).get<double>(), value.get<double>()) < 1e-7
-                   : found.at(key) == value));
-      }
+      CAPTURE(name, results);
+      check_fields(points_in(folder, name + results), wanted);
     }
   }
 }
@@ -104,14 +135,6 @@ TEST_CASE("the flags of release 0.2.0 are all there") {
       CHECK(contains(help, "  " + flag + " "));
     }
   }
-}
-
-TEST_CASE("a user's estimator gets the walkers that it got in release 0.2.0") {
-  const Walk walk({.axes = box({8, 8}), .moves = knight_moves(), .start = Cell{3, 3}, .steps = 6});
-  const Estimate estimate = simulate_survival(
-      walk, {.walkers = 4096, .seed = 7, .estimator = std::make_shared<LastColumn>()});
-  CHECK(estimate.walker_steps == 17702);
-  CHECK(estimate.survival.to_double() * 4096 * 8 == 4268);
 }
 
 }  // namespace sojourn::test

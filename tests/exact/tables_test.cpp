@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/rational_math.hpp"
-#include "model/model.hpp"
+#include "model/generator.hpp"
 #include "support/as_chain.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
@@ -22,8 +22,8 @@ constexpr LifetimeOptions with_tables{.by_start = true, .visits = true};
 /// (I - Q)^-1 by Gauss and Jordan. A state that is returned to for ever has no steps in Q.
 class Fundamental {
  public:
-  explicit Fundamental(const model::Model& model) {
-    for (const auto seeds : {model::Model::Seeds::start, model::Model::Seeds::everywhere}) {
+  explicit Fundamental(const model::Generator& model) {
+    for (const auto seeds : {model::Generator::Seeds::start, model::Generator::Seeds::everywhere}) {
       model.for_each(seeds, 1e3, [&](const Point& state) { number(state); });
       if (start.empty()) start.resize(states.size(), Rational(1) / Rational(states.size()));
     }
@@ -128,7 +128,7 @@ Rational sum_of(const CellTable::Column& column) {
   return sum;
 }
 
-void check_by_start(const CellTable& table, const model::Model& model, Fundamental& truth) {
+void check_by_start(const CellTable& table, const model::Generator& model, Fundamental& truth) {
   for (std::size_t row = 0; row < table.size(); ++row) {
     if (model.has_ended(model::to_point(table.cell(row)))) {
       REQUIRE(table.columns.front().values[row].is_zero());
@@ -151,9 +151,9 @@ void check_by_start(const CellTable& table, const model::Model& model, Fundament
 
 /// Returns whether all walkers die.
 bool check_tables(const Walk& walk) {
-  Fundamental truth(model_of(walk));
+  Fundamental truth(generator_of(walk));
   const Lifetime lifetime = exact_lifetime(walk, with_tables);
-  check_by_start(lifetime.by_start, model_of(walk), truth);
+  check_by_start(lifetime.by_start, generator_of(walk), truth);
 
   const Row visits = truth.times_inverse(truth.start);
   const Row later = truth.times_inverse(visits);

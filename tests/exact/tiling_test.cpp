@@ -61,7 +61,8 @@ TEST_CASE("the spread leaves out less than it says") {
   const Walk walk = walk_from(
       "bounds = [[-inf, inf]]\nmoves = [[-1], [0], [7]]\nweights = [30, 60, 1]\nstart = [0]\nsteps "
       "= 400");
-  const model::Range range = exact::TruncationBound(*model_of(walk).lattice(), 20).at(0, 400);
+  const model::Range range =
+      exact::TruncationBound(*model_of(walk).homogeneous_lattice(), 20).at(0, 400);
   const CellValues position = exact_position(walk);
   double outside = 0;
   for (std::size_t i = 0; i < position.values.size(); ++i)

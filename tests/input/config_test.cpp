@@ -118,7 +118,7 @@ TEST_CASE("a weight keeps every digit typed") {
                         "walk = { size = [3], start = [1], steps = 1, moves = 'nearest', traps = "
                         "[{ name = 'é→', cells = [] }], weights = [1e-400, 0.30000000000000001] }")
                         ->walk();
-  const auto& moves = model_of(walk).lattice()->moves();
+  const auto& moves = model_of(walk).homogeneous_lattice()->moves();
   CHECK(moves[0].probability / moves[1].probability ==
         Rational::parse("1e-400/0.30000000000000001"));
 }

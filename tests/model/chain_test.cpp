@@ -225,10 +225,10 @@ TEST_CASE("rows, remainders, starts and exits mean what the manual says") {
   CHECK(weighted.moments->fraction->to_string() == "5/4");
   CHECK(relative_error(weighted.moments->variance, Rational(3, 16)) < 1e-12);
 
-  const Walk faint = chain_from("matrix = [['0." + std::string(400, '9') +
-                                "']]\nremainder = 'leak'\nstart = 0\nsteps = 3");
-  CHECK(exact_law(faint).exits.at(0).chance.to_string() == "3e-400");
-  CHECK(exact_lifetime(faint).moments->mean.to_string() == "1e+400");
+  const Walk tiny = chain_from("matrix = [['0." + std::string(400, '9') +
+                               "']]\nremainder = 'leak'\nstart = 0\nsteps = 3");
+  CHECK(exact_law(tiny).exits.at(0).chance.to_string() == "3e-400");
+  CHECK(exact_lifetime(tiny).moments->mean.to_string() == "1e+400");
 }
 
 TEST_CASE("survival that hangs on an unlikely edge or start is found") {

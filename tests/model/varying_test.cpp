@@ -84,7 +84,6 @@ TEST_CASE("weighted methods and longer walks with formulas agree with the solver
       const Estimate estimate = simulate_survival(walk, options, {1});
       CAPTURE(method, truth.to_string(), estimate.survival.to_string());
       REQUIRE(estimate.survival == simulate_survival(walk, options, {3}).survival);
-      if (!estimate.reliable) continue;
       REQUIRE(estimate.interval.lower.to_double() <= truth.to_double() * (1 + 1e-12));
       REQUIRE(estimate.interval.upper.to_double() >= truth.to_double() * (1 - 1e-12));
     }
@@ -125,7 +124,7 @@ TEST_CASE("a large table gives the same bits on any threads and kernel, and the 
     CHECK(exact_survival(walk, {CurveDetail::every_step}, {2}).survival == result.survival);
     const Execution execution;
     Progress progress(execution, 0);
-    exact::sparse_stepper(model_of(walk), exact::Direction::forward, execution, 0)
+    exact::sparse_stepper(generator_of(walk), exact::Direction::forward, execution, 0)
         ->solve([&](auto& vector) {
           vector.advance(45, progress);
           CHECK(relative_error(vector.survival().to_double(), result.survival.to_double()) < 1e-12);
@@ -233,7 +232,7 @@ TEST_CASE("a formula that is a constant gives the walk with that number") {
   const Walk numbers = walk_from(knight + "weights = [2, 1]\nkill = 0.25");
   const Walk formulas = walk_from(
       knight + "weights = ['if(n > 1, n, x0)', 1]\nkill = '1 / n^2'\n[parameters]\nn = 2");
-  CHECK(model_of(formulas).lattice() != nullptr);
+  CHECK(model_of(formulas).homogeneous_lattice() != nullptr);
   CHECK(model_of(formulas).named_fingerprint() == model_of(numbers).named_fingerprint());
   const auto fingerprint = [&](const std::string& keys) {
     return model_of(walk_from(knight + keys)).fingerprint();

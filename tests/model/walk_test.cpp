@@ -19,7 +19,7 @@ TEST_CASE("named moves are complete and in order") {
 TEST_CASE("the center rounds down from the low end") {
   const Walk walk(
       {.axes = {{0, 7}, {-5, -1}, {-3, 0}}, .moves = nearest_moves(3), .start = Center{}});
-  CHECK(model_of(walk).lattice()->start().box().cell(0) == model::Point{4, -3, -1});
+  CHECK(model_of(walk).homogeneous_lattice()->start().box().cell(0) == model::Point{4, -3, -1});
 }
 
 TEST_CASE("one walk has one fingerprint however it is written") {
@@ -38,7 +38,7 @@ TEST_CASE("a fatal edge comes before a blocking one") {
       "size = [3, 3]\nmoves = 'king'\nstart = [1, 1]\nsteps = 1\nboundary = ['block', 'absorb']\n"
       "halfspaces = [{ normal = [1, 0], min = -1 }]");
   const auto land = [&](model::Point target) {
-    return model_of(walk).lattice()->board().land(target);
+    return model_of(walk).homogeneous_lattice()->board().land(target);
   };
   CHECK(land({-1, 1}).kind == model::Landing::blocked);
   CHECK(land({-1, 3}).kind == model::Landing::fatal);

@@ -348,14 +348,14 @@ def test_any_value_for_any_key_is_taken_or_refused():
         {1, 2},
     ]
     whole = {
-        sojourn.Walk: ({"size": (3, 4), "moves": "king", "start": (0, 0)}, sojourn._keys.WalkKeys),
-        sojourn.Chain: ({"matrix": MATRIX, "start": 0}, sojourn._keys.ChainKeys),
-        sojourn.Landscape: ({"resistance": GRID, "start": (0, 0)}, sojourn._keys.LandscapeKeys),
+        sojourn.Walk: ({"size": (3, 4), "moves": "king", "start": (0, 0)}, "walk"),
+        sojourn.Chain: ({"matrix": MATRIX, "start": 0}, "chain"),
+        sojourn.Landscape: ({"resistance": GRID, "start": (0, 0)}, "landscape"),
     }
     rng = random.Random(1)
     outcomes = {True: 0, False: 0}
-    for kind, (base, keys) in whole.items():
-        for key in sorted(keys.__optional_keys__):
+    for kind, (base, table) in whole.items():
+        for key in sorted(sojourn._keywords.keywords_of(table) | {"parameters", "set"}):
             for value in junk:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore")

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import sojourn
-from sojourn import _keys
 
 RESISTANCE = [[1, 2.5, 3], [0.1, np.nan, 6], [7, 8, 1]]
 MODELS = {
@@ -149,22 +148,14 @@ def test_files_are_the_programs(model, program):
     assert Path("ours/visits.csv").read_text() == Path("theirs/visits.csv").read_text()
 
 
-@pytest.mark.parametrize(
-    ("command", "keys"),
-    [
-        ("show", _keys.CommandKeys),
-        ("exact", _keys.ExactKeys),
-        ("simulate", _keys.SimulateKeys),
-        ("lifetime", _keys.CommandKeys),
-        ("audit", _keys.AuditKeys),
-        ("run", _keys.SimulateKeys),
-        ("validate", _keys.ValidateKeys),
-    ],
-)
-def test_every_flag_is_a_keyword(command, keys):
+@pytest.mark.parametrize("command", ["show", "exact", "simulate", "lifetime", "audit", "run", "validate"])
+def test_every_flag_is_a_keyword(command):
     text = subprocess.run(["sojourn", command, "--help"], capture_output=True, text=True).stdout
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([a-z-]+)", text, re.MULTILINE)}
-    keywords = keys.__optional_keys__ | getattr(sojourn, command).__annotations__.keys()
+    function = getattr(sojourn, command)
+    with pytest.raises(sojourn.InputError) as refusal:  # it lists the keywords
+        function(sojourn.Walk(size=3, moves="nearest", start=1), *[[1]] * (command == "audit"), zzzz=1)
+    keywords = set(str(refusal.value).rpartition(": ")[2].split(", ")) | function.__annotations__.keys()
     assert "steps" in flags
     assert flags - keywords <= {"json", "no_mpi", "replications", "from"}  # that is from_
 

@@ -207,9 +207,10 @@ TEST_CASE("folders of format 1 open whole") {
     const auto found = nlohmann::json::parse(folder.read(name + "/results.json")).flatten();
     for (const auto& [key, value] : wanted.items()) {
       if (key.starts_with("/run/") || key == "/version") continue;
-      // Its unfinished weighted points begin again, with a learned guide.
-      if (name == "killed" && key.starts_with("/points/") && !key.starts_with("/points/0/"))
-        continue;
+      // Its unfinished points go on with other random numbers.
+      const bool is_drawn = (key.starts_with("/points/") && !contains(key, "/exact/")) ||
+                            key.starts_with("/walk/paths/");
+      if (name == "killed" && is_drawn) continue;
       // What is worked out afresh may differ in its last digits on another system.
       const bool same = value.is_number_float() ? relative_error(found.at(key).get<double>(),
                                                                  value.get<double>()) < 1e-7
@@ -222,9 +223,10 @@ TEST_CASE("folders of format 1 open whole") {
   const auto point = [&](const std::string& name, std::size_t number) {
     return nlohmann::json::parse(folder.read(name + "/results.json"))["points"][number];
   };
+  CHECK(point("killed", 0).at("walkers") == point("finished", 0).at("walkers"));
+  CHECK(point("killed", 0).at("p_value") > 1e-6);
   for (const std::size_t number : {1U, 2U, 3U})
-    CHECK((point("killed", number) == point("new", number) ||
-           point("killed", number) == point("finished", number)));
+    CHECK(point("killed", number).at("survival") == point("new", number).at("survival"));
 
   succeed(folder, "sed -i '1s/.*/7be2304a sojourn-store 2/' finished/store/run.journal");
   CHECK(contains(shell(folder, "sojourn report finished").err, "format 2, from a later Sojourn"));

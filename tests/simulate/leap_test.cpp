@@ -20,15 +20,15 @@ namespace {
 
 using namespace simulate;
 
-Xoshiro some_stream() { return BlockRandom({}, 0).stream(Stream::moves); }
+Random some_stream() { return BlockRandom({}, 0).stream(Stream::moves); }
 
 /// Whether the lifetimes and the exits of leaping walkers follow the exact law.
 bool follows_the_law(const Walk& walk, std::size_t walkers, double caution) {
   const model::Model& model = model_of(walk);
   const Execution execution;
   Progress progress(execution, 0);
-  Block block(BlockRandom({1, model.fingerprint(), Use::leap}, 0), walkers, progress);
-  Tally tally(model, {.curve = CurveDetail::thinned, .law = true});
+  Block block(BlockRandom({1, model.fingerprint(), Purpose::leap}, 0), walkers, progress);
+  Tally tally(model.steps(), {.curve = CurveDetail::thinned, .law = true});
   const std::uint64_t survivors = leap_engine(model, execution, caution)(block, tally);
 
   const LifetimeLaw law = exact_law(walk, CurveDetail::thinned);
@@ -58,7 +58,7 @@ std::string open_map() {
 }  // namespace
 
 TEST_CASE("the tables of leaps have their laws") {
-  Xoshiro random = some_stream();
+  Random random = some_stream();
   constexpr int draws = 200'000;
   const auto fits = [&](const auto& draw, const std::vector<double>& chances) {
     std::vector<double> counts(chances.size());
@@ -83,7 +83,7 @@ TEST_CASE("the tables of leaps have their laws") {
 }
 
 TEST_CASE("the distance to the nearest obstacle is that of a full search") {
-  Xoshiro random = some_stream();
+  Random random = some_stream();
   const auto any_cell = [&] {
     return Cell{static_cast<std::int64_t>(random() % 40), static_cast<std::int64_t>(random() % 31)};
   };
@@ -198,7 +198,7 @@ TEST_CASE("auto leaps where that pays") {
                    simulate_survival(chain_from("edges = [[1, 2]]\nstart = 1\nsteps = 2"),
                                      {.method = Method::leap});
                  }),
-                 "this is a chain"));
+                 "this model is no lattice"));
 }
 
 TEST_CASE("leaps are stored, sharded and validated", "[heavy]") {

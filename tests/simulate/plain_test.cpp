@@ -6,6 +6,7 @@
 
 #include "core/rational_math.hpp"
 
+#include "support/agreement.hpp"
 #include "support/catch.hpp"
 #include "support/enumerate.hpp"
 #include "support/helpers.hpp"
@@ -130,7 +131,7 @@ TEST_CASE("kernels agree once walkers have paid for a table of each cell's moves
                           .most_steps = 50};
     check_against_solver(Walk(with_map(random_walk(seed, variety))), 6001);
   }
-  // Variates tie with these risks about 60 times. Pairs of moves cannot hold nine kinds of trap.
+  // Variates tie with these risks once in 128 steps on a trap.
   for (const int kinds : {2, 9}) {
     std::string keys =
         "size = [5, 9]\nboundary = ['wrap', 'block']\nmoves = 'nearest'\n"
@@ -179,10 +180,62 @@ TEST_CASE("scattered features on a huge lattice need no table") {
   CHECK(simulate_survival(walk, {.walkers = 10}, {.memory_limit = 1000}).walkers == 10);
 }
 
+TEST_CASE("boards too large for a table of cells agree with the solver, exit by exit") {
+  const std::string rules =
+      GENERATE(as<std::string>(), "", "kill = 0.02", "blocked = 'redraw'",
+               "kill = 0.02\nblocked = 'redraw'\nhalfspaces = [{ normal = [1, 2], min = 5 }]");
+  const std::string sides =
+      GENERATE(as<std::string>(), "'absorb'", "['wrap', 'block']", "['clamp', 'absorb']");
+  // The far trap makes the walls and traps too scattered for a plain table.
+  const std::string far = GENERATE(as<std::string>(), "[30, 30]", "[1190, 1190]");
+  CAPTURE(rules, sides, far);
+  const Walk walk = walk_from(fmt::format(
+      "size = [1200, 1200]\nboundary = {}\nmoves = [[1, 0], [-1, 0], [0, 1], [0, -1], [300, 300]]\n"
+      "weights = [9, 9, 9, 9, 1]\nstart = [2, 3]\nsteps = 12\nwalls = [[3, 3], [2, 5], [1, 2]]\n"
+      "traps = [{{ cells = [[2, 4], [2, 2]], kill = 0.1 }}, {{ cells = [[0, 3], {}], name = 'pit' "
+      "}}]\n{}",
+      sides, far, rules));
+  require_simulators_agree(walk, solved(walk), 20'000);
+}
+
+TEST_CASE("a constant kill strikes independently, in every row of a batch") {
+  const std::string traps =
+      GENERATE(as<std::string>(), "", "traps = [{ cells = [[4, 4]], kill = 0.3 }]");
+  const double kill = GENERATE(0.002, 0.1, 1.0);
+  CAPTURE(traps, kill);
+  const Walk walk = walk_from(
+      fmt::format("size = [13, 13]\nmoves = 'knight'\nstart = 'uniform'\nsteps = 37\nkill = {}\n{}",
+                  kill, traps));
+  require_simulators_agree(walk, solved(walk), 50'000);
+  const Estimate estimate = simulate_everywhere(walk, 50'000);
+  const LifetimeLaw law = exact_law(walk);
+  for (const StepShare& deaths : estimate.law->deaths)
+    REQUIRE(
+        plausible({deaths.share.count, 50'000},
+                  std::ranges::find(law.points, deaths.step, &LawPoint::step)->death.to_double()));
+}
+
+TEST_CASE("a constant kill leaves counts the spread of independent walkers") {
+  const Walk walk =
+      walk_from("size = [25, 25]\nmoves = 'knight'\nstart = 'uniform'\nsteps = 33\nkill = 0.02");
+  const double chance = exact_survival(walk).survival.to_double();
+  constexpr int runs = 1500;
+  double squares = 0;
+  for (std::uint64_t seed = 0; seed < runs; ++seed) {
+    const auto survivors = static_cast<double>(
+        simulate_survival(walk, {.walkers = 64, .seed = seed, .interval = IntervalMethod::wilson},
+                          {1})
+            .survivors);
+    squares += std::pow(survivors - 64 * chance, 2) / (64 * chance * (1 - chance));
+  }
+  CHECK(std::abs(squares / runs - 1) < 5 * std::sqrt(2.0 / runs));  // by chance once in 1e6
+}
+
 TEST_CASE("chances below the resolution of one draw are settled by further bits") {
   // A hazard of 2^-16 lies wholly in the ties.
-  const Walk walk =
-      walk_from("size = [1]\nmoves = [[0]]\nstart = [0]\nsteps = 200\nkill = '1/65536'");
+  const Walk walk = walk_from(
+      "size = [1]\nmoves = [[0]]\nstart = [0]\nsteps = 200\ntraps = [{ cells = [[0]], kill = "
+      "'1/65536' }]");
   const Estimate estimate = simulate_survival(walk, {.walkers = 200'000});
   CHECK(plausible({estimate.survivors, estimate.walkers}, std::pow(1 - 0x1p-16, 200)));
   CHECK_FALSE(plausible({estimate.survivors, estimate.walkers}, std::pow(1 - 0x1p-15, 200)));
@@ -209,7 +262,7 @@ TEST_CASE("seeded results are pinned") {
         .walker_steps;
   };
   CHECK(std::vector{steps(0), steps(6), steps(7), steps(10)} ==
-        std::vector<std::uint64_t>{403'111, 74'819, 105'972, 13'159});
+        std::vector<std::uint64_t>{400'758, 74'778, 105'930, 13'192});
 }
 
 TEST_CASE("five billion walkers count correctly", "[heavy]") {

@@ -7,29 +7,24 @@
 #include <set>
 
 #include "model/lattice/visited_set.hpp"
-#include "simulate/weighted/averaging.hpp"
+#include "simulate/lattice/product_walk.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
+#include "support/particles.hpp"
 
 namespace sojourn::test {
 namespace {
 
-using simulate::Series;
-
 const std::string plane = "bounds = [[-inf, inf], [-inf, inf]]\nstart = [0, 0]\n";
 const std::string large_knight = "size = [60, 50]\nmoves = 'knight'\nstart = [0, 0]\nsteps = 120";
 
-/// By product_walk(), even where a guide could be learned.
+/// By product_particles(), even where a guide could be learned.
 Estimate estimate_of(const Walk& walk, std::uint64_t population, std::uint64_t values,
                      const Execution& execution = {.threads = 1}, std::uint64_t seed = 1) {
-  const model::Model& model = model_of(walk);
-  const simulate::Steering steering =
-      simulate::steer_as_in({.product_form = true}, model, model::Goal(model, {}), execution);
-  REQUIRE(steering.walk->traits().product_form);
-  const auto kind = population > 1 ? Series::Kind::splitting : Series::Kind::importance;
-  return average(particle_estimator(steering, kind, CurveDetail::none, population), seed,
-                 {.values = values}, simulate::local_executor(execution))
-      ->estimate;
+  const auto particles =
+      simulate::product_particles(*model_of(walk).homogeneous_lattice(), execution);
+  REQUIRE(particles);
+  return estimate_by(*particles, walk.steps(), population, values, execution, seed);
 }
 
 /// A right estimate is more than 6 standard errors from the truth about once in 1e8.
@@ -129,19 +124,6 @@ TEST_CASE("the intervals of guided walkers on a large board cover as often as th
   CHECK(misses <= 8);  // more has a chance of 1e-4
 }
 
-TEST_CASE("sums stored for walkers of another kind are never taken for theirs") {
-  const Walk walk = walk_from(large_knight);
-  const model::Goal goal(model_of(walk), {});
-  const auto series_of = [](const simulate::Steering& steering) {
-    return particle_estimator(steering, Series::Kind::importance, CurveDetail::none).series;
-  };
-  const Series today = series_of(simulate::steer(model_of(walk), goal, {}, {}));
-  const Series released{Series::Kind::importance, simulate::Use::importance, true};
-  CHECK(today != released);
-  for (const Series& series : {today, released})
-    CHECK(series_of(steer_as_in(series, model_of(walk), goal, {})) == series);
-}
-
 TEST_CASE("a set of visited cells holds what a std::set holds") {
   for (const auto& [size, leap] : {std::pair{"[1e9]", 1},
                                    {"[3, 200]", 1},
@@ -154,7 +136,7 @@ TEST_CASE("a set of visited cells holds what a std::set holds") {
         walk_from(fmt::format("size = {}\nmoves = {{ leaper = [{}] }}\nstart = "
                               "'center'\nself_avoiding = true\nsteps = 3000",
                               size, leap));
-    const model::Lattice& rules = *model_of(walk).lattice();
+    const model::Lattice& rules = *model_of(walk).homogeneous_lattice();
     const model::VisitedSet::Packing packing(rules);
     model::VisitedSet visited;
     visited.reset(packing);

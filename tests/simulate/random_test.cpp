@@ -15,28 +15,44 @@ namespace sojourn::test {
 using namespace simulate;
 
 TEST_CASE("the generators give their published answers") {
-  Xoshiro xoshiro({1, 2, 3, 4});
+  // The 38th to 40th draws of NumPy's SFC64 from this state.
+  Random random(Random::State{1, 2, 3, 4});
+  for (int draw = 0; draw < 37; ++draw) random();
   for (const std::uint64_t known :
-       {41943041UL, 58720359UL, 3588806011781223UL, 3591011842654386UL, 9228616714210784205UL}) {
-    CHECK(xoshiro() == known);
-  }
+       {12401900505408787445UL, 13027194109427357526UL, 11157907765158674422UL})
+    CHECK(random() == known);
   CHECK(BlockRandom({}, 0).words(Stream::moves, 0, 0) ==
-        Xoshiro::State{0x16554d9eca36314c, 0xdb20fe9d672d0fdc, 0xd7e772cee186176b,
-                       0x7e68b68aec7ba23b});
+        Random::State{0x16554d9eca36314c, 0xdb20fe9d672d0fdc, 0xd7e772cee186176b,
+                      0x7e68b68aec7ba23b});
   // From Random123's philox4x64, with every word of the key and the counter in use.
-  CHECK(BlockRandom({5, 6, Use::splitting}, 1).words(Stream::kills, 3, 4) ==
-        Xoshiro::State{0x43414a9ce9103991, 0x580e976c967f8fab, 0x7ac979b1f0a375ea,
-                       0xedcc062d0a4bad9});
+  CHECK(
+      BlockRandom({5, 6, Purpose::splitting}, 1).words(Stream::traps, 3, 4) ==
+      Random::State{0x43414a9ce9103991, 0x580e976c967f8fab, 0x7ac979b1f0a375ea, 0xedcc062d0a4bad9});
 }
 
 TEST_CASE("our generator serves as an engine for Boost.Random") {
-  static_assert(std::uniform_random_bit_generator<Xoshiro>);
-  Xoshiro engine = BlockRandom({.seed = 1}, 0).stream(Stream::moves);
+  static_assert(std::uniform_random_bit_generator<Random>);
+  Random engine = BlockRandom({.seed = 1}, 0).stream(Stream::moves);
   BinomialCount sixes{0, 60'000};
   for (std::uint64_t i = 0; i < sixes.trials; ++i) {
     sixes.successes += boost::random::uniform_int_distribution(1, 6)(engine) == 6 ? 1U : 0U;
   }
   CHECK(plausible(sixes, 1.0 / 6));
+}
+
+TEST_CASE("binomial counts have the right law") {
+  Random random(1);
+  for (const double chance : {0.0, 1e-3, 1.0 / 3, 0.5, 0.96875, 1.0}) {
+    BinomialCount all;
+    BinomialCount none{0, 20'000};
+    for (std::uint64_t i = 0; i < none.trials; ++i) {
+      all = {all.successes + draw_binomial(131, chance, random), all.trials + 131};
+      none.successes += draw_binomial(3, chance, random) == 0 ? 1U : 0U;
+    }
+    CAPTURE(chance);
+    CHECK(plausible(all, chance));
+    CHECK(plausible(none, (1 - chance) * (1 - chance) * (1 - chance)));
+  }
 }
 
 TEST_CASE("blocks tile the walkers and nest in segments") {
@@ -61,7 +77,7 @@ TEST_CASE("moves are drawn as often as their weights say") {
     WalkSpec spec{.axes = box({1}), .weights = weights, .start = Center{}};
     while (spec.moves.size() < weights.size()) spec.moves.push_back({std::ssize(spec.moves)});
     const Walk walk(spec);
-    const std::vector<model::WeightedMove>& moves = model_of(walk).lattice()->moves();
+    const std::vector<model::WeightedMove>& moves = model_of(walk).homogeneous_lattice()->moves();
     const MoveTable table(moves);
     MoveStreams streams(BlockRandom({.seed = 7}, 0));
     std::vector<std::uint64_t> counts(moves.size());

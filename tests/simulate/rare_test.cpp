@@ -7,11 +7,11 @@
 #include <map>
 
 #include "input/config.hpp"
-#include "simulate/learned/walk.hpp"
-#include "simulate/weighted/averaging.hpp"
+#include "simulate/weighted/particles.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 #include "support/hiding_walks.hpp"
+#include "support/particles.hpp"
 
 namespace sojourn::test {
 namespace {
@@ -37,7 +37,7 @@ struct Score {
   std::uint64_t reliable = 0;
   std::uint64_t misses = 0;
   std::uint64_t met = 0;
-  /// Of a reliable estimate to the truth, or the other way.
+  /// Of an estimate to the truth, or the other way.
   double worst_ratio = 1;
   std::uint64_t most_steps = 0;
 };
@@ -63,8 +63,7 @@ std::map<Method, Score> score_hiding_walks(std::uint64_t first, std::uint64_t co
       score.most_steps = std::max(score.most_steps, estimate.walker_steps);
       if (estimate.target_met != true)
         WARN("seed " << seed << " (" << drawn.family << "): " << estimate.method << " fell short");
-      if (!estimate.reliable) continue;
-      ++score.reliable;
+      score.reliable += estimate.reliable ? 1U : 0U;
       score.misses += holds(estimate, truth) ? 0U : 1U;
       CHECK(estimate.interval.upper.log10() + std::log10(2) > truth.log10());
       CHECK(estimate.interval.lower.log10() - std::log10(2) < truth.log10());
@@ -75,7 +74,7 @@ std::map<Method, Score> score_hiding_walks(std::uint64_t first, std::uint64_t co
   }
   for (const auto& [method, score] : scores) {
     CAPTURE(method, score.misses, score.reliable);
-    CHECK(binomial_interval({score.misses, score.reliable}, Confidence(1 - 2e-3 / 3)).lower <=
+    CHECK(binomial_interval({score.misses, score.runs}, Confidence(1 - 2e-3 / 3)).lower <=
           Probability(0.05));
   }
   CHECK(scores[Method::automatic].met * 100 >= 95 * count);
@@ -133,37 +132,42 @@ TEST_CASE("without a guide, a walk that hides its survivors claims nothing") {
 
 TEST_CASE("walkers are unbiased under a spoiled guide") {
   using namespace simulate;
+  // Only the second board has features, so that its particles pick a move before they look at it.
+  const auto kind = GENERATE(Regions::Kind::states, Regions::Kind::features);
   const Walk walk = walk_from(
-      "size = [5, 4]\nmoves = 'king'\nweights = [1, 2, 3, 4, 5, 6, 7, 8]\nstart = 'uniform'\n"
-      "traps = [{ cells = [[2, 2]], kill = 0.5 }]\nsteps = 3");
-  const model::Model& model = model_of(walk);
+      kind == Regions::Kind::states
+          ? "size = [5, 4]\nmoves = 'king'\nweights = [1, 2, 3, 4, 5, 6, 7, 8]\nstart = 'uniform'\n"
+            "traps = [{ cells = [[2, 2]], kill = 0.5 }]\nsteps = 3"
+          : "size = [5, 4]\nboundary = ['absorb', 'wrap']\nmoves = 'king'\nstart = 'uniform'\n"
+            "traps = [{ where = 'x0 == 2', kill = 0.5 }]\nkill = 0.1\nsteps = 3");
+  const model::Generator& model = generator_of(walk);
   const auto exit = GENERATE(std::optional<ExitQuestion>(), ExitQuestion{"trap"});
   const bool with_zeros = GENERATE(false, true);
-  const model::Goal goal(model, exit);
+  const model::Question question(model, exit);
   std::uint64_t cost = 0;
   auto guide = std::make_shared<LearnedGuide>(*LearnedGuide::learn(
-      *Regions::of(model, goal, Regions::Kind::states, 100, {}), goal, 1'000'000, cost, {}));
+      *Regions::of(model, question, kind, 100, {}), question, 1'000'000, cost, {}));
   Digest noise;
   for (LearnedGuide::Row& row : guide->rows) {
     for (Importance& value : row.values) {
       noise.add(std::uint64_t{1});
       value.exponent += static_cast<std::int32_t>(noise.value() % 5);
-      if (with_zeros && noise.value() % 7 == 0) value = {};
+      if (with_zeros && row.steps_left == 1 && noise.value() % 7 == 0) value = {};
     }
   }
   const double truth = exact_survival(walk, {.exit = exit}).survival.to_double();
-  for (const std::uint64_t population : {1U, 8U}) {
-    const Steering steering{learned_walk(model, goal, guide), goal};
-    const Estimate estimate =
-        average(particle_estimator(
-                    steering, population > 1 ? Series::Kind::splitting : Series::Kind::importance,
-                    CurveDetail::none, population),
-                1, {.values = 600'000 / population}, local_executor({}))
-            ->estimate;
-    CAPTURE(with_zeros, population, estimate.survival.to_double(), truth);
-    CHECK(*estimate.relative_standard_error < (with_zeros ? 0.05 : 0.005));
-    CHECK(relative_error(estimate.survival.to_double(), truth) <
-          6 * *estimate.relative_standard_error);
+  std::vector samplers{cell_particles(model, question, {.learned = guide}, {})};
+  if (kind == Regions::Kind::states) samplers.push_back(table_particles(guide, walk.steps(), {}));
+  for (const ParticleSampler& sampler : samplers) {
+    for (const std::uint64_t population : {1U, 8U}) {
+      const Estimate estimate =
+          estimate_by(sampler, walk.steps(), population, 400'000 / population);
+      CAPTURE(kind, with_zeros, &sampler - samplers.data(), population,
+              estimate.survival.to_double(), truth);
+      CHECK(*estimate.relative_standard_error < (with_zeros ? 0.1 : 0.007));
+      CHECK(relative_error(estimate.survival.to_double(), truth) <
+            6 * *estimate.relative_standard_error);
+    }
   }
 }
 

@@ -19,7 +19,8 @@ Sum draw(const Span& span) {
     Sample sample;
     std::mt19937_64 random(piece.first);
     while (sample.survival.count() < piece.values(series))
-      sample.survival.add(ExtFloat(to_unit(random()), -static_cast<std::int64_t>(piece.first % 7)));
+      sample.survival.add(ExtFloat(static_cast<double>(random() >> 11U) * 0x1p-53,
+                                   -static_cast<std::int64_t>(piece.first % 7)));
     return sample;
   });
 }

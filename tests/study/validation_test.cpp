@@ -115,7 +115,7 @@ TEST_CASE("a simulator of the wrong walk is rejected") {
                  "bias"));
   CHECK(contains(rejections(judge(on_walk(moves + "size = [6, 6]\nsteps = 13"), 10, plain(1000))),
                  "bias"));
-  CHECK(contains(rejections(judge(on_walk(right + "\nkill = 0.001"), 200, plain(1000))), "bias"));
+  CHECK(contains(rejections(judge(on_walk(right + "\nkill = 0.001"), 1000, plain(1000))), "bias"));
 }
 
 TEST_CASE("shared streams are rejected") {
@@ -162,7 +162,7 @@ TEST_CASE("faulty intervals are rejected") {
     interval.lower = Probability(std::lerp(middle, interval.lower.to_double(), 0.8));
     interval.upper = Probability(std::lerp(middle, interval.upper.to_double(), 0.8));
   });
-  CHECK(contains(rejections(judge(narrow, 500, plain(512))), "coverage"));
+  CHECK(contains(rejections(judge(narrow, 1500, plain(512))), "coverage"));
 
   const study::Judgement wald =
       judge(run_traced, 20, {.walkers = 1000, .interval = IntervalMethod::wald},

@@ -11,11 +11,10 @@ namespace {
 /// The deaths by exit, and last the survivors.
 std::vector<std::uint64_t> walk_without_table(const model::Model& model, std::uint64_t walkers,
                                               const Execution& execution) {
-  simulate::Tally tally(model, {.law = true});
+  simulate::Tally tally(model.steps(), {.law = true});
   Progress progress(execution, 0);
   simulate::Block block(simulate::BlockRandom({1, model.fingerprint()}, 0), walkers, progress);
-  const std::uint64_t survivors =
-      simulate::tableless_engine(*model.on_board(), execution)(block, tally);
+  const std::uint64_t survivors = simulate::tableless_engine(model, execution)(block, tally);
   tally.exit_counts.resize(model.exit_names().size());
   tally.exit_counts.back() = survivors;
   return tally.exit_counts;

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "model/model.hpp"
+#include "model/generator.hpp"
 
 namespace sojourn::test {
 namespace {
@@ -20,11 +20,11 @@ struct Parts {
 Parts take_apart(WalkSpec spec) {
   spec.kill = 0;
   const Walk walk(spec);
-  const model::Model& model = model_of(walk);
+  const model::Generator& model = generator_of(walk);
   Parts parts;
   std::set<std::uint32_t> exits;
   model::Transitions<Rational> row;
-  model.for_each(model::Model::Seeds::everywhere, 1e6, [&](const model::Point& cell) {
+  model.for_each(model::Generator::Seeds::everywhere, 1e6, [&](const model::Point& cell) {
     model.transitions(cell, row);
     for (const auto& one : row) {
       if (!one.survives()) exits.insert(one.exit);
@@ -35,7 +35,7 @@ Parts take_apart(WalkSpec spec) {
   });
   for (const std::uint32_t exit : exits)
     parts.exits.push_back({model.exit_names()[exit], {model.exit_names()[exit]}});
-  model.for_each(model::Model::Seeds::start, 1e6, [&](const model::Point& cell) {
+  model.for_each(model::Generator::Seeds::start, 1e6, [&](const model::Point& cell) {
     parts.start.states.push_back(model.name_of(cell));
   });
   return parts;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -32,6 +33,8 @@ struct ConfigSource {
   /// What relative paths start from.
   std::filesystem::path folder{};
   StandIns stand_ins{};
+  /// In place of a model in the text, which may then give only its `steps`.
+  std::optional<Walk> walk{};
 };
 
 ConfigSource read_config_source(const std::filesystem::path& file);

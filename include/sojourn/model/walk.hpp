@@ -126,6 +126,7 @@ class Walk {
 
  private:
   friend const model::Model& model_of(const Walk& walk);
+  friend Walk walk_of(std::shared_ptr<const model::Model> model);
   std::shared_ptr<const model::Model> model_;
 };
 

@@ -24,10 +24,17 @@ class Walker {
   /// Takes a step if the walker is alive and short of the horizon. Returns whether it is alive.
   bool step();
   [[nodiscard]] bool alive() const;
+  /// Empty for a model of your own.
   [[nodiscard]] Cell cell() const;
+  /// For a model of your own, with its type State.
+  template <typename Own>
+  [[nodiscard]] Own state() const {
+    return *static_cast<const Own*>(state_bytes(sizeof(Own)));
+  }
 
  private:
   friend class Trial;
+  [[nodiscard]] const void* state_bytes(std::size_t size) const;
   struct State;
   explicit Walker(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "sojourn/core/execution.hpp"
@@ -20,6 +21,8 @@ struct RunOptions {
   bool fresh = false;
   /// Hears of guesses at the input, and of files that are set aside.
   Notify notify{};
+  /// In place of a model in the config, which may then give only its `steps`.
+  std::optional<Walk> walk{};
 };
 
 /// What `sojourn run` does: runs a config's experiment and writes its report and data files.

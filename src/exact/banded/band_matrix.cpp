@@ -6,7 +6,7 @@
 namespace sojourn::exact {
 namespace {
 
-using model::Model;
+using model::Generator;
 
 /// Fills the matrix breadth first. An entry belongs to the one cell that its step begins on, so
 /// threads can take the cells of a level in any order.
@@ -80,7 +80,7 @@ BandMatrix<Number>::BandMatrix(const BandLayout& layout, const ThreadPool& pool,
     : diagonals(static_cast<std::size_t>(layout.rows) * layout.offsets.size()),
       visits(static_cast<std::size_t>(layout.rows)) {
   std::vector<std::uint32_t> level;
-  layout.model.for_each(layout.backward ? Model::Seeds::everywhere : Model::Seeds::start,
+  layout.model.for_each(layout.backward ? Generator::Seeds::everywhere : Generator::Seeds::start,
                         layout.box.cells(), [&](const model::Point& cell) {
                           level.push_back(static_cast<std::uint32_t>(layout.index(cell)));
                           visits[level.back()] = reached;

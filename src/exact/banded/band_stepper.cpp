@@ -10,7 +10,7 @@
 namespace sojourn::exact {
 namespace {
 
-using model::Model;
+using model::Generator;
 
 class BandStepper final : public Stepper {
  public:
@@ -40,7 +40,7 @@ class BandStepper final : public Stepper {
   [[nodiscard]] double error_bound(double more) const override {
     // Along any path, a step adds the chance's own roundings, those of merging moves that share a
     // target, a product and its row's additions.
-    const Model& model = layout_.model;
+    const Generator& model = layout_.model;
     const double per_step =
         model.roundings() + model.most_moves(1) + 1 + static_cast<double>(doubles_->longest_row);
     constexpr auto block = static_cast<double>(BandVector<double>::summed_block);
@@ -74,7 +74,7 @@ class BandStepper final : public Stepper {
     if (layout_.backward) {
       for_each_state(States::all, [&](const model::Point& cell, std::size_t) { start(cell); });
     } else {
-      layout_.model.for_each(Model::Seeds::start, size(), start);
+      layout_.model.for_each(Generator::Seeds::start, size(), start);
     }
     vector->set_unit(
         Number(layout_.backward || !chances.empty() ? 1 : static_cast<double>(starts)));

@@ -60,7 +60,8 @@ class Brancher {
 
   void clear() { visited.reset(packing_, std::min(rules_.steps(), longest_path) + 2); }
 
-  /// `from` must be on the visited by now.
+  /// Adds the branches that one more step leads to. The cell of `from` must already be in
+  /// `visited`.
   void extend(const Branch<Number>& from, std::vector<Branch<Number>>& branches) {
     rules_.transitions(from.cell, transitions_);
     for (const model::Transition<Number>& one : transitions_) {

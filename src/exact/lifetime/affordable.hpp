@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/model.hpp"
+#include "model/generator.hpp"
 #include "sojourn/exact/lifetime.hpp"
 
 namespace sojourn::exact {
@@ -12,7 +12,7 @@ struct Allowance {
 
 /// exact_lifetime() if it stays within the allowance, which is found before much of it is spent.
 /// Where the board has too many cells, the table by start has those that the start leads to.
-std::optional<Lifetime> affordable_lifetime(const model::Model& model,
+std::optional<Lifetime> affordable_lifetime(const model::Generator& model,
                                             const LifetimeOptions& options, Allowance allowance,
                                             const Execution& execution);
 

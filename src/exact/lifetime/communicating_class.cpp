@@ -20,8 +20,8 @@ CommunicatingClass::CommunicatingClass(Shared& shared, State number)
   }
   const auto [least, most] = std::minmax_element(hazards_.begin(), hazards_.end());
   hazard_ = {*least, *most};
-  const model::Model& model = shared.system.states.model();
-  hazard_bound_ = rounding_bound(3 * model.most_moves(1) + model.roundings());
+  const model::Generator& model = shared.system.states.model();
+  hazard_bound_ = rounding_bound(3 * model.most_moves_met(1) + model.roundings());
 }
 
 Bracket CommunicatingClass::measure(const Vector& x) const {
@@ -79,7 +79,7 @@ void CommunicatingClass::refine(ExtFloat rivals_rate, ExtFloat rivals_hazard) {
 }
 
 void CommunicatingClass::iterate() {
-  // Entries that have fallen far behind their scale are raised, so that none comes out faint.
+  // Entries that have fallen far behind their scale are raised, so that none comes out tiny.
   const auto scale = [&](State state) {
     return shifted_.scaling != nullptr ? shared_.scaling.scales[system_.whole(state)] : ExtFloat(1);
   };
@@ -88,7 +88,7 @@ void CommunicatingClass::iterate() {
   for (State state = 0; state < x_.size(); ++state)
     x_[state] = std::max(x_[state], top * ExtFloat(1e-150) * scale(state));
 
-  Vector next = solve(x_, Hand::right);
+  Vector next = solve(x_, SystemSide::right);
   const Bracket found = measure(next);
   rate_ = {std::max(rate_.lower, found.lower), found.upper};
   if (knows_hazards()) {
@@ -152,7 +152,7 @@ void CommunicatingClass::release() {
   resolvent_ = nullptr;
 }
 
-CommunicatingClass::Vector CommunicatingClass::solve(Vector b, Hand hand) {
+CommunicatingClass::Vector CommunicatingClass::solve(Vector b, SystemSide side) {
   const auto rescale = [&](bool multiply, ExtFloat divisor) {
     for (State state = 0; shifted_.scaling != nullptr && state < b.size(); ++state) {
       const ExtFloat scale = shared_.scaling.scales[system_.whole(state)];
@@ -167,12 +167,12 @@ CommunicatingClass::Vector CommunicatingClass::solve(Vector b, Hand hand) {
     last_bound_ = rounding_bound(4);
     return {b[0] / (leaving * shifted_.shift)};
   }
-  rescale(hand == Hand::left, ExtFloat(1));
-  Resolvent::Solution x = resolvent_->solve(b, hand);
-  if (hand == Hand::left && x.bound > 1e-5) resolvent_->tighten(x, b, hand);
+  rescale(side == SystemSide::left, ExtFloat(1));
+  Resolvent::Solution x = resolvent_->solve(b, side);
+  if (side == SystemSide::left && x.bound > 1e-5) resolvent_->tighten(x, b, side);
   last_bound_ = x.bound;
   b = std::move(x.values);
-  rescale(hand == Hand::right, shifted_.shift);
+  rescale(side == SystemSide::right, shifted_.shift);
   return b;
 }
 
@@ -181,8 +181,8 @@ CommunicatingClass::Leaks CommunicatingClass::leaks_at(const Decay& decay, bool 
   const bool by_hazard = ExtFloat(0.5) < decay.rate.lower;
   Vector gains(x_.size());
   Vector losses(x_.size());
-  const model::Model& model = shared_.system.states.model();
-  const ExtFloat rounding(rounding_bound(model.most_moves(1) + model.roundings() + 6));
+  const model::Generator& model = shared_.system.states.model();
+  const ExtFloat rounding(rounding_bound(model.most_moves_met(1) + model.roundings() + 6));
   Bracket own{ExtFloat(1), ExtFloat()};
   for (State state = 0; state < system_.size(); ++state) {
     ExtFloat& gain = gains[state];
@@ -219,13 +219,13 @@ Resolvent::Solution CommunicatingClass::solve_with(const Leaks& leaks, Vector b)
   }
   shift_.reset();
   use({system_.graph, system_.members, system_.positions, &shared_.scaling, leaks.shift});
-  Resolvent::Solution found{solve(std::move(b), Hand::left), {}, last_bound_};
+  Resolvent::Solution found{solve(std::move(b), SystemSide::left), {}, last_bound_};
   if (leaks.doubts.empty()) return found;
   // Changing the diagonal by the doubts multiplies the solution by a Neumann series in this.
   Vector change = found.values;
   for (State state = 0; state < system_.size(); ++state)
     change[state] = change[state] * leaks.doubts[state];
-  change = solve(std::move(change), Hand::left);
+  change = solve(std::move(change), SystemSide::left);
   double worst = 0;
   for (State state = 0; state < system_.size(); ++state)
     worst = std::max(worst, std::min(change[state] / found.values[state], ExtFloat(1)).to_double());

@@ -84,7 +84,7 @@ class CommunicatingClass {
   void shift_below_one(ExtFloat hazard);
   [[nodiscard]] bool knows_hazards() const { return !hazards_.empty(); }
   /// Applies the inverse of that.
-  Vector solve(Vector b, Hand hand);
+  Vector solve(Vector b, SystemSide side);
   void use(Subsystem system);
   [[nodiscard]] Bracket measure(const Vector& x) const;
   void iterate();

@@ -11,9 +11,9 @@
 namespace sojourn::exact {
 namespace {
 
-model::Tilt tilt_against_drift(const model::Model& model) {
+model::Tilt tilt_against_drift(const model::Generator& model) {
   model::Tilt tilt;
-  if (const model::Lattice* lattice = model.lattice()) {
+  if (const model::Lattice* lattice = model.homogeneous_lattice()) {
     for (std::size_t axis = 0; axis < model.axes(); ++axis) {
       if (!lattice->board().wraps(axis)) tilt.terms.emplace_back().normal[axis] = 1;
     }
@@ -44,7 +44,7 @@ DecayRate combine(const Bracket& hazard, double bound, const DecayRate& rate) {
 
 void find_decay(const System& system, Resolvent& resolvent, const SolverContext& context,
                 Lifetime& lifetime) {
-  const model::Model& model = system.states.model();
+  const model::Generator& model = system.states.model();
   const model::Tilt tilt = tilt_against_drift(model);
   CommunicatingClass::Shared shared{system, context, resolvent};
   Classes classes(shared.components.size());
@@ -63,7 +63,7 @@ void find_decay(const System& system, Resolvent& resolvent, const SolverContext&
               std::min(hazard.upper, one.hazard().upper)};
     hazard_bound = std::max(hazard_bound, one.hazard_bound());
   }
-  const double rounding = rounding_bound(model.most_moves(1) + model.roundings() + 4);
+  const double rounding = rounding_bound(model.most_moves_met(1) + model.roundings() + 4);
   lifetime.decay_rate = {capped((rate.lower + rate.upper) * ExtFloat(0.5)),
                          capped(rate.lower * ExtFloat(1 - rounding)),
                          capped(rate.upper * ExtFloat(1 + rounding))};

@@ -10,7 +10,7 @@
 namespace sojourn::exact {
 
 /// The side of I - Q on which the unknown vector stands.
-enum class Hand : bool { right, left };
+enum class SystemSide : bool { right, left };
 
 /// Which factors an elimination keeps. The upper alone gives only means().
 enum class Factors : bool { upper, both };
@@ -58,26 +58,26 @@ class Elimination {
   }
 
   /// x with (I - Q) x = 1. Half of this work was done along with the elimination.
-  [[nodiscard]] Vector means() const { return substitute_back(times_, Hand::right); }
+  [[nodiscard]] Vector means() const { return substitute_back(times_, SystemSide::right); }
 
   /// x with (I - Q) x = b or x (I - Q) = b, for b >= 0.
-  [[nodiscard]] Vector solve(const Vector& b, Hand hand) const {
+  [[nodiscard]] Vector solve(const Vector& b, SystemSide side) const {
     Vector ranked(b.size());
     for (std::size_t rank = 0; rank < b.size(); ++rank) ranked[rank] = b[order_.states[rank]];
     Vector local;
     for (const Front& front : order_.fronts) {
       gather(front, ranked, local);
       for (std::size_t pivot = 0; pivot < front.pivots(); ++pivot) {
-        if (hand == Hand::left) local[pivot] = local[pivot] * inverses_[front.first + pivot];
+        if (side == SystemSide::left) local[pivot] = local[pivot] * inverses_[front.first + pivot];
         const Number value = local[pivot];
         if (value == Number{}) continue;
         const Number* entry =
-            (hand == Hand::left ? upper_ : lower_).data() + front.offset_of(pivot);
+            (side == SystemSide::left ? upper_ : lower_).data() + front.offset_of(pivot);
         for (Number& later : std::span(local).subspan(pivot + 1)) later += value * *entry++;
       }
       for (std::size_t i = 0; i < local.size(); ++i) ranked[front.rank(i)] = local[i];
     }
-    return substitute_back(std::move(ranked), hand);
+    return substitute_back(std::move(ranked), side);
   }
 
   /// 1 over each pivot. Their product is 1 over the determinant.
@@ -163,7 +163,7 @@ class Elimination {
   }
 
   /// It takes a vector by rank, and gives one by state.
-  [[nodiscard]] Vector substitute_back(Vector ranked, Hand hand) const {
+  [[nodiscard]] Vector substitute_back(Vector ranked, SystemSide side) const {
     Vector x(ranked.size());
     for (std::size_t stage = stages_.size(); stage-- > 0;) {
       for_each_run(stages_[stage], [&](std::size_t first, std::size_t end) {
@@ -173,9 +173,10 @@ class Elimination {
           gather(front, ranked, local);
           for (std::size_t pivot = front.pivots(); pivot-- > 0;) {
             local[pivot] +=
-                dot((hand == Hand::left ? lower_ : upper_).data() + front.offset_of(pivot),
+                dot((side == SystemSide::left ? lower_ : upper_).data() + front.offset_of(pivot),
                     std::span(local).subspan(pivot + 1));
-            if (hand == Hand::right) local[pivot] = local[pivot] * inverses_[front.first + pivot];
+            if (side == SystemSide::right)
+              local[pivot] = local[pivot] * inverses_[front.first + pivot];
             x[order_.states[front.first + pivot]] = ranked[front.first + pivot] = local[pivot];
           }
         }

@@ -9,17 +9,27 @@
 #include "core/resources.hpp"
 #include "core/text.hpp"
 #include "model/lattice/board_model.hpp"
+#include "model/state_space.hpp"
 
 namespace sojourn::exact {
 
 using model::Point;
 
-void require_confined(const model::Model& model, const Execution& execution) {
+void require_confined(const model::Generator& model, const Execution& execution) {
+  constexpr double bytes_per_cell = 200;
   std::vector<std::size_t> open_axes;
   for (std::size_t axis = 0; axis < model.axes(); ++axis) {
     if (!model.state_box()[axis].is_bounded()) open_axes.push_back(axis);
   }
   if (open_axes.empty()) return;
+  const double most = std::min(4e6, static_cast<double>(memory_limit(execution)) / bytes_per_cell);
+  if (model.on_board() == nullptr) {
+    if (model::StateSpace::explore(model, {}, most, execution)) return;
+    throw InputError(fmt::format(
+        "the lifetime needs a list of the states, but walkers can reach over {}; use exact or "
+        "simulate up to a horizon",
+        with_commas(static_cast<std::uint64_t>(most))));
+  }
   const auto refuse = [&](std::size_t axis, std::string_view finding) {
     throw InputError(fmt::format(
         "the lifetime needs a bounded board, or rules that confine the walker, but axis {} is "
@@ -46,8 +56,6 @@ void require_confined(const model::Model& model, const Execution& execution) {
   };
   rules.start().for_each(rules.board(), add);
 
-  constexpr double bytes_per_cell = 200;
-  const double most = std::min(4e6, static_cast<double>(memory_limit(execution)) / bytes_per_cell);
   for (model::Transitions<ExtFloat> row;
        !waiting.empty() && static_cast<double>(seen.size()) < most;) {
     check_stop(execution);

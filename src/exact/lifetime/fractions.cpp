@@ -104,7 +104,7 @@ LifetimeFractions find_fractions(const System& system, ExtFloat rough_mean,
 
     std::vector<Residue> visits(states.size());
     std::ranges::transform(start, visits.begin(), reduce);
-    visits = elimination.solve(visits, Hand::left);  // each over its row's scale
+    visits = elimination.solve(visits, SystemSide::left);  // each over its row's scale
     std::vector<Residue> values(numerators.size());
     for (State state = 0; state < states.size(); ++state) {
       if (!states.model().has_ended(states.point(state)))

@@ -19,19 +19,19 @@ namespace {
 
 using namespace exact;
 using Vector = Resolvent::Vector;
-using Seeds = model::Model::Seeds;
+using Seeds = model::Generator::Seeds;
 
-/// Solves from the left, and finds faint entries only if they are wanted or some exit hangs on
+/// Solves from the left, and finds tiny entries only if they are wanted or some exit hangs on
 /// them.
 Resolvent::Solution solve_for_exits(const System& system, Resolvent& resolvent, const Vector& b,
                                     bool every_entry) {
-  Resolvent::Solution x = resolvent.solve_roughly(b, Hand::left);
+  Resolvent::Solution x = resolvent.solve_roughly(b, SystemSide::left);
   const Vector flows = system.flows_out(x.values);
   const Vector doubts = system.flows_out(Vector(system.reachable, x.floor * ExtFloat(1, 60)));
   for (std::size_t exit = 0; exit < flows.size(); ++exit)
     every_entry = every_entry || flows[exit] < doubts[exit];
-  if (every_entry) resolvent.complete(x, b, Hand::left);
-  resolvent.tighten(x, b, Hand::left);
+  if (every_entry) resolvent.complete(x, b, SystemSide::left);
+  resolvent.tighten(x, b, SystemSide::left);
   return x;
 }
 
@@ -39,7 +39,7 @@ Resolvent::Solution solve_for_exits(const System& system, Resolvent& resolvent, 
 std::vector<State> find_exits(const System& system, Resolvent& resolvent,
                               const Resolvent::Solution& visits, bool with_means,
                               Lifetime& lifetime) {
-  const model::Model& model = system.states.model();
+  const model::Generator& model = system.states.model();
   const auto ways_out = std::ranges::count_if(
       system.graph.edges, [&](const auto& edge) { return edge.target >= system.graph.size(); });
   const double of_sum = rounding_bound(static_cast<double>(ways_out) + model.roundings() + 2);
@@ -123,19 +123,19 @@ Lifetime solve(const System& system, const LifetimeOptions& options, const Execu
 
 }  // namespace
 
-ExitSplit exact::exit_split(const model::Model& model, const Execution& execution) {
+ExitSplit exact::exit_split(const model::Generator& model, const Execution& execution) {
   Lifetime lifetime =
       solve(System(model, Seeds::start, execution),
             {.mean = false, .variance = false, .exit_means = false, .decay = false}, execution);
   return {std::move(lifetime.exits), lifetime.exit_error_bound};
 }
 
-std::optional<Lifetime> exact::affordable_lifetime(const model::Model& model,
+std::optional<Lifetime> exact::affordable_lifetime(const model::Generator& model,
                                                    const LifetimeOptions& options,
                                                    Allowance allowance,
                                                    const Execution& execution) {
   require_no_memory(model, "the lifetime");
-  require_confined(model, execution);
+  if (model.on_board() != nullptr) require_confined(model, execution);
   const bool is_small = model.state_box().cells() <= allowance.states;
   if (!is_small && !StateSpace::explore(model, {}, allowance.states, execution))
     return std::nullopt;
@@ -147,7 +147,7 @@ std::optional<Lifetime> exact::affordable_lifetime(const model::Model& model,
 
 Lifetime exact_lifetime(const Walk& walk, const LifetimeOptions& options,
                         const Execution& execution) {
-  const model::Model& model = model_of(walk);
+  const model::Generator& model = generator_of(walk);
   if (options.rational) model.require_fractions();
   std::optional<System> system;
   std::string shortfall;

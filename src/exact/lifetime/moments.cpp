@@ -14,7 +14,7 @@ using Vector = Resolvent::Vector;
 /// empty b stands for 1.
 double residual_bound(const System& system, const Vector& x, const Vector& b) {
   const Graph<ExtFloat>& graph = system.graph;
-  const model::Model& model = system.states.model();
+  const model::Generator& model = system.states.model();
   std::vector<double> worst(system.pool.size());
   system.pool.for_each(graph.size(), [&](std::uint64_t first, std::uint64_t end, unsigned thread) {
     double found = worst[thread];
@@ -83,7 +83,7 @@ LifetimeMoments find_moments(const System& system, Resolvent& resolvent,
   if (!with_variance) return result;
 
   // E[T^2] + E[T] is twice the sum over visits of the mean that is left.
-  const Resolvent::Solution second = resolvent.solve(means.values, Hand::right);
+  const Resolvent::Solution second = resolvent.solve(means.values, SystemSide::right);
   const double bound = std::min(second.bound, residual_bound(system, second.values, means.values)) +
                        result.mean_error_bound;
   const ExtFloat raw = ExtFloat(2) * from_start(system, second.values);
@@ -96,7 +96,7 @@ LifetimeMoments find_moments(const System& system, Resolvent& resolvent,
     return result;
   }
   // Here that difference would cancel. The bound is Minkowski's, as each increment may be off.
-  const Resolvent::Solution visits = resolvent.solve(system.start(), Hand::left);
+  const Resolvent::Solution visits = resolvent.solve(system.start(), SystemSide::left);
   const ExtFloat variance =
       sum_of_increments(system, system.without_ended(visits.values), means.values, mean);
   const ExtFloat slip =

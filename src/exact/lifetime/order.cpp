@@ -11,7 +11,7 @@ namespace {
 /// Along the axes and some diagonals. Where moves go along one axis at a time, a diagonal plane has
 /// fewer cells for its area.
 Projections project(const Subsystem& system, const StateSpace& states) {
-  const model::Model& model = states.model();
+  const model::Generator& model = states.model();
   std::vector<model::Point> directions;
   if (model.axes() == 2) directions = {{1, 1}, {1, -1}};
   if (model.axes() == 3) directions = {{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};

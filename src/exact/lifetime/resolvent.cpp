@@ -71,9 +71,9 @@ void Resolvent::eliminate() {
 double Resolvent::bound() const {
   // Every result is a ratio of sums of products with one factor from each row, so a relative change
   // e in r rows changes it by at most 2re. docs/exact-methods.md does the count.
-  const model::Model& model = context_.states.model();
+  const model::Generator& model = context_.states.model();
   const double of_chances =
-      2 * model.most_moves(system_.size()) + (model.roundings() + 3) * system_.size();
+      2 * model.most_moves_met(system_.size()) + (model.roundings() + 3) * system_.size();
   return rounding_bound(2 * order_.operations + 8 * static_cast<double>(order_.stored) +
                         3 * of_chances + model.start_chances().roundings());
 }
@@ -83,56 +83,56 @@ const Resolvent::Solution& Resolvent::means() {
   return means_;
 }
 
-Resolvent::Solution Resolvent::solve_roughly(const Vector& b, Hand hand) {
+Resolvent::Solution Resolvent::solve_roughly(const Vector& b, SystemSide side) {
   const ExtFloat scale = greatest(b);
   if (scale.is_zero()) return {b};
   eliminate();
   check_stop(context_.execution);
-  if (extended_) return {extended_->solve(b, hand), {}, bound()};
+  if (extended_) return {extended_->solve(b, side), {}, bound()};
   std::vector<double> values;
   values.reserve(b.size());
   for (const ExtFloat value : b)
     values.push_back((value * ExtFloat(1, -scale.exponent())).to_double());
-  Solution x{times_power_of_two(fast_->solve(values, hand), scale.exponent()), {}, bound()};
+  Solution x{times_power_of_two(fast_->solve(values, side), scale.exponent()), {}, bound()};
   // Underflows change the chances by under 1e-290 in all, and each visit passes that on once.
   x.floor = ExtFloat(1e-270 * system_.size()) * longest_mean_ * greatest(x.values);
   if (x.floor < *std::min_element(x.values.begin(), x.values.end())) x.floor = {};
   return x;
 }
 
-Vector Resolvent::with_neighbours(Vector b, const Vector& x, Hand hand) const {
+Vector Resolvent::with_neighbours(Vector b, const Vector& x, SystemSide side) const {
   for (State state = 0; state < system_.size(); ++state) {
     system_.for_each_edge(state, [&](std::size_t edge, State target) {
       if (target == Subsystem::outside || target == state) return;
       const auto [to, from] =
-          hand == Hand::right ? std::pair(state, target) : std::pair(target, state);
+          side == SystemSide::right ? std::pair(state, target) : std::pair(target, state);
       if (!x[from].is_zero()) b[to] += system_.chance(state, edge) * x[from];
     });
   }
   return b;
 }
 
-void Resolvent::complete(Solution& x, const Vector& b, Hand hand) {
-  std::vector<State> faint;
+void Resolvent::complete(Solution& x, const Vector& b, SystemSide side) {
+  std::vector<State> tiny;
   for (State state = 0; state < system_.size(); ++state) {
-    if (x.values[state] < x.floor) faint.push_back(state);
+    if (x.values[state] < x.floor) tiny.push_back(state);
   }
-  for (x.floor = {}; !faint.empty();) {
-    for (const State state : faint) x.values[state] = {};
-    Vector sources = with_neighbours(b, x.values, hand);
-    for (std::size_t i = 0; i < faint.size(); ++i) sources[i] = sources[faint[i]];
-    sources.resize(faint.size());
+  for (x.floor = {}; !tiny.empty();) {
+    for (const State state : tiny) x.values[state] = {};
+    Vector sources = with_neighbours(b, x.values, side);
+    for (std::size_t i = 0; i < tiny.size(); ++i) sources[i] = sources[tiny[i]];
+    sources.resize(tiny.size());
     if (greatest(sources).is_zero()) return;  // so they are all truly 0
     if (order_.operations <= most_extended_operations) {
       release();
       needs_extended_ = true;
-      x = solve_roughly(b, hand);
+      x = solve_roughly(b, side);
       return;
     }
     release();
     std::vector<State> members;
     std::vector<State> positions(system_.graph->size());
-    for (const State state : faint) {
+    for (const State state : tiny) {
       positions[system_.whole(state)] = static_cast<State>(members.size());
       members.push_back(system_.whole(state));
     }
@@ -141,25 +141,25 @@ void Resolvent::complete(Solution& x, const Vector& b, Hand hand) {
         choose_order(part, context_.states, context_.pool, context_.execution);
     Resolvent resolvent(part, order, context_);
     resolvent.needs_extended_ = order.operations <= most_extended_operations / 10;
-    const Solution found = resolvent.solve_roughly(sources, hand);
+    const Solution found = resolvent.solve_roughly(sources, side);
     x.bound += found.bound * (1 + x.bound) +
-               rounding_bound(context_.states.model().most_moves(system_.size()));
+               rounding_bound(context_.states.model().most_moves_met(system_.size()));
     std::size_t left = 0;
-    for (std::size_t i = 0; i < faint.size(); ++i) {
-      x.values[faint[i]] = found.values[i];
-      if (found.values[i] < found.floor) faint[left++] = faint[i];
+    for (std::size_t i = 0; i < tiny.size(); ++i) {
+      x.values[tiny[i]] = found.values[i];
+      if (found.values[i] < found.floor) tiny[left++] = tiny[i];
     }
-    faint.resize(left);
+    tiny.resize(left);
   }
 }
 
-void Resolvent::tighten(Solution& x, const Vector& b, Hand hand) {
+void Resolvent::tighten(Solution& x, const Vector& b, SystemSide side) {
   constexpr double good_enough = 1e-11;
   if (x.bound < good_enough || !x.floor.is_zero()) return;
   // The error is at most the solution for the size of the residual, with what rounding may hide of
   // that.
-  const model::Model& model = context_.states.model();
-  Vector residuals = with_neighbours(b, x.values, hand);
+  const model::Generator& model = context_.states.model();
+  Vector residuals = with_neighbours(b, x.values, side);
   for (State state = 0; state < system_.size(); ++state) {
     ExtFloat leaving = system_.leak(state);
     auto terms = static_cast<double>(order_.incoming[state].size());
@@ -173,7 +173,7 @@ void Resolvent::tighten(Solution& x, const Vector& b, Hand hand) {
         (residuals[state] + out) * ExtFloat(rounding_bound(terms + model.roundings() +
                                                            model.start_chances().roundings() + 4));
   }
-  const Solution errors = solve_roughly(residuals, hand);
+  const Solution errors = solve_roughly(residuals, side);
   double worst = 0;
   for (State state = 0; state < system_.size(); ++state)
     worst = std::max(

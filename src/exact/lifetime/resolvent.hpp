@@ -16,7 +16,7 @@ struct SolverContext {
 };
 
 /// (I - Q)^-1 for a subsystem, at any magnitude. It uses doubles for the entries that lie so far
-/// inside their range that an underflow cannot matter. The others are *faint*, and are found
+/// inside their range that an underflow cannot matter. The others are *tiny*, and are found
 /// afterwards from a system of their own.
 class Resolvent {
  public:
@@ -24,7 +24,7 @@ class Resolvent {
 
   struct Solution {
     Vector values;
-    /// Entries below this are faint, and only known to be so.
+    /// Entries below this are tiny, and only known to be so.
     ExtFloat floor{};
     /// A bound on the relative error of the others, from the count of roundings.
     double bound = 0;
@@ -35,19 +35,19 @@ class Resolvent {
             Factors factors = Factors::both)
       : system_(system), order_(order), context_(context), factors_(factors) {}
 
-  /// For b = 1, on the right. None is faint.
+  /// For b = 1, on the right. None is tiny.
   const Solution& means();
-  Solution solve_roughly(const Vector& b, Hand hand);
-  /// Finds the faint entries of such a solution.
-  void complete(Solution& x, const Vector& b, Hand hand);
-  Solution solve(const Vector& b, Hand hand) {
-    Solution x = solve_roughly(b, hand);
-    complete(x, b, hand);
+  Solution solve_roughly(const Vector& b, SystemSide side);
+  /// Finds the tiny entries of such a solution.
+  void complete(Solution& x, const Vector& b, SystemSide side);
+  Solution solve(const Vector& b, SystemSide side) {
+    Solution x = solve_roughly(b, side);
+    complete(x, b, side);
     return x;
   }
 
   /// Lowers a solution's bound to what its residual shows, for the cost of another solution.
-  void tighten(Solution& x, const Vector& b, Hand hand);
+  void tighten(Solution& x, const Vector& b, SystemSide side);
 
   /// Frees the factors. They are found again if they are needed.
   void release();
@@ -56,8 +56,8 @@ class Resolvent {
   void eliminate();
   [[nodiscard]] double bound() const;
   void require_room(std::size_t bytes_per_number) const;
-  /// b, plus what comes to each state over one edge, for the right hand or the left.
-  [[nodiscard]] Vector with_neighbours(Vector b, const Vector& x, Hand hand) const;
+  /// b, plus what comes to each state over one edge, for the right side or the left.
+  [[nodiscard]] Vector with_neighbours(Vector b, const Vector& x, SystemSide side) const;
 
   Subsystem system_;
   const EliminationOrder& order_;

@@ -12,7 +12,7 @@ namespace {
 constexpr double bytes_per_state = 200;
 constexpr double bytes_per_move = 40;
 
-StateSpace explore(const model::Model& model, const Execution& execution) {
+StateSpace explore(const model::Generator& model, const Execution& execution) {
   require_no_memory(model, "the lifetime");
   require_confined(model, execution);
   // With three axes or more, elimination fills far more than the memory long before the states do.
@@ -34,9 +34,10 @@ StateSpace explore(const model::Model& model, const Execution& execution) {
 
 }  // namespace
 
-System::System(const model::Model& model, model::Model::Seeds seeds, const Execution& execution)
+System::System(const model::Generator& model, model::Generator::Seeds seeds,
+               const Execution& execution)
     : pool(execution), states(explore(model, execution)) {
-  if (seeds == model::Model::Seeds::everywhere) {
+  if (seeds == model::Generator::Seeds::everywhere) {
     const double all = model.state_box().cells();
     require_memory(all * bytes_per_state + model.most_moves(all) * bytes_per_move, execution,
                    "the lifetime from every start", "use tighter bounds");

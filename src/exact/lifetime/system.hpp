@@ -10,7 +10,7 @@ namespace sojourn::exact {
 struct System {
   /// With Seeds::everywhere it also has, after the others, the states that no walker from the start
   /// can reach.
-  System(const model::Model& model, model::Model::Seeds seeds, const Execution& execution);
+  System(const model::Generator& model, model::Generator::Seeds seeds, const Execution& execution);
   System(const System&) = delete;
   System& operator=(const System&) = delete;
 

@@ -72,8 +72,8 @@ CellTable tabulate_by_start(const System& system, Resolvent& resolvent,
     Resolvent::Solution chances{Vector(size, ExtFloat(possible[exit] ? 1 : 0))};
     if (possible[exit] && count > 1) {
       const Vector next = chances_of(system, exit);
-      chances = resolvent.solve(next, Hand::right);
-      resolvent.tighten(chances, next, Hand::right);
+      chances = resolvent.solve(next, SystemSide::right);
+      resolvent.tighten(chances, next, SystemSide::right);
     }
     table.columns.push_back(cells.column("exit:" + system.states.model().exit_names()[exit],
                                          chances.values, chances.bound, ExtFloat(1)));

@@ -52,7 +52,7 @@ std::optional<std::size_t> column_among(const Texts& header, std::string_view wo
   for (std::size_t column = 0; column < header.size(); ++column) {
     std::string name = lower(header[column]);
     for (const std::string_view ending : {"id", "node", "state"}) {
-      if (name.ends_with(ending)) name.resize(name.size() - ending.size());
+      if (name.ends_with(ending)) name.erase(name.size() - ending.size());
     }
     if (is_among(name, words)) return column;
     name = spaced(header[column]);

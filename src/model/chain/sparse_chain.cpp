@@ -10,11 +10,11 @@
 #include "core/text.hpp"
 #include "model/chain/doubts.hpp"
 #include "model/checks.hpp"
+#include "model/listed_walkers.hpp"
 
 namespace sojourn::model {
 namespace {
 
-constexpr std::uint32_t no_exit = Transition<ExtFloat>::no_exit;
 constexpr std::size_t summed_in_turn = 8;
 
 /// The chances of all the transitions, or of those that survive. They are added by halves, so that
@@ -237,6 +237,17 @@ void SparseChain::deaths(const Point& from, Transitions<ExtFloat>& out) const {
     if (one.target[0] == table_->size()) one.target = from;  // the remainder is no state
   }
   std::erase_if(out, [](const Transition<ExtFloat>& one) { return one.chance.is_zero(); });
+}
+
+PopulationMaker SparseChain::populations(const Execution& execution) const {
+  return listed_populations(*this, execution);
+}
+
+std::string SparseChain::describe() const {
+  return fmt::format("{}, {}, {}from {}", counted(table_->size(), "state"),
+                     counted(table_->edges(), "edge"), is_first_return() ? "first return " : "",
+                     starts_.size() == 1 ? abridge(table_->names()[starts_[0]])
+                                         : "one of " + counted(starts_.size(), "state"));
 }
 
 double SparseChain::roundings() const {

@@ -2,13 +2,13 @@
 
 #include "core/id_array.hpp"
 #include "model/chain/edge_table.hpp"
-#include "model/model.hpp"
+#include "model/generator.hpp"
 
 namespace sojourn::model {
 
 /// A finite Markov chain. One step: draw an edge by weight. The walk ends if that is the remainder
 /// or leads to an exit's state, and otherwise `kill` may end it.
-class SparseChain final : public Model {
+class SparseChain final : public Generator {
  public:
   explicit SparseChain(const ChainSpec& spec);
   /// Throws LimitError unless its exits, and the results for each, fit in memory.
@@ -16,6 +16,8 @@ class SparseChain final : public Model {
 
   [[nodiscard]] std::uint64_t steps() const override { return steps_; }
   [[nodiscard]] const std::vector<std::string>& exit_names() const override { return exit_names_; }
+  [[nodiscard]] PopulationMaker populations(const Execution& execution) const override;
+  [[nodiscard]] std::string describe() const override;
   [[nodiscard]] std::size_t axes() const override { return 1; }
   [[nodiscard]] Box state_box() const override { return {{Range{0, table_->size() - 1}}}; }
   [[nodiscard]] bool has_coordinates() const override { return false; }
@@ -45,7 +47,7 @@ class SparseChain final : public Model {
   [[nodiscard]] const Rational& kill() const { return kill_; }
   /// In ascending order.
   [[nodiscard]] const std::vector<std::uint32_t>& starts() const { return starts_; }
-  /// The exit that an edge to this target takes, or Transition's no_exit.
+  /// The exit that an edge to this target takes, or no_exit.
   [[nodiscard]] std::uint32_t exit_at(std::uint32_t target) const { return exits_[target] - 1; }
 
   /// Visits each state that a walker can arrive on, breadth first, with the step of the first

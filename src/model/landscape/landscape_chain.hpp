@@ -41,7 +41,6 @@ class LandscapeChain final : public BoardModel {
     /// no_exit for the fidelity.
     std::uint32_t exit;
   };
-  static constexpr std::uint32_t no_exit = Transition<ExtFloat>::no_exit;
 
   /// What the layers give, once they are checked.
   struct Ground {

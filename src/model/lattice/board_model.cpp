@@ -1,5 +1,8 @@
 #include "model/lattice/board_model.hpp"
 
+#include <fmt/format.h>
+
+#include "core/text.hpp"
 #include "model/state_space.hpp"
 
 namespace sojourn::model {
@@ -31,6 +34,17 @@ bool BoardModel::for_each(Seeds seeds, double most,
     if (board_.land(cell).kind == Landing::lands) visit(cell);
   });
   return true;
+}
+
+std::string BoardModel::describe() const {
+  std::vector<std::string> sizes;
+  for (const Range range : std::span(board_.bounds()).first(axes()))
+    sizes.push_back(range.is_bounded() ? std::to_string(range.size()) : "inf");
+  const std::string start = start_.is_uniform()    ? "a uniform start"
+                            : start_.is_weighted() ? "a weighted start"
+                                                   : format_cell(start_.box().cell(0), axes());
+  return fmt::format("{} cells, {}, from {}", join(sizes, " x "), counted(deltas_.size(), "move"),
+                     start);
 }
 
 Box BoardModel::reach(std::uint64_t step) const {

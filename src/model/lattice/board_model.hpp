@@ -1,13 +1,13 @@
 #pragma once
 
+#include "model/generator.hpp"
 #include "model/lattice/start.hpp"
-#include "model/model.hpp"
 
 namespace sojourn::model {
 
 /// What lattice walks and landscapes share: the states are cells of a board, and a step goes at
 /// most one of a few moves.
-class BoardModel : public Model {
+class BoardModel : public Generator {
  public:
   [[nodiscard]] std::uint64_t steps() const final { return steps_; }
   [[nodiscard]] std::size_t axes() const final { return board_.axes(); }
@@ -15,6 +15,8 @@ class BoardModel : public Model {
   bool for_each(Seeds seeds, double most,
                 const std::function<void(const Point&)>& visit) const override;
   [[nodiscard]] const StartChances& start_chances() const final { return start_.chances(); }
+  [[nodiscard]] PopulationMaker populations(const Execution& execution) const final;
+  [[nodiscard]] std::string describe() const final;
   [[nodiscard]] const BoardModel* on_board() const final { return this; }
 
   [[nodiscard]] const Board& board() const { return board_; }

@@ -7,6 +7,7 @@
 #include "core/field_error.hpp"
 #include "core/rational_math.hpp"
 #include "model/checks.hpp"
+#include "model/lattice/visited_set.hpp"
 #include "model/state_space.hpp"
 
 namespace sojourn::model {
@@ -70,13 +71,14 @@ bool Lattice::for_each(Seeds seeds, double most,
 }
 
 template <typename Number>
-void Lattice::list_transitions(const Point& from, const Number& one,
-                               const std::pair<Number, Number>& kill,
+void Lattice::list_transitions(const Point& from, std::span<const WeightedMove> moves,
+                               const Number& one, const std::pair<Number, Number>& kill,
                                Transitions<Number>& out) const {
+  std::uint32_t event = 0;
   const auto stand = [&](const Position& walker, Number chance) {
     const auto risk = [&](const std::pair<Number, Number>& chances, std::uint32_t exit) {
       if (chances.first == Number()) return;
-      out.push_back({chance * chances.first, exit, walker.cell, true});
+      out.push_back({chance * chances.first, exit, walker.cell, true, event});
       chance = chance * chances.second;
     };
     if (walker.type != free_cell)
@@ -84,14 +86,14 @@ void Lattice::list_transitions(const Point& from, const Number& one,
            exits_.of_trap(walker.type));
     if (chance != Number())
       risk(kill_rule_ ? kill_rule_->chance<Number>(walker.cell) : kill, exits_.kill());
-    if (chance != Number())
-      out.push_back({.chance = chance, .target = walker.cell, .landed = true});
+    if (chance != Number()) out.push_back({chance, no_exit, walker.cell, true, event});
   };
 
   out.clear();
   Number total{};
   bool sums_to_one = !weights_vary();
-  for (const WeightedMove& move : moves_) {
+  for (const WeightedMove& move : moves) {
+    event = static_cast<std::uint32_t>(&move - moves_.data());
     const auto weight = weight_on<Number>(move, from);
     if (weight == Number()) continue;
     Point target = shifted(from, move.delta);
@@ -102,7 +104,7 @@ void Lattice::list_transitions(const Point& from, const Number& one,
     }
     if (redraws_ || !sums_to_one) total = total + weight;
     if (landing.kind == Landing::fatal) {
-      out.push_back({weight, exits_.of_edge(landing.edge)});
+      out.push_back({.chance = weight, .exit = exits_.of_edge(landing.edge), .event = event});
     } else {
       stand(landing.kind == Landing::lands ? Position{target, landing.type} : position(from),
             weight);
@@ -114,12 +116,16 @@ void Lattice::list_transitions(const Point& from, const Number& one,
 }
 
 void Lattice::transitions(const Point& from, Transitions<ExtFloat>& out) const {
-  list_transitions(from, ExtFloat(1), {rounded_kill_, rounded_spare_}, out);
+  list_transitions(from, moves_, ExtFloat(1), {rounded_kill_, rounded_spare_}, out);
+}
+
+void Lattice::transitions(const Point& from, std::size_t move, Transitions<ExtFloat>& out) const {
+  list_transitions(from, {&moves_[move], 1}, ExtFloat(1), {rounded_kill_, rounded_spare_}, out);
 }
 
 void Lattice::transitions(const Point& from, Transitions<Rational>& out) const {
   static const Rational one = 1;
-  list_transitions(from, one, {kill_, one - kill_}, out);
+  list_transitions(from, moves_, one, {kill_, one - kill_}, out);
 }
 
 MoveSet Lattice::blocked_moves(const Point& cell) const {
@@ -131,10 +137,10 @@ MoveSet Lattice::blocked_moves(const Point& cell) const {
   return blocked;
 }
 
-double Lattice::hazard(CellType type) const {
-  const double trap = board().terrain().kill(type).to_double();
-  const double kill = rounded_kill_.to_double();
-  return kill == 1 ? 1 : std::min(1.0, trap + (1 - trap) * kill);
+double Lattice::bytes_per_walker() const {
+  const double cells = std::min(static_cast<double>(steps()) + 1, state_box().cells());
+  return sizeof(Position) + sizeof(VisitedSet) +
+         (has_memory_ ? VisitedSet::bytes(VisitedSet::Packing(*this), cells) : 0);
 }
 
 Range Lattice::stride_along(const Point& normal) const {

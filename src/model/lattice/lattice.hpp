@@ -39,15 +39,20 @@ class Lattice final : public BoardModel {
                 const std::function<void(const Point&)>& visit) const override;
   void transitions(const Point& from, Transitions<ExtFloat>& out) const override;
   void transitions(const Point& from, Transitions<Rational>& out) const override;
+  /// Those of one move. The moves' chances must be the same on every cell.
+  void transitions(const Point& from, std::size_t move, Transitions<ExtFloat>& out) const;
   [[nodiscard]] double roundings() const override { return roundings_; }
   [[nodiscard]] double most_moves(double states) const override {
     return states * static_cast<double>(moves_.size());
   }
   [[nodiscard]] double fewest_reachable() const override;
   [[nodiscard]] std::uint64_t safe_steps() const override;
+  [[nodiscard]] double bytes_per_walker() const override;
   [[nodiscard]] bool has_memory() const override { return has_memory_; }
   [[nodiscard]] std::uint64_t named_fingerprint() const override;
-  [[nodiscard]] const Lattice* lattice() const override { return homogeneous_ ? this : nullptr; }
+  [[nodiscard]] const Lattice* homogeneous_lattice() const override {
+    return homogeneous_ ? this : nullptr;
+  }
 
   /// Moves the walker unless the move is blocked. After a fatal one it lies beyond the edge.
   Landing attempt(Position& walker, std::size_t move) const {
@@ -61,8 +66,6 @@ class Lattice final : public BoardModel {
   [[nodiscard]] Position position(const Point& cell) const {
     return {cell, board().terrain().at(cell)};
   }
-  /// The chance that a trap or `kill` ends a walker who stands on this type of cell after a step.
-  [[nodiscard]] double hazard(CellType type) const;
 
   [[nodiscard]] const Exits& exits() const { return exits_; }
 
@@ -103,8 +106,8 @@ class Lattice final : public BoardModel {
   [[nodiscard]] std::uint64_t find_fingerprint() const override;
   void check_formulas() const;
   template <typename Number>
-  void list_transitions(const Point& from, const Number& one, const std::pair<Number, Number>& kill,
-                        Transitions<Number>& out) const;
+  void list_transitions(const Point& from, std::span<const WeightedMove> moves, const Number& one,
+                        const std::pair<Number, Number>& kill, Transitions<Number>& out) const;
 
   std::vector<WeightedMove> moves_;
 

@@ -36,9 +36,6 @@ struct Executor {
   Fill fill;
   /// How many threads it has in all. No result depends on it.
   unsigned threads = 1;
-  /// Whether its sums are from a release that learned no guides. They give the numbers that they
-  /// gave then.
-  bool predates_learning = false;
 };
 
 /// Draws every request on this process's threads, and keeps nothing.

@@ -18,7 +18,7 @@ struct Series {
   enum class Kind : std::uint8_t { plain = 0, importance = 1, splitting = 2, custom = 3, runs = 4 };
 
   Kind kind = Kind::plain;
-  Use use = Use::plain;
+  Purpose purpose = Purpose::plain;
   bool guided = false;
   /// The walkers behind one value.
   std::uint64_t population = 1;
@@ -26,9 +26,10 @@ struct Series {
   bool law = false;
   /// The hash of a guide that was learned, or 0.
   std::uint64_t learned_guide = 0;
-  /// Whether the walkers are those of product_walk(), which use their random numbers in another
-  /// way.
-  bool product_form = false;
+  /// For weighted walkers: the version of their samplers. Their values are never mixed with another
+  /// version's. Counted walkers have the same law in any release, so theirs stays 0.
+  std::uint8_t version = 0;
+  static constexpr std::uint8_t latest_version = 2;
 
   /// How many values the pieces before this one hold.
   [[nodiscard]] std::uint64_t values_before(std::uint64_t piece) const;

@@ -1,5 +1,5 @@
-// Plain walkers on boards whose rules differ from cell to cell. Each result refers to the model,
-// which must have no memory.
+// Plain walkers in columns of 32-bit numbers. Each result refers to the model, which must have no
+// memory.
 #pragma once
 
 #include "model/landscape/landscape_chain.hpp"
@@ -9,9 +9,9 @@
 
 namespace sojourn::simulate {
 
-Engine table_engine(StateTable table, Kernel kernel);
+Engine alias_engine(StateTable table, Kernel kernel);
 
-// These need no list of the states.
+// These need no list of the states. Every cell that a move can aim at must fit 32 bits.
 Engine column_engine(const model::Lattice& rules, const Execution& execution);
 Engine column_engine(const model::LandscapeChain& rules, const Execution& execution);
 

@@ -22,18 +22,23 @@ class LandscapeStep {
         columns_(std::max(rules.fates().size(), rules.deltas().size())) {
     for (const Column& column : columns_) weights_.push_back(column.data());
     for (std::size_t move = 0; move < rules.deltas().size(); ++move)
-      deltas_[move] = {static_cast<double>(rules.deltas()[move][0]),
-                       static_cast<double>(rules.deltas()[move][1])};
+      deltas_[move] = {static_cast<std::int32_t>(rules.deltas()[move][0]),
+                       static_cast<std::int32_t>(rules.deltas()[move][1])};
     for (const LandscapeChain::Fate& fate : rules.fates())
-      exits_.push_back(fate.exit == LandscapeChain::no_exit ? alive : fate.exit);
+      exits_.push_back(static_cast<std::int32_t>(fate.exit));
     exits_.push_back(alive);
   }
 
-  void operator()(const Chunk& chunk, const Chunk& targets, Column& fates) {
+  static std::size_t columns() { return 2; }
+  static void place(const Chunk& chunk, std::size_t i, const model::Point& cell) {
+    chunk.place(i, cell, 2);
+  }
+
+  void operator()(const Chunk& chunk, const Chunk& targets, Integers& fates) {
     const std::size_t count = chunk.size;
     find_cells(chunk);
-    Indices fate;
-    Indices move;
+    Integers fate;
+    Integers move;
     for (std::size_t one = 0; one < rules_.fates().size(); ++one)
       read(rules_.fates()[one].chance, count, columns_[one]);
     draw(count, rules_.fates().size(), 1, fate);
@@ -45,8 +50,8 @@ class LandscapeStep {
     for (std::size_t i = 0; i < count; ++i) move[i] = fate[i] == moving ? move[i] : staying;
     for (std::size_t i = 0; i < count; ++i) {
       const auto [down, right] = deltas_[static_cast<std::size_t>(move[i])];
-      targets.coordinates[0][i] = chunk.coordinates[0][i] + down;
-      targets.coordinates[1][i] = chunk.coordinates[1][i] + right;
+      targets.columns[0][i] = chunk.columns[0][i] + down;
+      targets.columns[1][i] = chunk.columns[1][i] + right;
       fates[i] = exits_[static_cast<std::size_t>(fate[i])];
     }
     if (rules_.grid().traps.empty()) return;
@@ -54,31 +59,31 @@ class LandscapeStep {
     rules_.grid().cells.visit([&](const auto& types) HWY_ATTR {
       for (std::size_t i = 0; i < count; ++i) {
         const model::CellType type = types[static_cast<std::size_t>(cells_[i])];
-        if (type != model::free_cell && fates[i] == alive) fates[i] = rules_.exit_on(type);
+        if (type != model::free_cell && fates[i] == alive)
+          fates[i] = static_cast<std::int32_t>(rules_.exit_on(type));
       }
     });
   }
 
  private:
   void find_cells(const Chunk& chunk) {
-    const auto width = static_cast<double>(rules_.grid().columns);
+    const auto width = static_cast<std::int32_t>(rules_.grid().columns);
     for (std::size_t i = 0, count = chunk.size; i < count; ++i)
-      cells_[i] =
-          static_cast<std::int32_t>(chunk.coordinates[0][i] * width + chunk.coordinates[1][i]);
+      cells_[i] = chunk.columns[0][i] * width + chunk.columns[1][i];
   }
 
   void read(const model::LayerValues& layer, std::size_t count, Column& out) const {
     if (!layer.raster) return void(std::fill_n(out.begin(), count, layer.number));
     const double* const values = layer.raster->values.data();
-    for (std::size_t i = 0; i < count; ++i) out[i] = values[cells_[i]];
+    look_up(values, cells_, count, out.data());
   }
 
   void find_conductances(const Chunk& chunk) {
     const std::size_t count = chunk.size;
     const model::Grid& grid = rules_.grid();
     const model::LayerValues& resistance = rules_.resistance();
-    const auto last_row = static_cast<double>(grid.rows - 1);
-    const auto last_column = static_cast<double>(grid.columns - 1);
+    const auto last_row = static_cast<std::int32_t>(grid.rows - 1);
+    const auto last_column = static_cast<std::int32_t>(grid.columns - 1);
     const auto last_cell = static_cast<std::int32_t>(grid.cells.size() - 1);
     Column here;
     read(resistance, count, here);
@@ -96,22 +101,21 @@ class LandscapeStep {
       const model::Spacing& spacing = rules_.spacing();
       if (!spacing.varies()) std::fill_n(nearness.begin(), count, spacing.nearness(0, delta));
       for (std::size_t i = 0; spacing.varies() && i < count; ++i)
-        nearness[i] = spacing.nearness(static_cast<std::int64_t>(chunk.coordinates[0][i]), delta);
-      const auto down = static_cast<double>(delta[0]);
-      const auto right = static_cast<double>(delta[1]);
+        nearness[i] = spacing.nearness(chunk.columns[0][i], delta);
+      const auto [down, right] = deltas_[move];
       double* HWY_RESTRICT const conductances = columns_[move].data();
       for (std::size_t i = 0; i < count; ++i) {
-        const double row = chunk.coordinates[0][i] + down;
-        const double column = chunk.coordinates[1][i] + right;
-        const double room =
+        const std::int32_t row = chunk.columns[0][i] + down;
+        const std::int32_t column = chunk.columns[1][i] + right;
+        const std::int32_t room =
             std::min(std::min(row, last_row - row), std::min(column, last_column - column));
-        const double conductance = (room < 0 ? 0 : nearness[i]) / (here[i] + there[i]);
-        conductances[i] = conductance > 0 ? conductance : 0;  // it is NaN without data
+        const double conductance = nearness[i] / (here[i] + there[i]);  // NaN without data
+        conductances[i] = (room >= 0) & (conductance > 0) ? conductance : 0;
       }
     }
   }
 
-  void draw(std::size_t count, std::size_t outcomes, double least_total, Indices& picked) {
+  void draw(std::size_t count, std::size_t outcomes, double least_total, Integers& picked) {
     draw_uniforms(lanes_, count, drawn_);
     pick(std::span(weights_).first(outcomes), least_total, count, drawn_, picked);
   }
@@ -122,10 +126,10 @@ class LandscapeStep {
   std::vector<Column> columns_;
   std::vector<const double*> weights_;
   /// By move; after the last comes staying.
-  std::array<std::array<double, 2>, 9> deltas_{};
+  std::array<std::array<std::int32_t, 2>, 9> deltas_{};
   /// By fate; after the last comes moving.
-  std::vector<double> exits_;
-  Indices cells_;
+  std::vector<std::int32_t> exits_;
+  Integers cells_;
   Column drawn_{};
 };
 

@@ -1,7 +1,6 @@
 #include "core/kernel_access.hpp"
 #include "simulate/columns/engines.hpp"
 #include "simulate/columns/lattice_tables.hpp"
-#include "simulate/direct.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simulate/columns/lattice_engine.cpp"
@@ -17,302 +16,315 @@ using model::Landing;
 
 // Fates that last only within a step.
 /// Its move was blocked.
-constexpr double blocked = -2;
+constexpr std::int32_t blocked = -2;
 /// Its weights are beyond the range of doubles.
-constexpr double irregular = -3;
+constexpr std::int32_t irregular = -3;
 
-/// Lattice's step, for the walkers of one block.
+/// As a sum, since the compiler vectorises no store that it can skip.
+HWY_INLINE std::int32_t blocked_if(bool condition, std::int32_t fate) {
+  return fate + (condition & (fate == alive) ? blocked - alive : 0);
+}
+
+using Symbols = ColumnOf<std::uint8_t>;
+
+/// Lattice's step, for the walkers of one block. Where there is a TerrainTable, the column after
+/// their coordinates holds the code of their cell.
 class LatticeStep {
  public:
   LatticeStep(const LatticeTables& tables, const BlockRandom& random)
-      : lanes_(random.lanes(Stream::moves)),
+      : streams_(random),
         tables_(tables),
-        direct_(random.stream(Stream::direct_steps)),
-        columns_(tables.tables.begin(), tables.tables.end()) {
-    for (const double chance : tables.chances) chances_.push_back(filled_with(chance));
-    for (const Column& chance : chances_) weights_.push_back(chance.data());
-    for (const std::size_t rule : tables.weights) weights_.push_back(columns_[rule].values());
+        random_(random.stream(Stream::direct_steps)),
+        formulas_(tables.tables.begin(), tables.tables.end()) {
+    for (const std::size_t rule : tables.weights) weights_.push_back(formulas_[rule].values());
   }
 
-  void operator()(const Chunk& chunk, const Chunk& targets, Column& fates, int attempt = 0) {
-    targets_ = targets;
-    draw_moves(chunk, fates);
-    meet_edges(chunk, fates);
-    if (board_.may_block()) meet_walls(chunk, fates);
-    meet_hazards(fates);
+  [[nodiscard]] std::size_t columns() const { return axes_ + (has_codes_ ? 1 : 0); }
+  void place(const Chunk& chunk, std::size_t i, const model::Point& cell) const {
+    chunk.place(i, cell, axes_);
+    if (has_codes_)
+      chunk.columns[axes_][i] = tables_.terrain.code_of(terrain_.without_regions(cell));
+  }
 
-    if (rules_.redraws() || rules_.weights_vary()) finish(targets, fates, attempt);
+  void operator()(const Chunk& from, const Chunk& to, Integers& fates) {
+    move(from, to, fates, 0);
+    const std::size_t count = to.size;
+    if (has_codes_ && terrain_.may_have_traps()) meet_listed_traps(to, fates);
+    if (!tables_.traps.empty()) meet_formula_traps(to, fates);
+    const auto is_alive = [&](std::size_t i) HWY_ATTR { return fates[i] == alive; };
+    const auto exit = static_cast<std::int32_t>(rules_.exits().kill());
+    if (tables_.kill_rule) {
+      const Column& kills = formulas_[*tables_.kill_rule].read(to, is_alive);
+      draw_uniforms(streams_.lanes, count, drawn_);
+      for (std::size_t i = 0; i < count; ++i)
+        fates[i] += (drawn_[i] < kills[i]) & is_alive(i) ? exit - alive : 0;
+    }
+    // The walkers are exchangeable, so a constant `kill` may strike the last.
+    for (std::size_t i = count - draw_binomial(count, tables_.kill, random_); i < count; ++i)
+      fates[i] = is_alive(i) ? exit : fates[i];
+    if (!rules_.redraws() && !rules_.weights_vary()) return;
+    for (const std::size_t i :
+         Selection::where(count, [&](std::size_t j) HWY_ATTR { return fates[j] < alive; })) {
+      rules_.transitions(from.cell(i, axes_), row_);
+      const model::Transition<ExtFloat>& drawn = draw_transition(row_, random_.uniform());
+      if (drawn.survives()) place(to, i, drawn.target);
+      fates[i] = static_cast<std::int32_t>(drawn.exit);
+    }
   }
 
  private:
-  void draw_moves(const Chunk& chunk, Column& fates) {
-    const std::size_t count = chunk.size;
-    draw_uniforms(lanes_, count, drawn_);
-    std::fill_n(fates.begin(), count, alive);
-    if (rules_.equal_moves() == rules_.moves().size()) {
-      const auto moves = static_cast<double>(rules_.moves().size());
-      for (std::size_t i = 0; i < count; ++i)
-        moves_[i] = static_cast<std::int32_t>(drawn_[i] * moves);
-      return;
-    }
-    for (const std::size_t rule : tables_.weights)
-      columns_[rule].read(chunk, [](std::size_t) HWY_ATTR { return true; });
-    pick(weights_, 0, count, drawn_, moves_);
-    if (!rules_.weights_vary()) return;
-    for (std::size_t i = 0; i < count; ++i) fates[i] = std::isnan(drawn_[i]) ? irregular : alive;
-  }
-
-  /// Moves the walkers, and wraps them if once is enough. False if no side is left to meet.
-  bool move_along(std::size_t axis, const Chunk& chunk) {
-    const std::size_t count = chunk.size;
-    if (axis % 4 == 0) {
-      const std::uint64_t* const deltas = tables_.deltas[axis / 4].data();
-      for (std::size_t i = 0; i < count; ++i) deltas_[i] = deltas[moves_[i]];
-    }
-    // A whole number in the low bits of 2^52 is that much more than 2^52.
-    constexpr double base = 0x1p52;
-    const double* const from = chunk.coordinates[axis];
-    double* HWY_RESTRICT const to = targets_.coordinates[axis];
-    const std::uint64_t shift = axis % 4 * 16;
-    const auto moved = [&](std::size_t i) HWY_ATTR {
-      const std::uint64_t biased = deltas_[i] >> shift & 0xFFFFU;
-      return from[i] + (std::bit_cast<double>(biased | std::bit_cast<std::uint64_t>(base)) -
-                        (base + LatticeTables::delta_bias));
-    };
-    const model::Range bounds = board_.bounds()[axis];
-    if (!board_.wraps(axis) || rules_.stride()[axis].magnitude() > bounds.size()) {
-      for (std::size_t i = 0; i < count; ++i) to[i] = moved(i);
-      return true;
-    }
-    const auto low = static_cast<double>(bounds.low);
-    const auto high = static_cast<double>(bounds.high);
-    const double size = high - low + 1;
-    for (std::size_t i = 0; i < count; ++i) {
-      const double at = moved(i);
-      to[i] = at + (at < low ? size : 0) - (at > high ? size : 0);
-    }
-    return false;
-  }
-
-  /// Clamps and blocks. It makes `room` negative where a walker is still past a side.
-  void meet_sides(std::size_t axis, Column& fates, Column& room) {
-    const std::size_t count = targets_.size;
-    const model::Range bounds = board_.bounds()[axis];
-    const auto low = static_cast<double>(bounds.low);
-    const auto high = static_cast<double>(bounds.high);
-    double* HWY_RESTRICT const to = targets_.coordinates[axis];
-
-    const auto limits_of = [&](Side side) HWY_ATTR {
-      return std::pair{
-          board_.low_side(axis) == side && bounds.low != -model::unbounded ? low : -HUGE_VAL,
-          board_.high_side(axis) == side && bounds.high != model::unbounded ? high : HUGE_VAL};
-    };
-    for (const Side side :
-         {Side::clamp, Side::block, board_.wraps(axis) ? Side::wrap : Side::absorb}) {
-      const auto [least, most] = limits_of(side);
-      if (std::isinf(least) && std::isinf(most)) continue;
-      if (side == Side::clamp) {
-        for (std::size_t i = 0; i < count; ++i) to[i] = std::min(std::max(to[i], least), most);
-      } else if (side == Side::block) {
-        for (std::size_t i = 0; i < count; ++i)
-          fates[i] = std::min(to[i] - least, most - to[i]) < 0 ? blocked : fates[i];
-      } else {
-        for (std::size_t i = 0; i < count; ++i)
-          room[i] = std::min(room[i], std::min(to[i] - least, most - to[i]));
-      }
-    }
-  }
-
-  /// Finds the targets. The board is asked about those that may lie past an edge or on something.
-  void meet_edges(const Chunk& chunk, Column& fates) {
-    const std::size_t count = chunk.size;
-    Column room;  // negative for those
-    std::fill_n(room.begin(), count, terrain_.has_map() ? -1 : 0);
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-      if (move_along(axis, chunk)) meet_sides(axis, fates, room);
-    }
-    for (const model::Plane& plane : board_.planes()) find_near_plane(plane, room);
-    if (!terrain_.marks().empty()) find_among_marks(room);
-    if (has_traps_) {
-      std::fill_n(types_.begin(), count, model::free_cell);
-      std::fill_n(trap_kills_.begin(), count, 0);
-    }
-    for (const std::size_t i : Selection(count, room, 0)) {
+  /// Finds the cells where the step ends. Where blocked moves are redrawn, a few attempts serve
+  /// nearly all walkers. The others, like the irregular ones, are left to the model's transitions.
+  void move(const Chunk& from, const Chunk& to, Integers& fates, int attempt) {
+    const std::size_t count = from.size;
+    draw_symbols(from, fates);
+    Integers doubts;  // not 0 for those that may lie past an edge, or on something
+    fill(doubts, count, 0);
+    for (std::size_t axis = 0; axis < axes_; ++axis) move_along(axis, from, to, fates, doubts);
+    for (const model::Plane& plane : board_.planes()) doubt_near(plane, to, doubts);
+    if (has_codes_) read_codes(to, fates, doubts);
+    for (const std::size_t i : Selection(count, doubts.data(), 1)) {
       if (fates[i] == irregular) continue;
-      model::Point target = targets_.cell(i, axes_);
+      model::Point target = to.cell(i, axes_);
       const Landing landing = board_.land_without_formulas(target);
-      targets_.place(i, landing.kind == Landing::lands ? target : chunk.cell(i, axes_), axes_);
-      if (landing.kind == Landing::lands) {
-        set_type(i, landing.type);
-      } else {
-        fates[i] =
-            landing.kind == Landing::blocked ? blocked : rules_.exits().of_edge(landing.edge);
-      }
+      place(to, i, landing.kind == Landing::lands ? target : from.cell(i, axes_));
+      fates[i] = landing.kind == Landing::fatal
+                     ? static_cast<std::int32_t>(rules_.exits().of_edge(landing.edge))
+                 : landing.kind == Landing::blocked ? blocked
+                                                    : alive;
     }
-  }
-
-  void meet_walls(const Chunk& chunk, Column& fates) {
-    const std::size_t count = chunk.size;
-    const bool has_types = has_traps_ && (terrain_.has_map() || !terrain_.marks().empty());
-    const auto go_back = [&]() HWY_ATTR {
-      const Selection held(count, fates, alive);
-      for (std::size_t axis = 0; axis < axes_; ++axis) {
-        for (const std::size_t i : held) targets_.coordinates[axis][i] = chunk.coordinates[axis][i];
-      }
-      if (!has_types) return;
-      for (const std::size_t i : held) set_type(i, terrain_.without_regions(chunk.cell(i, axes_)));
-    };
-    go_back();
+    if (!may_block_ && !is_irregular_) return;
+    go_back(from, to, fates);
     for (const std::size_t wall : tables_.walls) {
       const Column& holds =
-          columns_[wall].read(targets_, [&](std::size_t i) HWY_ATTR { return fates[i] == alive; });
-      for (std::size_t i = 0; i < count; ++i)
-        fates[i] = (fates[i] == alive ? holds[i] : 0) != 0 ? blocked : fates[i];
+          formulas_[wall].read(to, [&](std::size_t i) HWY_ATTR { return fates[i] == alive; });
+      for (std::size_t i = 0; i < count; ++i) fates[i] = blocked_if(holds[i] != 0, fates[i]);
     }
-    if (!tables_.walls.empty()) go_back();
-    if (rules_.redraws()) return;
-    for (std::size_t i = 0; i < count; ++i) fates[i] = fates[i] == blocked ? alive : fates[i];
+    if (!tables_.walls.empty()) go_back(from, to, fates);
+    if (rules_.redraws()) return redraw(to, fates, attempt + 1);
+    for (std::size_t i = 0; i < count; ++i) fates[i] += fates[i] == blocked ? alive - blocked : 0;
   }
 
-  void find_near_plane(const model::Plane& plane, Column& room) const {
-    const std::size_t count = targets_.size;
-    constexpr double slack = 0x1p-48;  // for the rounding of huge terms
+  void draw_symbols(const Chunk& chunk, Integers& fates) {
+    const std::size_t count = chunk.size;
+    fill(fates, count, alive);
+    if (tables_.moves) {
+#if HWY_TARGET == HWY_SCALAR
+      return tables_.moves->draw(streams_, groups_for(count), symbols_);
+#else
+      return draw_moves(*tables_.moves, streams_, groups_for(count), symbols_);
+#endif
+    }
+    for (const std::size_t rule : tables_.weights)
+      formulas_[rule].read(chunk, [](std::size_t) HWY_ATTR { return true; });
+    draw_uniforms(streams_.lanes, count, drawn_);
+    Integers picked;
+    pick(weights_, 0, count, drawn_, picked);
+    auto* HWY_RESTRICT const symbols = reinterpret_cast<std::uint8_t*>(&symbols_);
+    for (std::size_t i = 0; i < count; ++i) symbols[i] = static_cast<std::uint8_t>(picked[i]);
+    // A NaN gives the number after the last, as staying does.
+    const Selection staying(count, picked.data(), static_cast<std::int32_t>(weights_.size()));
+    for (const std::size_t i : staying)
+      fates[i] = std::isnan(drawn_[i]) || picked[i] >= 256 ? irregular : alive;
+    is_irregular_ = staying.size() > 0;
+  }
+
+  void look_up_symbols(const ByteTable& table, std::size_t count, Symbols& out) const {
+    const auto* const symbols = reinterpret_cast<const std::uint8_t*>(&symbols_);
+#if HWY_TARGET == HWY_SCALAR
+    for (std::size_t i = 0; i < count; ++i) out[i] = table[symbols[i]];
+#else
+    const Lookup<false> byte_of(table, tables_.symbols);
+    for (std::size_t i = 0; i < count; i += byte_lanes)
+      hn::Store(byte_of(hn::Load(ByteTag(), symbols + i)), ByteTag(), &out[i]);
+#endif
+  }
+
+  void move_along(std::size_t axis, const Chunk& chunk, const Chunk& targets, Integers& fates,
+                  Integers& doubts) const {
+    const std::size_t count = chunk.size;
+    const std::int32_t* const from = chunk.columns[axis];
+    std::int32_t* HWY_RESTRICT const to = targets.columns[axis];
+    Symbols low_bytes;
+    look_up_symbols(tables_.deltas[axis][0], count, low_bytes);
+    const std::int64_t stride = rules_.stride()[axis].magnitude();
+    if (stride <= 127) {
+      const auto* const deltas = reinterpret_cast<const std::int8_t*>(low_bytes.data());
+      for (std::size_t i = 0; i < count; i += integer_lanes)
+        hn::StoreU(hn::Add(hn::LoadU(IntegerTag(), from + i), load_widened(deltas + i)),
+                   IntegerTag(), to + i);
+    } else {
+      Symbols high_bytes;
+      look_up_symbols(tables_.deltas[axis][1], count, high_bytes);
+      for (std::size_t i = 0; i < count; ++i)
+        to[i] = from[i] + static_cast<std::int16_t>(high_bytes[i] << 8 | low_bytes[i]);
+    }
+
+    const model::Range bounds = board_.bounds()[axis];
+    const bool wraps_once = board_.wraps(axis) && stride <= bounds.size();
+    for (const Side side :
+         {Side::clamp, Side::block, board_.wraps(axis) ? Side::wrap : Side::absorb}) {
+      const bool has_low = board_.low_side(axis) == side && bounds.low != -model::unbounded;
+      const bool has_high = board_.high_side(axis) == side && bounds.high != model::unbounded;
+      if (!has_low && !has_high) continue;
+      const auto low = static_cast<std::int32_t>(has_low ? bounds.low : INT32_MIN);
+      const auto high = static_cast<std::int32_t>(has_high ? bounds.high : INT32_MAX);
+      const auto is_past = [&](std::size_t i) HWY_ATTR { return (to[i] < low) | (to[i] > high); };
+      if (side == Side::clamp) {
+        for (std::size_t i = 0; i < count; ++i) to[i] = std::min(std::max(to[i], low), high);
+      } else if (side == Side::block) {
+        for (std::size_t i = 0; i < count; ++i) fates[i] = blocked_if(is_past(i), fates[i]);
+      } else if (wraps_once) {
+        const auto size = static_cast<std::int32_t>(bounds.size());
+        for (std::size_t i = 0; i < count; ++i)
+          to[i] += (to[i] < low ? size : 0) - (to[i] > high ? size : 0);
+      } else {
+        for (std::size_t i = 0; i < count; ++i) doubts[i] |= is_past(i);
+      }
+    }
+  }
+
+  void doubt_near(const model::Plane& plane, const Chunk& chunk, Integers& doubts) const {
+    const std::size_t count = chunk.size;
     const auto min = static_cast<double>(plane.min);
-    Column excess;
-    std::fill_n(excess.begin(), count, 0.5 - min - slack * std::abs(min));
+    double terms = std::abs(min);
+    for (const std::int64_t factor : plane.normal)
+      terms += 0x1p31 * static_cast<double>(std::abs(factor));
+    Column excess;  // less what rounding can add
+    std::fill_n(excess.begin(), count, 0.5 - min - 0x1p-48 * terms);
     for (std::size_t axis = 0; axis < axes_; ++axis) {
       const auto factor = static_cast<double>(plane.normal[axis]);
-      const double* const at = targets_.coordinates[axis];
-      for (std::size_t i = 0; i < count; ++i)
-        excess[i] += factor * at[i] - slack * std::abs(factor * at[i]);
+      const std::int32_t* const at = chunk.columns[axis];
+      for (std::size_t i = 0; factor != 0 && i < count; ++i) excess[i] += factor * at[i];
     }
-    for (std::size_t i = 0; i < count; ++i) room[i] = std::min(room[i], excess[i]);
+    for (std::size_t i = 0; i < count; ++i) doubts[i] |= excess[i] < 0;
   }
 
-  void find_among_marks(Column& room) const {
-    const std::size_t count = targets_.size;
-    Column distance;
-    std::fill_n(distance.begin(), count, 0);
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-      const auto low = static_cast<double>(terrain_.marked_box()[axis].low);
-      const auto high = static_cast<double>(terrain_.marked_box()[axis].high);
-      const double* const at = targets_.coordinates[axis];
-      for (std::size_t i = 0; i < count; ++i)
-        distance[i] = std::max(distance[i], std::max(low - at[i], at[i] - high));
-    }
-    for (std::size_t i = 0; i < count; ++i) room[i] = std::min(room[i], distance[i] - 1);
-  }
-
-  void set_type(std::size_t i, model::CellType type) {
-    types_[i] = type;
-    trap_kills_[i] = type == model::free_cell ? 0 : terrain_.kill(type).to_double();
-  }
-
-  void meet_trap(const LatticeTables::Trap& trap, const Column& fates) {
-    const std::size_t count = targets_.size;
-    const auto type = static_cast<double>(trap.type);
-    if (trap.where) {
-      const auto first_listed = static_cast<double>(terrain_.first_listed());
-      const auto is_open = [&](std::size_t i) HWY_ATTR {
-        const double earlier = fates[i] == alive ? types_[i] : type;
-        return std::min(earlier - first_listed, type - earlier) < 0;
-      };
-      const Column& holds = columns_[*trap.where].read(targets_, is_open);
-      const double kill = terrain_.kill(trap.type).to_double();
-      for (std::size_t i = 0; i < count; ++i) {
-        const bool is_trap = (is_open(i) ? holds[i] : 0) != 0;
-        types_[i] = is_trap ? type : types_[i];
-        trap_kills_[i] = is_trap ? kill : trap_kills_[i];
-      }
-    }
-    if (!trap.kill_rule) return;
-    const auto is_on_it = [&](std::size_t i)
-                              HWY_ATTR { return (fates[i] == alive ? types_[i] : 0) == type; };
-    const Column& kills = columns_[*trap.kill_rule].read(targets_, is_on_it);
-    for (std::size_t i = 0; i < count; ++i)
-      trap_kills_[i] = is_on_it(i) ? kills[i] : trap_kills_[i];
-  }
-
-  void meet_hazards(Column& fates) {
-    const std::size_t count = targets_.size;
-    if (has_traps_) {
-      for (const LatticeTables::Trap& trap : tables_.traps) meet_trap(trap, fates);
-      draw_uniforms(lanes_, count, drawn_);
-      const auto is_trapped = [&](std::size_t i) HWY_ATTR {
-        return drawn_[i] < (fates[i] == alive ? trap_kills_[i] : 0);
-      };
-      for (const std::size_t i : Selection::where(count, is_trapped))
-        fates[i] = rules_.exits().of_trap(static_cast<model::CellType>(types_[i]));
-    }
-    if (!tables_.kill_rule && tables_.kill == 0) return;
-    draw_uniforms(lanes_, count, drawn_);
-    const double* const kills =
-        tables_.kill_rule
-            ? columns_[*tables_.kill_rule]
-                  .read(targets_, [&](std::size_t i) HWY_ATTR { return fates[i] == alive; })
-                  .data()
-            : kills_.data();
-    const auto exit = static_cast<double>(rules_.exits().kill());
-    for (std::size_t i = 0; i < count; ++i)
-      fates[i] = drawn_[i] < (fates[i] == alive ? kills[i] : 0) ? exit : fates[i];
-  }
-
-  /// Walkers that have not had their step draw again, which gives each open move its share. The few
-  /// that are left after some attempts, and the irregular ones, ask the model.
-  void finish(const Chunk& chunk, Column& fates, int attempt) {
-    constexpr int most_attempts = 6;
-    const Selection waiting(chunk.size, fates, alive);
-    if (attempt < most_attempts && waiting.size() > 2) {
-      std::array<std::array<Column, limits::axes>, 2> cells;
-      const Chunk from = Chunk::in(cells[0], waiting.size());
-      const Chunk again = Chunk::in(cells[1], waiting.size());
+  void read_codes(const Chunk& chunk, Integers& fates, Integers& doubts) const {
+    const std::size_t count = chunk.size;
+    const TerrainTable& table = tables_.terrain;
+    const IntegerTag tag;
+    const hn::RebindToUnsigned<IntegerTag> unsigned_tag;
+    const auto all = [&](std::int64_t value) HWY_ATTR {
+      return hn::Set(unsigned_tag, static_cast<std::uint32_t>(value));
+    };
+    Integers places;
+    auto any_inside = hn::FirstN(unsigned_tag, 0);
+    for (std::size_t i = 0; i < count; i += integer_lanes) {
+      auto sum = all(0);
+      auto inside = hn::FirstN(unsigned_tag, integer_lanes);
       for (std::size_t axis = 0; axis < axes_; ++axis) {
-        double* next = from.coordinates[axis];
-        for (const std::size_t i : waiting) *next++ = chunk.coordinates[axis][i];
+        const auto offset =
+            hn::Sub(hn::BitCast(unsigned_tag, hn::LoadU(tag, chunk.columns[axis] + i)),
+                    all(table.box[axis].low));
+        sum = hn::Add(sum, hn::Mul(offset, all(table.multipliers[axis])));
+        inside = hn::And(
+            inside,
+            hn::Eq(hn::Min(offset, all(table.box[axis].high - table.box[axis].low)), offset));
       }
-      Column outcomes{};
-      (*this)(from, again, outcomes, attempt + 1);
-      for (std::size_t next = 0; const std::size_t i : waiting) {
-        chunk.place(i, again.cell(next, axes_), axes_);
-        fates[i] = outcomes[next++];
-      }
-      return;
+      any_inside = hn::Or(any_inside, inside);
+      hn::Store(hn::BitCast(tag, hn::IfThenElse(
+                                     inside, hn::ShiftRightSame(sum, static_cast<int>(table.shift)),
+                                     all(std::ssize(table.codes) - 1))),
+                tag, &places[i]);
     }
-    for (const std::size_t i : waiting) {
-      rules_.transitions(chunk.cell(i, axes_), row_);
-      const model::Transition<ExtFloat>& drawn = draw_transition(row_, direct_());
-      chunk.place(i, drawn.target, axes_);
-      fates[i] = drawn.survives() ? alive : drawn.exit;
+    std::int32_t* HWY_RESTRICT const codes = chunk.columns[axes_];
+    if (hn::AllFalse(unsigned_tag, any_inside)) return void(std::fill_n(codes, count, 0));
+    look_up(table.codes.data(), places, count, codes);
+    for (std::size_t i = 0; i < count; ++i) {
+      fates[i] = blocked_if(codes[i] == TerrainTable::wall, fates[i]);
+      doubts[i] |= codes[i] == TerrainTable::unknown;
     }
   }
 
-  static Column filled_with(double value) {
-    Column column;
-    column.fill(value);
-    return column;
+  void go_back(const Chunk& from, const Chunk& to, const Integers& fates) const {
+    for (std::size_t column = 0; column < columns(); ++column) {
+      const std::int32_t* const before = from.columns[column];
+      std::int32_t* HWY_RESTRICT const after = to.columns[column];
+      for (std::size_t i = 0, count = from.size; i < count; ++i) {
+        after[i] ^= (before[i] ^ after[i]) & (fates[i] < alive ? -1 : 0);
+      }
+    }
   }
 
-  LaneStream lanes_;
+  void redraw(const Chunk& chunk, Integers& fates, int attempt) {
+    constexpr int most_attempts = 12;
+    const Selection waiting =
+        Selection::where(chunk.size, [&](std::size_t i) HWY_ATTR { return fates[i] == blocked; });
+    if (attempt == most_attempts || waiting.size() <= 2) return;
+    std::array<std::array<Integers, most_columns>, 2> cells;
+    const Chunk from = Chunk::in(cells[0], waiting.size());
+    const Chunk to = Chunk::in(cells[1], waiting.size());
+    for (std::size_t column = 0; column < columns(); ++column) {
+      for (std::int32_t* next = from.columns[column]; const std::size_t i : waiting)
+        *next++ = chunk.columns[column][i];
+    }
+    Integers outcomes;
+    move(from, to, outcomes, attempt);
+    const auto put_back = [&](const std::int32_t* next, std::int32_t* column) HWY_ATTR {
+      for (const std::size_t i : waiting) column[i] = *next++;
+    };
+    put_back(outcomes.data(), fates.data());
+    for (std::size_t column = 0; column < columns(); ++column)
+      put_back(to.columns[column], chunk.columns[column]);
+  }
+
+  /// A variate below the cell's code leaves the rest of the uniform number to be drawn.
+  void meet_listed_traps(const Chunk& chunk, Integers& fates) {
+    Symbols bytes;
+    draw_words(streams_.lanes, (chunk.size + 7) / 8, bytes.data());
+    const std::int32_t* const codes = chunk.columns[axes_];
+    const auto is_at_risk = [&](std::size_t i) HWY_ATTR {
+      return ((bytes[i] & variate_mask) < codes[i]) & (fates[i] == alive);
+    };
+    for (const std::size_t i : Selection::where(chunk.size, is_at_risk)) {
+      const model::Point cell = chunk.cell(i, axes_);
+      const model::CellType type = terrain_.at(cell);
+      const double kill = terrain_.chances_on<ExtFloat>(type, cell).first.to_double();
+      if (random_.uniform() < kill * TerrainTable::always - (bytes[i] & variate_mask))
+        fates[i] = static_cast<std::int32_t>(rules_.exits().of_trap(type));
+    }
+  }
+
+  void meet_formula_traps(const Chunk& chunk, Integers& fates) {
+    const std::size_t count = chunk.size;
+    Integers open;  // whether a walker lives, and has met no trap in this step
+    for (std::size_t i = 0; i < count; ++i) open[i] = fates[i] == alive;
+    for (std::size_t i = 0; has_codes_ && i < count; ++i) open[i] &= chunk.columns[axes_][i] == 0;
+    for (const LatticeTables::Trap& trap : tables_.traps) {
+      const Column& holds =
+          formulas_[trap.where].read(chunk, [&](std::size_t i) HWY_ATTR { return open[i] != 0; });
+      const auto is_on_it = [&](std::size_t i)
+                                HWY_ATTR { return (holds[i] != 0) & (open[i] != 0); };
+      const Selection trapped = Selection::where(count, is_on_it);
+      if (trapped.size() == 0) continue;
+      const Column* const kills =
+          trap.kill_rule ? &formulas_[*trap.kill_rule].read(chunk, is_on_it) : nullptr;
+      for (const std::size_t i : trapped) {
+        open[i] = 0;
+        const double kill = kills != nullptr ? (*kills)[i] : trap.kill;
+        fates[i] = random_.uniform() < kill ? static_cast<std::int32_t>(trap.exit) : alive;
+      }
+    }
+  }
+
+  MoveRows symbols_{};
+  Column drawn_{};
+  MoveStreams streams_;
   const LatticeTables& tables_;
   const model::Lattice& rules_ = tables_.rules;
   const model::Board& board_ = rules_.board();
   const model::Terrain& terrain_ = board_.terrain();
   std::size_t axes_ = rules_.axes();
-  bool has_traps_ = terrain_.may_have_traps();
-  Xoshiro direct_;
-  std::vector<RuleColumn> columns_;
-  std::vector<Column> chances_;
-  /// By move: one of those, or of the rules' columns.
+  bool may_block_ = board_.may_block();
+  bool has_codes_ = !tables_.terrain.codes.empty();
+  /// Whether the latest symbols may have left a walker irregular.
+  bool is_irregular_ = false;
+  Random random_;
+  std::vector<RuleColumn> formulas_;
+  /// By symbol, if the weights vary.
   std::vector<const double*> weights_;
   model::Transitions<ExtFloat> row_;
-  Chunk targets_;
-
-  Column drawn_{};
-  Column types_;
-  Column trap_kills_;
-  Column kills_ = filled_with(tables_.kill);
-  Indices moves_;
-  std::array<std::uint64_t, chunk_size> deltas_;
 };
 
 }  // namespace

@@ -2,17 +2,19 @@
 
 #include <deque>
 
-#include "model/lattice/lattice.hpp"
 #include "simulate/columns/rule_table.hpp"
+#include "simulate/columns/terrain_table.hpp"
 
 namespace sojourn::simulate {
 
-/// A lattice's rules in doubles, which all threads of its column engine share.
+/// What all threads of a lattice's column engine share. Rules are indices into `tables`.
 struct LatticeTables {
-  /// A trap that has a formula. The rules are indices into `tables`.
+  /// A trap whose cells a formula picks.
   struct Trap {
-    model::CellType type;
-    std::optional<std::size_t> where{};
+    std::uint32_t exit;
+    std::size_t where;
+    /// Its chance, unless a rule gives it.
+    double kill;
     std::optional<std::size_t> kill_rule{};
   };
 
@@ -20,15 +22,16 @@ struct LatticeTables {
 
   const model::Lattice& rules;
   std::deque<RuleTable> tables;
+  TerrainTable terrain;
 
-  /// By move: its rule if the weights vary, and otherwise its chance. A move that was listed with
-  /// several formulas counts once for each.
+  /// Unless the weights vary, this draws the symbols of the moves.
+  std::optional<MoveTable> moves;
+  /// Otherwise, a symbol is an index into this, or its size for staying. A move that was listed
+  /// with several formulas counts once for each.
   std::vector<std::size_t> weights;
-  std::vector<double> chances;
-  /// By group of four axes and by move: 16 bits for each axis, which hold its displacement plus
-  /// delta_bias. After the last move comes staying.
-  std::vector<std::vector<std::uint64_t>> deltas;
-  static constexpr std::int64_t delta_bias = 1 << 15;
+  /// By axis: the low and the high bytes of each symbol's displacement.
+  std::vector<std::array<ByteTable, 2>> deltas;
+  std::size_t symbols = 0;
   std::vector<std::size_t> walls;
   std::vector<Trap> traps;
   std::optional<std::size_t> kill_rule;

@@ -35,10 +35,8 @@ class RuleColumn {
       : table_(table),
         program_(table.rule().program()),
         scratch_(table.keeps_values() ? 0 : program_.instructions.size()) {
-    for (std::size_t i = 0; i < scratch_.size(); ++i) {
+    for (std::size_t i = 0; i < scratch_.size(); ++i)
       scratch_[i].fill(program_.instructions[i].constant);
-      results_.push_back(scratch_[i].data());
-    }
     if (is_constant_) values_.fill(table.find({}));
   }
 
@@ -63,15 +61,14 @@ class RuleColumn {
 
   void look_up(const Chunk& chunk) {
     const std::size_t count = chunk.size;
-    Indices cells;
-    std::fill_n(cells.begin(), count, 0);
+    Integers cells;
+    fill(cells, count, 0);
     for (std::size_t axis = 0; axis < program_.axes; ++axis) {
-      const auto low = static_cast<double>(table_.box()[axis].low);
+      const auto low = static_cast<std::int32_t>(table_.box()[axis].low);
       const auto length = static_cast<std::int32_t>(table_.box()[axis].size());
       if (length == 1) continue;
-      const double* const coordinates = chunk.coordinates[axis];
-      for (std::size_t i = 0; i < count; ++i)
-        cells[i] = cells[i] * length + static_cast<std::int32_t>(coordinates[i] - low);
+      const std::int32_t* const coordinates = chunk.columns[axis];
+      for (std::size_t i = 0; i < count; ++i) cells[i] = cells[i] * length + (coordinates[i] - low);
     }
     table_.look_up({cells.data(), count}, values_.data());
   }
@@ -81,20 +78,20 @@ class RuleColumn {
     for (std::size_t at = 0; at < scratch_.size(); ++at) {
       const model::Instruction& one = program_.instructions[at];
       if (one.code == Code::coordinate) {
-        results_[at] = chunk.coordinates[one.index];
+        std::copy_n(chunk.columns[one.index], count, scratch_[at].begin());
       } else if (one.code == Code::random) {
         for (std::size_t i = 0; i < count; ++i) {
-          const auto coordinate = [&](std::size_t axis) HWY_ATTR {
-            return static_cast<std::int64_t>(chunk.coordinates[axis][i]);
-          };
+          const auto coordinate = [&](std::size_t axis)
+                                      HWY_ATTR { return std::int64_t{chunk.columns[axis][i]}; };
           scratch_[at][i] = static_cast<double>(static_cast<std::int64_t>(
               model::random_numerator(one.index, program_.axes, coordinate)));
         }
       } else if (one.code != Code::constant) {
         const auto [a, b, c] = one.operands;
         model::with_code(
-            one.code,
-            ColumnOperation{{results_[a], results_[b], results_[c]}, scratch_[at].data(), count});
+            one.code, ColumnOperation{{scratch_[a].data(), scratch_[b].data(), scratch_[c].data()},
+                                      scratch_[at].data(),
+                                      count});
       }
     }
     const Role role = table_.rule().role();
@@ -105,8 +102,8 @@ class RuleColumn {
 
   template <Role role>
   void finish(std::size_t count) {
-    const double* const numerators = results_[program_.numerator];
-    const double* const denominators = results_[program_.denominator];
+    const double* const numerators = scratch_[program_.numerator].data();
+    const double* const denominators = scratch_[program_.denominator].data();
     if (program_.instructions[program_.denominator].constant == 1) {
       for (std::size_t i = 0; i < count; ++i) values_[i] = value_from<role>(numerators[i], 1);
       return;
@@ -121,7 +118,6 @@ class RuleColumn {
   bool is_constant_ = table_.rule().expression().constant() != nullptr;
   /// By instruction.
   std::vector<Column> scratch_;
-  std::vector<const double*> results_;
 };
 
 }  // namespace sojourn::simulate::HWY_NAMESPACE

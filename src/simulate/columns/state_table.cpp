@@ -1,72 +1,53 @@
 #include "simulate/columns/state_table.hpp"
 
-#include <map>
 #include <numeric>
 
+#include "model/listed_walkers.hpp"
+
 namespace sojourn::simulate {
-namespace {
 
-using model::State;
-
-constexpr double most_columns = 0x1p18;
-constexpr std::size_t most_targets = std::size_t{1} << 16U;
-
-using Row = std::vector<std::pair<State, double>>;
-
-void add_row(const Row& row, StateTable& table) {
-  // Masses are out of 2^63, and what rounding leaves goes to the greatest.
-  const std::size_t columns = std::size_t{1} << table.column_bits;
-  const std::uint64_t capacity = (std::uint64_t{1} << 63U) >> table.column_bits;
-  std::vector<std::uint64_t> mass(columns);
-  for (std::size_t i = 0; i < row.size(); ++i)
-    mass[i] = static_cast<std::uint64_t>(row[i].second * 0x1p63);
-  *std::max_element(mass.begin(), mass.end()) +=
-      capacity * columns - std::accumulate(mass.begin(), mass.end(), std::uint64_t{0});
-
-  const std::size_t first = table.entries.size();
-  const auto target = [&](std::size_t column) {
-    return row[std::min(column, row.size() - 1)].first;
+StateTable::StateTable(const model::StateSpace& space)
+    : horizon(space.model().steps()),
+      states(space.size()),
+      first_undecided(states + space.exits()),
+      has_one_start(space.starts() == 1) {
+  const model::Graph<double> graph = space.graph<ExtFloat>(std::mem_fn(&ExtFloat::to_double));
+  while (bits > 0 && std::uint64_t{states} << bits > 1U << 20U) --bits;
+  const auto undecided = [&](unsigned with_bits) {
+    double decided = 0;
+    for (const auto& edge : graph.edges) decided += std::floor(edge.chance * (1U << with_bits));
+    return 1 - decided / (1U << with_bits) / states;
   };
-  for (std::size_t column = 0; column < columns; ++column)
-    table.entries.push_back({0, target(column) * 0x10001U});
-  table.tails.resize(first + columns);
-  std::vector<std::size_t> light;
-  std::vector<std::size_t> heavy;
-  pair_columns(mass, capacity, light, heavy,
-               [&](std::size_t column, std::uint64_t own, std::size_t donor) {
-                 table.entries[first + column] = {static_cast<std::uint32_t>(own >> 31U),
-                                                  target(column) | target(donor) << 16U};
-                 table.tails[first + column] = static_cast<std::uint32_t>(own << 1U);
-               });
-}
+  // A smaller table stays in a nearer cache.
+  const double least_undecided = undecided(bits);
+  while (bits > 0 && undecided(bits - 1) < least_undecided + 0.003) --bits;
+  const auto count = static_cast<double>(1U << bits);
+  const bool has_buckets =
+      std::uint64_t{states} + first_undecided <= 0x10000 && least_undecided <= 0.25;
 
-}  // namespace
-
-std::optional<StateTable> StateTable::of(const model::Model& model, const Execution& execution) {
-  const auto space =
-      model::StateSpace::explore(model, model::Search::to_horizon(model),
-                                 std::min(0x1p15, most_columns / model.most_moves(1)), execution);
-  if (!space || space->size() + space->exits() > most_targets) return std::nullopt;
-  const model::Graph<double> graph =
-      space->graph<ExtFloat>([](ExtFloat chance) { return chance.to_double(); });
-  std::vector<Row> rows;
-  StateTable table{&model, space->size(), 1};
-  for (State state = 0; state < graph.size(); ++state) {
-    std::map<State, double> merged;
-    for (const auto& edge : graph[state]) merged[edge.target] += edge.chance;
-    rows.emplace_back(merged.begin(), merged.end());
-    while (std::size_t{1} << table.column_bits < merged.size()) ++table.column_bits;
-  }
-  for (const Row& row : rows) add_row(row, table);
-  if (space->starts() == 1) return table;
   std::vector<double> chances;
-  std::vector<State> starts;
-  for (State state = 0; state < space->starts(); ++state) {
-    chances.push_back((space->start_weight(state) / space->total_start_weight()).to_double());
-    starts.push_back(state);
+  std::vector<model::State> targets;
+  for (model::State state = 0; state < states; ++state) {
+    chances.clear();
+    targets.clear();
+    for (const auto& [target, chance] : graph[state]) {
+      const double whole = has_buckets ? std::floor(chance * count) : 0;
+      buckets.insert(buckets.end(), static_cast<std::size_t>(whole),
+                     static_cast<std::uint16_t>(target));
+      if (chance * count == whole) continue;
+      chances.push_back(chance * count - whole);
+      targets.push_back(target);
+    }
+    if (has_buckets)
+      buckets.resize((state + std::size_t{1}) << bits,
+                     static_cast<std::uint16_t>(first_undecided + state));
+    const double total = std::accumulate(chances.begin(), chances.end(), 0.0);
+    for (double& chance : chances) chance /= total;
+    rest.add_row(chances, targets);
   }
-  table.starts.emplace().add_row(chances, starts);
-  return table;
+  targets.resize(space.starts());
+  std::iota(targets.begin(), targets.end(), 0);
+  rest.add_row(chances_of_starts(space), targets);
 }
 
 }  // namespace sojourn::simulate

@@ -53,10 +53,23 @@ struct BatchFates {
   ByGroup<GroupBytes> spared;
   ByGroup<SlotBits> survivors;
 
-  /// Notes the deaths and the steps of the first `walkers` slots, sets `survivors`, and returns
-  /// their number.
-  std::size_t note(std::uint64_t batch, std::size_t rows, std::size_t walkers, Tally& tally) {
-    const std::span groups = std::span(spared).first(groups_for(walkers));
+  /// Lets `kill` end the walkers that it strikes in time, and calls struck(slot) for each.
+  template <typename Struck>
+  void strike(const Kills& kills, std::size_t walkers, Struck struck) {
+    for (std::size_t slot = kills.first(); slot < walkers; ++slot) {
+      std::int8_t& rows = spared[slot / group_size][slot % group_size];
+      if (kills.row_of(slot) >= rows) continue;
+      rows = kills.row_of(slot);
+      struck(slot);
+    }
+  }
+
+  /// Notes the deaths and the steps of the slots from `first`, which begins a group, to before
+  /// `walkers`. It sets their `survivors`, and returns how many those are.
+  std::size_t note(std::uint64_t batch, std::size_t rows, std::size_t first, std::size_t walkers,
+                   Tally& tally) {
+    walkers -= first;
+    const std::span groups = std::span(spared).subspan(first / group_size, groups_for(walkers));
     // Empty slots pass for walkers that die in the first row.
     const std::size_t empty = groups.size() * group_size - walkers;
     std::fill(groups.back().end() - empty, groups.back().end(), 0);
@@ -74,7 +87,7 @@ struct BatchFates {
         rows_survived = hn::Add(rows_survived, hn::SumsOf8(count));
         store_bits(hn::Eq(count, hn::Set(ByteTag(), static_cast<std::uint8_t>(rows))), bits, lane);
       }
-      survivors[group] = bits;
+      survivors[first / group_size + group] = bits;
       kept += static_cast<std::size_t>(std::popcount(bits));
     }
     tally.walker_steps += hn::GetLane(hn::SumOfLanes(sum_tag, rows_survived)) + (walkers - kept);

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "core/rational_math.hpp"
-
 namespace sojourn::simulate {
 namespace {
 
@@ -48,7 +46,7 @@ bool add_distance(const StepTables& tables, const Point& normal, Range allowed,
 std::optional<std::vector<BoundaryDistance>> make_distances(const StepTables& tables) {
   const model::Lattice& rules = tables.rules();
   const model::Board& board = rules.board();
-  if (board.may_block() || !board.terrain().empty() || rules.kill() != Rational()) return {};
+  if (board.may_block() || !board.terrain().empty()) return {};
   std::vector<BoundaryDistance> distances;
   for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
     if (board.wraps(axis)) continue;

@@ -2,7 +2,6 @@
 #include <span>
 
 #include "core/kernel_access.hpp"
-#include "simulate/lattice/boundary_distances.hpp"
 #include "simulate/lattice/engines.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -24,15 +23,16 @@ std::uint64_t walk_bytes(const StepTables& tables,
 
 #else
 
-/// `small` promises that there are at most 16 symbols.
-template <bool small>
 class ByteBlock {
  public:
   ByteBlock(const StepTables& tables, const std::vector<BoundaryDistance>& distances,
             const Block& block)
-      : streams_(block.random()), tables_(tables), alive_(block.walkers()) {
+      : streams_(block.random()),
+        tables_(tables),
+        kills_(tables, block.random()),
+        alive_(block.walkers()) {
     const model::Lattice& rules = tables.rules();
-    Xoshiro starts = block.random().stream(Stream::starts);
+    Random starts = block.random().stream(Stream::starts);
     const model::Point first = rules.start().draw(rules.board(), starts);
     distances_.reserve(distances.size());
     for (const BoundaryDistance& distance : distances) {
@@ -50,35 +50,50 @@ class ByteBlock {
 
   void walk_batch(std::uint64_t batch, Tally& tally) {
     const std::size_t rows = tables_.rows_in(batch);
-    const std::size_t kept = has_cheap_mask_bits && is_simple_ && rows == batch_rows &&
-                                     !tally.keeps_curve() && !tally.by_exit
-                                 ? count_survivors(tally)
-                                 : follow_walkers(batch, tally);
+    kills_.draw(alive_, rows);
+    // It takes less to count survivors than to tell when each walker died.
+    const bool counts = has_cheap_mask_bits && is_simple_ && rows == batch_rows &&
+                        !tally.keeps_curve() && !tally.by_exit;
+    const std::size_t counted = !counts ? 0
+                                : kills_.first() == alive_
+                                    ? alive_
+                                    : kills_.first() / group_size * group_size;
+    std::size_t kept = counted > 0 ? count_survivors(counted, tally) : 0;
+    if (counted < alive_) kept += follow_walkers(batch, counted, tally);
     if (kept < alive_ && (batch + 1) * batch_rows < tables_.rules().steps())
       Readings::keep(distances_, std::span(fates_.survivors).first(groups_for(alive_)));
     alive_ = kept;
   }
 
  private:
-  std::size_t count_survivors(Tally& tally) {
+  std::size_t count_survivors(std::size_t slots, Tally& tally) {
     SlotBits* const survivors = fates_.survivors.data();
     const bool one_top = distances_.front().tops()[0] == distances_.back().tops()[0];
     const auto count = distances_.size() == 1 ? count_all<1>
                        : one_top              ? count_all<2, GreatestReading>
                                               : count_all<2>;
-    const std::uint64_t rows_survived = count(distances_.data(), alive_, streams_.lanes, survivors);
+    const std::uint64_t rows_survived = count(distances_.data(), slots, streams_.lanes, survivors);
     std::size_t kept = 0;
-    for (std::size_t group = 0; group < groups_for(alive_); ++group)
+    for (std::size_t group = 0; group < groups_for(slots); ++group)
       kept += static_cast<std::size_t>(std::popcount(survivors[group]));
-    tally.walker_steps += rows_survived + (alive_ - kept);
+    tally.walker_steps += rows_survived + (slots - kept);
     return kept;
   }
 
-  std::size_t follow_walkers(std::uint64_t batch, Tally& tally) {
+  /// For the slots from `begin` on.
+  std::size_t follow_walkers(std::uint64_t batch, std::size_t begin, Tally& tally) {
     const std::size_t rows = tables_.rows_in(batch);
-    tally.by_exit ? walk_groups<true>(rows) : walk_groups<false>(rows);
+    if (tables_.moves().has_nibble_columns()) {
+      tally.by_exit ? walk_groups<true, true>(begin, rows) : walk_groups<true, false>(begin, rows);
+    } else {
+      walk_groups<false, true>(begin, rows);
+    }
+    fates_.strike(kills_, alive_, [&](std::size_t slot) {
+      edges_[slot / group_size][slot % group_size] = -1;
+      if (tally.by_exit) tally.note_exits(tables_.rules().exits().kill(), 1);
+    });
     if (tally.by_exit) note_exits(tally);
-    return fates_.note(batch, rows, alive_, tally);
+    return fates_.note(batch, rows, begin, alive_, tally);
   }
 
   HWY_INLINE static void fill(GroupBytes& bytes, std::int8_t value) {
@@ -86,18 +101,19 @@ class ByteBlock {
       hn::Store(hn::Set(SignedTag(), value), SignedTag(), &bytes[lane]);
   }
 
-  template <bool notes_edges>
-  HWY_NOINLINE void walk_groups(std::size_t rows) {
+  /// `small` promises that there are at most 16 symbols.
+  template <bool small, bool notes_edges>
+  HWY_NOINLINE void walk_groups(std::size_t begin, std::size_t rows) {
     const std::size_t columns = tables_.moves().columns();
     Readings* const distances = distances_.data();
     const std::size_t count = distances_.size();
     const Fates fates{reinterpret_cast<std::int8_t*>(fates_.spared.data()),
                       reinterpret_cast<std::int8_t*>(edges_.data())};
-    if (is_simple_) {
+    if (small && is_simple_) {
       const auto follow = count == 1 ? follow_all<1, notes_edges> : follow_all<2, notes_edges>;
-      return follow(distances, alive_, streams_.lanes, rows, fates);
+      return follow(distances, begin, alive_, streams_.lanes, rows, fates);
     }
-    for (std::size_t first = 0, end = alive_; first < end; first += group_size) {
+    for (std::size_t first = begin, end = alive_; first < end; first += group_size) {
       fill(fates_.spared[first / group_size], static_cast<std::int8_t>(rows));
       if (notes_edges) fill(edges_[first / group_size], -1);
       draw_moves(tables_.moves(), streams_, rows, moves_);
@@ -124,27 +140,21 @@ class ByteBlock {
   MoveStreams streams_;
   const StepTables& tables_;
   std::vector<Readings> distances_;
+  Kills kills_;
   std::size_t alive_;
   /// Whether there are one or two distances, they fit bytes, and the moves need no coins.
   bool is_simple_ = false;
 };
 
-template <bool small>
-std::uint64_t walk_block(const StepTables& tables, const std::vector<BoundaryDistance>& distances,
+std::uint64_t walk_bytes(const StepTables& tables, const std::vector<BoundaryDistance>& distances,
                          Block& block, Tally& tally) {
-  ByteBlock<small> walkers(tables, distances, block);
+  ByteBlock walkers(tables, distances, block);
   const std::uint64_t horizon = tables.rules().steps();
   for (std::uint64_t batch = 0; batch * batch_rows < horizon && walkers.alive() > 0; ++batch) {
     block.begin_batch(batch, horizon);
     walkers.walk_batch(batch, tally);
   }
   return walkers.alive();
-}
-
-std::uint64_t walk_bytes(const StepTables& tables, const std::vector<BoundaryDistance>& distances,
-                         Block& block, Tally& tally) {
-  return tables.moves().has_nibble_columns() ? walk_block<true>(tables, distances, block, tally)
-                                             : walk_block<false>(tables, distances, block, tally);
 }
 
 #endif
@@ -156,10 +166,9 @@ namespace sojourn::simulate {
 
 HWY_EXPORT(walk_bytes);
 
-Engine byte_engine(const StepTables& tables, Kernel kernel) {
-  auto made = make_distances(tables);
-  if (!made) return {};
-  return [&tables, distances = std::move(*made), walk = SOJOURN_DISPATCH(walk_bytes, kernel)](
+Engine byte_engine(const StepTables& tables, std::vector<BoundaryDistance> distances,
+                   Kernel kernel) {
+  return [&tables, distances = std::move(distances), walk = SOJOURN_DISPATCH(walk_bytes, kernel)](
              Block& block, Tally& tally) { return walk(tables, distances, block, tally); };
 }
 

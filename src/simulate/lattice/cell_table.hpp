@@ -5,18 +5,21 @@
 
 #include "core/table.hpp"
 #include "simulate/lattice/step_tables.hpp"
-#include "sojourn/core/execution.hpp"
 
 namespace sojourn::simulate {
 
-/// An entry has the change of the cell's index in its upper 16 bits. For one move, the lower 16 are
-/// the StepTables::risk() where it ends. For a pair, the low and the high nibbles of those two
-/// bytes are the places in `risk_bytes` of the first and the second risk. A fatal move has a
-/// certain risk and goes nowhere.
 struct CellTable {
-  /// The table without its entries. Nothing if moves are redrawn, or if it would outgrow the
-  /// caches.
-  static std::optional<CellTable> plan(const StepTables& tables, const Execution& execution);
+  /// One move from one cell. A fatal one goes nowhere.
+  struct Step {
+    std::uint32_t target = 0;
+    /// That of the cell where it ends; for a fatal move, the complement of its exit.
+    model::CellType type = 0;
+
+    [[nodiscard]] bool is_fatal() const { return type >> 31U != 0; }
+  };
+
+  /// The table without its steps and entries. Nothing if it would outgrow the caches.
+  static std::optional<CellTable> plan(const StepTables& tables);
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(box.cells()) << shift; }
   void fill(const StepTables& tables);
 
@@ -28,8 +31,10 @@ struct CellTable {
   /// By symbol. The entry for a pair is the sum of the two.
   ByteTable first_column{};
   ByteTable second_column{};
-  /// The low bytes of up to eight risks, and then their high bytes.
-  ByteTable risk_bytes{};
+  /// By cell and move.
+  std::vector<Step> steps{};
+  /// From the lowest bits: the risks after the first and the second move, in a byte each, and the
+  /// change of the cell's index.
   Table<std::int32_t> entries{};
 };
 

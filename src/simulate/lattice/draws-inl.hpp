@@ -1,5 +1,4 @@
-// MoveTable::draw() and StepTables::draw_kill_variates() on vectors. Included once for each Highway
-// target.
+// MoveTable::draw() on vectors. Included once for each Highway target.
 
 #if defined(SOJOURN_SIMULATE_DRAWS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SOJOURN_SIMULATE_DRAWS_INL
@@ -40,20 +39,25 @@ class VectorStream {
   }
 
   HWY_INLINE Bytes draw() {
-    const Words result = hn::Add(hn::RotateRight<64 - 23>(hn::Add(s0_, s3_)), s0_);
-    const Words carried = hn::ShiftLeft<17>(s1_);
-    s2_ = hn::Xor(s2_, s0_);
-    s3_ = hn::Xor(s3_, s1_);
-    s1_ = hn::Xor(s1_, s2_);
-    s0_ = hn::Xor(s0_, s3_);
-    s2_ = hn::Xor(s2_, carried);
-    s3_ = hn::RotateRight<64 - 45>(s3_);
+    const Words result = hn::Add(hn::Add(s0_, s1_), s3_);
+    s3_ = hn::Add(s3_, hn::Set(Tag(), 1));
+    s0_ = hn::Xor(s1_, hn::ShiftRight<11>(s1_));
+    s1_ = hn::Add(s2_, hn::ShiftLeft<3>(s2_));
+    s2_ = hn::Add(rotate_three_bytes(s2_), result);
     return hn::BitCast(ByteTag(), result);
   }
 
  private:
   using Tag = hn::Repartition<std::uint64_t, ByteTag>;
   using Words = hn::Vec<Tag>;
+
+  HWY_INLINE static Words rotate_three_bytes(Words words) {
+    if (byte_lanes == group_size) return hn::RotateRight<64 - 24>(words);  // one instruction there
+    alignas(16) static constexpr std::array<std::uint8_t, 16> order{5,  6,  7,  0, 1, 2,  3,  4,
+                                                                    13, 14, 15, 8, 9, 10, 11, 12};
+    return hn::BitCast(Tag(), hn::TableLookupBytes(hn::BitCast(ByteTag(), words),
+                                                   hn::LoadDup128(ByteTag(), order.data())));
+  }
 
   LaneStream& stream_;
   std::size_t lane_;
@@ -160,24 +164,6 @@ HWY_INLINE void draw_moves(const MoveTable& table, MoveStreams& streams, std::si
       const std::array<Bytes, 2> symbols = nibbles(stream.draw());
       hn::Store(symbols[0], ByteTag(), &rows[pair][first]);
       hn::Store(symbols[1], ByteTag(), &rows[pair + 1][first]);
-    }
-  }
-}
-
-HWY_INLINE auto kill_variates(VectorStream& stream) {
-  const hn::Repartition<std::uint16_t, ByteTag> tag;
-  return hn::And(hn::BitCast(tag, stream.draw()), hn::Set(tag, StepTables::certain_risk - 1U));
-}
-
-HWY_INLINE void draw_kill_variates(LaneStream& lanes, std::size_t count, KillVariates& rows) {
-  const hn::Repartition<std::uint16_t, ByteTag> tag;
-
-  for (std::size_t first = 0; first < group_size; first += byte_lanes) {
-    VectorStream stream(lanes, first);
-    for (std::size_t row = 0; row < count; ++row) {
-      for (const std::size_t half : {std::size_t{0}, group_size / 2}) {
-        hn::Store(kill_variates(stream), tag, &rows[row][half + first / 2]);
-      }
     }
   }
 }

@@ -57,22 +57,21 @@ Motion project(const model::Lattice& rules, const std::vector<double>& chances,
   return motion;
 }
 
-double steps_left(std::size_t stage) {
-  return stage == 0
+double steps_left(std::size_t period) {
+  return period == 0
              ? 0
-             : static_cast<double>(Stages::last_in(stage - 1) + 1 + Stages::last_in(stage)) / 2;
+             : static_cast<double>(Periods::last_in(period - 1) + 1 + Periods::last_in(period)) / 2;
 }
 
 }  // namespace
 
-Guide::Guide(const model::Lattice& rules, Detail detail, const Execution& execution)
+Guide::Guide(const model::Lattice& rules, const Execution& execution)
     : rules_(rules),
-      detail_(detail),
-      stages_(Stages::bin_of(rules.steps()) + 1),
+      periods_(Periods::bin_of(rules.steps()) + 1),
       pitch_(padded_moves(rules.moves().size())) {
   const model::Board& board = rules.board();
   // Walls can shield a side altogether, and then its profile would only mislead.
-  if (detail == Detail::flat || board.terrain().has_map() || rules.steps() == 0) return;
+  if (board.terrain().has_map() || rules.steps() == 0) return;
   knows_all_edges_ = !board.may_block() && board.terrain().empty();
   find_factors();
   require_room(bytes(), execution);
@@ -133,7 +132,7 @@ void Guide::add_factor(Point normal, Range allowed, std::int64_t blocked_at) {
   factor.bins = factor.low_bins * (factor.two_sided ? 2 : 1);
   const bool fits =
       factors_.size() < most_factors &&
-      static_cast<double>(stages_ * factor.bins * rules_.moves().size()) <= most_guide_entries;
+      static_cast<double>(periods_ * factor.bins * rules_.moves().size()) <= most_guide_entries;
   // Only readings that have bins to themselves can tell which moves are fatal.
   knows_all_edges_ =
       knows_all_edges_ && fits && stride.magnitude() <= static_cast<std::int64_t>(Distances::dense);
@@ -147,10 +146,10 @@ bool Guide::has_few_readings() const {
 }
 
 double Guide::bytes() const {
-  const bool lists_readings = detail_ == Detail::boundary_layers && has_few_readings();
+  const bool lists_readings = has_few_readings();
   double total = 0;
   for (const Factor& factor : factors_) {
-    total += static_cast<double>(stages_ * factor.bins *
+    total += static_cast<double>(periods_ * factor.bins *
                                  (pitch_ * sizeof(float) + sizeof(factor.logs[0])));
     if (lists_readings) total += static_cast<double>(factor.top) * sizeof(std::uint32_t);
   }
@@ -191,15 +190,14 @@ void Guide::tabulate(Factor& factor, const std::vector<double>& chances, double 
     return diffusion.log_survival(static_cast<double>(reading) + motion.overshoot, length);
   };
 
-  factor.logs.reserve(stages_ * factor.bins);
-  factor.ratios.reserve(stages_ * factor.bins * pitch_);
-  for (std::size_t stage = 0; stage < stages_; ++stage) {
+  factor.logs.reserve(periods_ * factor.bins);
+  factor.ratios.reserve(periods_ * factor.bins * pitch_);
+  for (std::size_t period = 0; period < periods_; ++period) {
     std::map<std::int64_t, double> known;
-    if (detail_ == Detail::boundary_layers && knows_all_edges_)
-      known = boundary_layers(changes, last, steps_left(stage), profile);
+    if (knows_all_edges_) known = boundary_layers(changes, last, steps_left(period), profile);
     const auto log_at = [&](std::int64_t reading) {
       const auto [entry, is_new] = known.try_emplace(std::clamp<std::int64_t>(reading, 0, last));
-      if (is_new) entry->second = profile(steps_left(stage), entry->first);
+      if (is_new) entry->second = profile(steps_left(period), entry->first);
       return entry->second;
     };
     for (std::size_t bin = 0; bin < factor.bins; ++bin) {
@@ -237,10 +235,10 @@ void Guide::tabulate_spans(const Execution& execution) {
   // The guess sums, over the gaps that may hold the span, the gap's chance times the survival in
   // it.
   const auto side = static_cast<std::size_t>(widest_span_);
-  require_room(bytes() + static_cast<double>(stages_ * side * side * sizeof(double)), execution);
-  spans_.resize(stages_ * side * side);
-  for (std::size_t stage = 0; stage < stages_; ++stage) {
-    const Diffusion diffusion{pull, variance * steps_left(stage)};
+  require_room(bytes() + static_cast<double>(periods_ * side * side * sizeof(double)), execution);
+  spans_.resize(periods_ * side * side);
+  for (std::size_t period = 0; period < periods_; ++period) {
+    const Diffusion diffusion{pull, variance * steps_left(period)};
     std::vector<ExtFloat> rightward(side + 1);
     std::vector<ExtFloat> both(side + 1);
     for (std::size_t width = side; width > 0; --width) {
@@ -249,29 +247,38 @@ void Guide::tabulate_spans(const Execution& execution) {
             diffusion.log_survival(static_cast<double>(place + 1), static_cast<double>(width + 1));
         rightward[place] = ExtFloat::exp(log_survival) + ExtFloat(spare) * rightward[place];
         both[place] = rightward[place] + ExtFloat(spare) * both[place + 1];
-        spans_[(stage * side + width - 1) * side + place] =
-            stage == 0 ? 0 : stored(both[place].log());
+        spans_[(period * side + width - 1) * side + place] =
+            period == 0 ? 0 : stored(both[place].log());
       }
     }
   }
 }
 
-double Guide::log2_in_span(Range span, std::int64_t cell, std::size_t stage) const {
+double Guide::log2_in_span(Range span, std::int64_t cell, std::size_t period) const {
   const auto side = static_cast<std::size_t>(widest_span_);
   const std::size_t width = std::min(static_cast<std::size_t>(span.size()), side);
-  return spans_[(stage * side + width - 1) * side +
+  return spans_[(period * side + width - 1) * side +
                 std::min(static_cast<std::size_t>(cell - span.low), width - 1)];
 }
 
-ExtFloat Guide::value(const Point& cell, Range span, std::size_t stage) const {
-  double power = follows_span() ? log2_in_span(span, cell[0], stage) : 0;
-  for (const Factor& factor : factors_) power += factor.log2_value(factor.read(cell), stage);
+void Guide::find_ratios(const Point& cell, std::size_t period, std::vector<double>& ratios) const {
+  ratios.assign(pitch_, 1);
+  for (const Factor& factor : factors_) {
+    const float* row =
+        &factor.ratios[(period * factor.bins + factor.bin_of(factor.read(cell))) * pitch_];
+    for (double& ratio : ratios) ratio *= double{*row++};
+  }
+}
+
+ExtFloat Guide::value(const Point& cell, Range span, std::size_t period) const {
+  double power = widest_span_ > 0 ? log2_in_span(span, cell[0], period) : 0;
+  for (const Factor& factor : factors_) power += factor.log2_value(factor.read(cell), period);
   return rough_power(power);
 }
 
-double Guide::Factor::log2_value(std::int64_t reading, std::size_t stage) const {
+double Guide::Factor::log2_value(std::int64_t reading, std::size_t period) const {
   const std::size_t bin = bin_of(reading);
-  const auto [level, slope] = logs[stage * bins + bin];
+  const auto [level, slope] = logs[period * bins + bin];
   return level + slope * static_cast<double>(reading - reading_of(bin));
 }
 
@@ -280,14 +287,14 @@ std::optional<std::vector<Guide::LinearFactor>> Guide::linear_factors() const {
   std::vector<LinearFactor> found;
   for (const Factor& factor : factors_) {
     GuideFactor tables{.bits = ratio_bits(factor.ratios),
-                       .log2_value = [&factor](std::uint32_t reading, std::size_t stage) {
-                         return factor.log2_value(reading, stage);
+                       .log2_value = [&factor](std::uint32_t reading, std::size_t period) {
+                         return factor.log2_value(reading, period);
                        }};
     tables.rows.reserve(static_cast<std::size_t>(factor.top) + 1);
     for (std::int64_t reading = 0; reading <= factor.top; ++reading)
       tables.rows.push_back(static_cast<std::uint32_t>(factor.bin_of(reading) * pitch_));
-    for (std::size_t stage = 0; stage < stages_; ++stage)
-      tables.ratios.push_back(&factor.ratios[stage * factor.bins * pitch_]);
+    for (std::size_t period = 0; period < periods_; ++period)
+      tables.ratios.push_back(&factor.ratios[period * factor.bins * pitch_]);
     found.push_back({std::move(tables), factor.normal, factor.zero});
   }
   return found;

@@ -17,50 +17,35 @@ namespace sojourn::simulate {
 /// A guess at each cell's chance of surviving the steps that are left, from the walk's geometry and
 /// moves alone. It is a product over the absorbing sides and half-spaces, each taken as if the walk
 /// were Brownian motion: a sine profile between two sides, an exponential tilt against a drift, and
-/// flat at the horizon. A bad guess costs variance, never bias.
+/// flat at the horizon. If it knows all edges, it is corrected next to each. A bad guess costs
+/// variance, never bias.
 ///
 /// Its tables are rounded coarsely, so that the last bits of the maths library do not show.
 class Guide {
  public:
-  enum class Detail : std::uint8_t {
-    flat,
-    diffusion,
-    /// Also corrected next to each edge, if it knows all of them.
-    boundary_layers,
-  };
-
   /// Among walls, the guess is flat. Throws LimitError if its tables do not fit the memory.
-  Guide(const model::Lattice& rules, Detail detail, const Execution& execution);
+  Guide(const model::Lattice& rules, const Execution& execution);
 
   [[nodiscard]] bool is_flat() const { return factors_.empty() && widest_span_ == 0; }
-  /// Whether weigh() gives 0 for exactly the moves that do not land, and all land on free cells.
+  /// Whether find_ratios() gives 0 for exactly the moves that do not land, and all land on free
+  /// cells.
   [[nodiscard]] bool knows_all_edges() const { return knows_all_edges_; }
 
-  /// Whether the tables reach a cell. They do for every cell that a walker can get to.
-  [[nodiscard]] bool covers(const model::Point& cell) const {
-    return std::ranges::all_of(factors_, [&](const Factor& factor) {
-      return model::Range{0, factor.top}.contains(factor.read(cell));
-    });
-  }
-
-  /// Multiplies each move's term by the guess at its target over the guess at `cell`.
-  void weigh(const model::Point& cell, std::size_t stage, std::span<double> terms) const {
-    for (const Factor& factor : factors_) {
-      const float* ratios =
-          &factor.ratios[(stage * factor.bins + factor.bin_of(factor.read(cell))) * pitch_];
-      for (std::size_t move = 0; move < terms.size(); ++move)
-        terms[move] *= static_cast<double>(ratios[move]);
-    }
-  }
+  /// For each move, the guess at its target over the guess at `cell`.
+  void find_ratios(const model::Point& cell, std::size_t period, std::vector<double>& ratios) const;
 
   /// Among random traps on a line, the guess also depends on the span of cells known to be safe.
-  [[nodiscard]] bool follows_span() const { return widest_span_ > 0; }
-  /// The base-2 logarithm of that part of the guess, for a cell of the span.
-  [[nodiscard]] double log2_in_span(model::Range span, std::int64_t cell, std::size_t stage) const;
+  /// This is the ratio of that part for a step between two cells.
+  [[nodiscard]] ExtFloat span_ratio(model::Range span, std::int64_t from, std::int64_t to,
+                                    std::size_t period) const {
+    if (widest_span_ == 0) return ExtFloat(1);
+    return rough_power(log2_in_span(span.including(to), to, period) -
+                       log2_in_span(span, from, period));
+  }
 
-  /// The whole guess, up to a constant for each stage.
+  /// The whole guess, up to a constant for each period.
   [[nodiscard]] ExtFloat value(const model::Point& cell, model::Range span,
-                               std::size_t stage) const;
+                               std::size_t period) const;
 
   /// A factor of the guess, whose reading is normal . cell - zero.
   struct LinearFactor {
@@ -88,9 +73,9 @@ class Guide {
     std::int64_t blocked_at = 0;
     std::size_t bins = 0;
     std::size_t low_bins = 0;
-    /// By stage, bin and move, in padded rows.
+    /// By period, bin and move, in padded rows.
     std::vector<float> ratios{};
-    /// By stage and bin: the base-2 logarithm at the bin's reading, and its slope.
+    /// By period and bin: the base-2 logarithm at the bin's reading, and its slope.
     std::vector<std::array<double, 2>> logs{};
 
     [[nodiscard]] std::int64_t read(const model::Point& cell) const {
@@ -103,24 +88,24 @@ class Guide {
       return low_bins + Distances::bin_of(static_cast<std::uint64_t>(top - reading));
     }
     [[nodiscard]] std::int64_t reading_of(std::size_t bin) const;
-    [[nodiscard]] double log2_value(std::int64_t reading, std::size_t stage) const;
+    [[nodiscard]] double log2_value(std::int64_t reading, std::size_t period) const;
   };
 
   void add_factor(model::Point normal, model::Range allowed, std::int64_t blocked_at);
   void find_factors();
+  [[nodiscard]] double log2_in_span(model::Range span, std::int64_t cell, std::size_t period) const;
   [[nodiscard]] bool has_few_readings() const;
   [[nodiscard]] double bytes() const;
   void tabulate(Factor& factor, const std::vector<double>& chances, double rate) const;
   void tabulate_spans(const Execution& execution);
 
   const model::Lattice& rules_;
-  Detail detail_;
-  std::size_t stages_;
+  std::size_t periods_;
   std::size_t pitch_;
   std::vector<Factor> factors_;
   bool knows_all_edges_ = false;
   std::int64_t widest_span_ = 0;
-  std::vector<double> spans_;  // by stage, width and place in the span
+  std::vector<double> spans_;  // by period, width and place in the span
 };
 
 }  // namespace sojourn::simulate

@@ -21,14 +21,14 @@ constexpr std::size_t padded_moves(std::size_t moves) {
 struct GuideFactor {
   /// By reading: where its row of ratios starts.
   std::vector<std::uint32_t> rows{};
-  /// By stage: for each row and move, the factor after the move over that before it. Only a row's
+  /// By period: for each row and move, the factor after the move over that before it. Only a row's
   /// proportions count. It is 0 only for a move that kills at once: the curve counts the doomed
   /// too.
   std::vector<const float*> ratios{};
   /// No other ratio is farther from 1 than this many bits.
   double bits = 0;
-  /// The base-2 logarithm of the factor, up to a constant for each stage.
-  std::function<double(std::uint32_t reading, std::size_t stage)> log2_value{};
+  /// The base-2 logarithm of the factor, up to a constant for each period.
+  std::function<double(std::uint32_t reading, std::size_t period)> log2_value{};
 };
 
 /// A row that changes nothing.

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/rational_math.hpp"
-#include "simulate/alias_table.hpp"
+#include "model/alias_table.hpp"
 
 namespace sojourn::simulate {
 
@@ -42,13 +42,13 @@ void MoveTable::build_aliases(const std::vector<model::WeightedMove>& moves) {
   std::vector<std::size_t> light;
   std::vector<std::size_t> heavy;
   std::iota(aliases_.data(), aliases_.data() + count, 0);  // a full column needs no threshold
-  pair_columns(mass, capacity, light, heavy,
-               [&](std::size_t column, std::uint64_t own, std::size_t donor) {
-                 const std::uint64_t threshold = own * 2 * count;  // out of 2^64
-                 thresholds_[column] = static_cast<std::uint8_t>(threshold >> 56U);
-                 threshold_tails_[column] = threshold << 8U;
-                 aliases_[column] = static_cast<std::uint8_t>(donor);
-               });
+  model::pair_columns(mass, capacity, light, heavy,
+                      [&](std::size_t column, std::uint64_t own, std::size_t donor) {
+                        const std::uint64_t threshold = own * 2 * count;  // out of 2^64
+                        thresholds_[column] = static_cast<std::uint8_t>(threshold >> 56U);
+                        threshold_tails_[column] = threshold << 8U;
+                        aliases_[column] = static_cast<std::uint8_t>(donor);
+                      });
 }
 
 void MoveTable::draw(MoveStreams& streams, std::size_t count, MoveRows& rows) const {

@@ -18,11 +18,11 @@ struct MoveStreams {
       : lanes(random.lanes(Stream::moves)), ties(random.stream(Stream::move_ties)) {}
 
   LaneStream lanes;
-  Xoshiro ties;
+  Random ties;
 };
 
-/// Turns random bits into symbols, each of which stands for a move. No range is reduced by a
-/// modulus: the number of columns is a power of two.
+/// Turns random bits into symbols, each of which stands for a move. The number of columns is
+/// a power of two.
 ///
 /// If every probability is a multiple of 1/16, four bits are a symbol, exactly. Otherwise the
 /// bits pick a column of Walker's alias table, and a coin picks the column or its alias. A coin
@@ -41,19 +41,9 @@ class MoveTable {
   [[nodiscard]] const ByteTable& aliases() const { return aliases_; }
 
   /// The symbol for a column whose coin equals its threshold byte.
-  std::uint8_t settle_tie(std::uint8_t column, Xoshiro& ties) const {
+  std::uint8_t settle_tie(std::uint8_t column, Random& ties) const {
     const std::array choices{aliases_[column], column};  // a branch would be a coin toss
     return choices[ties() < threshold_tails_[column] ? 1 : 0];
-  }
-
-  /// One move, for a walker that goes alone.
-  std::size_t pick(Xoshiro& random) const {
-    const std::uint64_t bits = random();
-    const auto column = static_cast<std::uint8_t>(bits & (columns() - 1));
-    if (!needs_coins_) return move_of_[column];
-    const std::uint64_t coin = bits >> 56U;
-    if (coin == thresholds_[column]) return settle_tie(column, random);
-    return coin < thresholds_[column] ? column : aliases_[column];
   }
 
   /// Fills rows in pairs until there are at least `count`. This defines what the vector kernels

@@ -29,17 +29,6 @@ inline constexpr auto set_bit_positions = [] {
   return table;
 }();
 
-/// Widens numbers of 8 or 16 bits to the tag's 32 or 64.
-template <typename Tag, typename Narrow>
-HWY_INLINE hn::Vec<Tag> widen(Tag tag, Narrow values) {
-  const auto words = hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(), values);
-  if constexpr (sizeof(hn::TFromD<Tag>) == sizeof(std::int32_t)) {
-    return words;
-  } else {
-    return hn::PromoteTo(tag, words);
-  }
-}
-
 /// The lanes whose bits are set, and then any others.
 template <typename Tag>
 HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, SlotBits bits) {
@@ -48,17 +37,15 @@ HWY_INLINE hn::Vec<Tag> compress(Tag tag, hn::Vec<Tag> values, SlotBits bits) {
   static_cast<void>(tag);
   if constexpr (sizeof(hn::TFromD<Tag>) == 1) {
     return {_mm512_mask_compress_epi8(values.raw, bits, values.raw)};
-  } else if constexpr (sizeof(hn::TFromD<Tag>) == 4) {
-    return {_mm512_mask_compress_epi32(values.raw, static_cast<__mmask16>(bits), values.raw)};
   } else {
-    return {_mm512_mask_compress_epi64(values.raw, static_cast<__mmask8>(bits), values.raw)};
+    return {_mm512_mask_compress_epi32(values.raw, static_cast<__mmask16>(bits), values.raw)};
   }
 #else
   const auto order = hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), set_bit_positions[bits].data());
   if constexpr (sizeof(hn::TFromD<Tag>) == 1) {
     return hn::TableLookupBytes(values, hn::BitCast(tag, order));
   } else {
-    return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, widen(tag, order)));
+    return hn::TableLookupLanes(values, hn::IndicesFromVec(tag, hn::PromoteTo(tag, order)));
   }
 #endif
 }

@@ -20,10 +20,10 @@ constexpr std::size_t most_steps_ahead = 16;
 /// horizon, but it is still alive, and the curve needs enough of those.
 constexpr double least_value = 1.0 / 32;
 
-/// The table for a stage. It is for no more steps than are left.
-std::size_t table_of(std::size_t stage) {
-  static_assert(Stages::dense >= most_steps_ahead);
-  return static_cast<std::size_t>(std::bit_width(std::min(stage, most_steps_ahead)));
+/// The table for a period. It is for no more steps than are left.
+std::size_t table_of(std::size_t period) {
+  static_assert(Periods::dense >= most_steps_ahead);
+  return static_cast<std::size_t>(std::bit_width(std::min(period, most_steps_ahead)));
 }
 
 /// The sum and the greatest of the coordinates' magnitudes.
@@ -71,7 +71,7 @@ Transitions explore(const std::vector<Point>& deltas, std::size_t memory, std::s
 }  // namespace
 
 PathGuide::PathGuide(const model::Lattice& rules)
-    : pitch_(padded_moves(rules.moves().size())), stages_(Stages::bin_of(rules.steps()) + 1) {
+    : pitch_(padded_moves(rules.moves().size())), periods_(Periods::bin_of(rules.steps()) + 1) {
   // There is always room to remember the last move.
   const std::size_t most_states = std::max<std::size_t>(
       pitch_ + 1, std::clamp<std::uint64_t>(32 * rules.steps(), 4096, 32'768) / pitch_);
@@ -110,13 +110,13 @@ void PathGuide::tabulate(std::vector<double> values) {
 GuideFactor PathGuide::factor() const {
   const std::size_t states = next_.size() / pitch_;
   GuideFactor tables{.bits = ratio_bits(ratios_),
-                     .log2_value = [this, states](std::uint32_t state, std::size_t stage) {
-                       return log2_values_[table_of(stage) * states + state];
+                     .log2_value = [this, states](std::uint32_t state, std::size_t period) {
+                       return log2_values_[table_of(period) * states + state];
                      }};
   for (std::size_t state = 0; state < states; ++state)
     tables.rows.push_back(static_cast<std::uint32_t>(state * pitch_));
-  for (std::size_t stage = 0; stage < stages_; ++stage)
-    tables.ratios.push_back(&ratios_[table_of(stage) * next_.size()]);
+  for (std::size_t period = 0; period < periods_; ++period)
+    tables.ratios.push_back(&ratios_[table_of(period) * next_.size()]);
   return tables;
 }
 

@@ -29,7 +29,7 @@ class PathGuide {
   void tabulate(std::vector<double> values);
 
   std::size_t pitch_;
-  std::size_t stages_;
+  std::size_t periods_;
   std::vector<std::uint16_t> next_;
   /// For 0, 1, 2, 4, 8 and 16 steps left, and then by state.
   std::vector<float> ratios_;

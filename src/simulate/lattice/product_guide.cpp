@@ -21,7 +21,7 @@ std::unique_ptr<const ProductGuide> ProductGuide::of(const model::Lattice& rules
 }
 
 ProductGuide::ProductGuide(const model::Lattice& rules, const Execution& execution)
-    : geometry_(rules, Guide::Detail::boundary_layers, execution) {
+    : geometry_(rules, execution) {
   std::optional<std::vector<Guide::LinearFactor>> linear = geometry_.linear_factors();
   if (!linear || !geometry_.knows_all_edges()) return;
   factors_ = std::move(*linear);

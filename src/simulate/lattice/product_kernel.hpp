@@ -24,7 +24,7 @@ struct ProductProposal {
   static constexpr double most_bits = 100;
 
   struct Pair {
-    /// As in GuideFactor, for this stage.
+    /// As in GuideFactor, for this period.
     std::array<const float*, 2> ratios;
     std::array<const std::uint32_t*, 2> rows;
     /// By walker.

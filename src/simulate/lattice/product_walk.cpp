@@ -22,11 +22,11 @@ struct ProductRules {
   ProductKernel draw;
 };
 
-/// A population for SmcRun, in columns. Dead walkers and those that pad the columns step on with a
+/// Particles for SmcRun, in columns. Dead walkers and those that pad the columns step on with a
 /// weight of 0.
-class ProductPopulation {
+class ProductParticles {
  public:
-  ProductPopulation(const ProductRules& shared, const PopulationPlan& plan, Xoshiro& random)
+  ProductParticles(const ProductRules& shared, const PopulationPlan& plan, Random& random)
       : shared_(shared),
         factors_(shared.guide->factors()),
         size_(plan.size),
@@ -55,10 +55,9 @@ class ProductPopulation {
   [[nodiscard]] ExtFloat weight(std::size_t i) const {
     return ExtFloat(weights_[i], exponents_[i]) * scale_;
   }
-  static bool prepare(std::size_t /*before*/, std::size_t /*after*/) { return true; }
 
-  std::uint64_t step(std::size_t stage, Xoshiro& /*random*/) {
-    if (stage != stage_) propose_for(stage);
+  std::uint64_t step(std::uint64_t steps_left, Random& /*random*/) {
+    if (Periods::bin_of(steps_left) != period_) propose_for(Periods::bin_of(steps_left));
     if (surroundings_) look_around();
     shared_.draw(proposal_, stream_, weights_, moves_.data());
     const std::uint64_t stepped = alive_;
@@ -72,17 +71,16 @@ class ProductPopulation {
     return stepped;
   }
 
-  void find_shares(std::size_t stage, std::span<double> shares) {
-    std::fill(shares.begin(), shares.end(), 0);
+  void find_shares(std::uint64_t steps_left, std::span<double> shares) {
+    const std::size_t period = Periods::bin_of(steps_left);
+    std::vector<double> logs(size_);
     for (std::size_t number = 0; number < factors_.size(); ++number) {
       const GuideFactor& factor = factors_[number].tables;
       for (std::size_t i = 0; i < size_; ++i)
-        shares[i] += factor.log2_value(pairs_[number / 2].readings[i][number % 2], stage);
+        logs[i] += factor.log2_value(pairs_[number / 2].readings[i][number % 2], period);
     }
-    promises_.resize(size_);
-    for (std::size_t i = 0; i < size_; ++i)
-      promises_[i] = ExtFloat(weights_[i], exponents_[i]) * Guide::rough_power(shares[i]);
-    find_shares_of(promises_, shares);
+    find_shares_by([&](std::size_t i) { return ExtFloat(weights_[i], exponents_[i]); },
+                   [&](std::size_t i) { return Guide::rough_power(logs[i]); }, shares);
   }
 
   void reweigh(std::size_t i, double factor) { weights_[i] *= factor; }
@@ -93,8 +91,6 @@ class ProductPopulation {
     for (Pair& pair : pairs_) pair.readings[to] = pair.readings[from];
     if (!paths_.empty()) paths_[to] = paths_[from];
   }
-
-  static constexpr bool looks_seldom = true;
 
  private:
   static constexpr std::size_t padding = ProductProposal::walkers_per_draw;
@@ -168,13 +164,13 @@ class ProductPopulation {
     paths_[i].visited.insert(paths_[i].key);
   }
 
-  void propose_for(std::size_t stage) {
-    stage_ = stage;
+  void propose_for(std::size_t period) {
+    period_ = period;
     proposal_.pairs.clear();
     for (std::size_t i = 0; i < pairs_.size(); ++i) {
       const GuideFactor& one = factors_[2 * i].tables;
       const GuideFactor& other = factors_[2 * i + 1].tables;
-      proposal_.pairs.push_back({{one.ratios[stage], other.ratios[stage]},
+      proposal_.pairs.push_back({{one.ratios[period], other.ratios[period]},
                                  {one.rows.data(), other.rows.data()},
                                  pairs_[i].readings.data()});
     }
@@ -184,8 +180,9 @@ class ProductPopulation {
     const double even = 1 / static_cast<double>(shared_.rules.moves().size());
     proposal_.floors.clear();
     for (const float chance : proposal_.chances) {
-      proposal_.floors.push_back(static_cast<float>(std::max(
-          defensive_share(stage) * std::max(double{chance}, even), ProductProposal::least_floor)));
+      proposal_.floors.push_back(static_cast<float>(
+          std::max(defensive_share(Periods::last_in(period)) * std::max(double{chance}, even),
+                   ProductProposal::least_floor)));
     }
   }
 
@@ -253,35 +250,8 @@ class ProductPopulation {
   std::vector<double> chances_;
   ExtFloat common_factor_;
   std::vector<std::uint64_t> key_changes_;
-  std::optional<std::size_t> stage_;
+  std::optional<std::size_t> period_;
   ProductProposal proposal_;
-  std::vector<ExtFloat> promises_;
-};
-
-class ProductWalk final : public WeightedWalk {
- public:
-  explicit ProductWalk(ProductRules shared) : shared_(std::move(shared)) {}
-
-  [[nodiscard]] const model::Model& model() const override { return shared_.rules; }
-  [[nodiscard]] Traits traits() const override {
-    const double cells =
-        std::min(static_cast<double>(model().steps()), model().state_box().cells());
-    return {.guided = true,
-            .bytes_per_particle = 128 + (shared_.guide->path_guide()
-                                             ? 64 + model::VisitedSet::bytes(shared_.packing, cells)
-                                             : 0),
-            .product_form = true};
-  }
-
-  Sample walk(const PopulationPlan& plan, Xoshiro random, Progress& progress) override {
-    ProductPopulation population(shared_, plan, random);
-    SmcRun run(plan, model().steps(), random, progress);
-    run.walk(population);
-    return run.finish();
-  }
-
- private:
-  ProductRules shared_;
 };
 
 /// A self-avoiding walker that is short of room is often hemmed in by old cells, and does better to
@@ -296,17 +266,19 @@ bool has_room(const model::Lattice& rules) {
 
 }  // namespace
 
-std::shared_ptr<WeightedWalk> product_walk(const model::Lattice& rules,
-                                           const Execution& execution) {
-  // On so few cells, a table of each cell's proposal is as fast.
-  constexpr double few_cells = 1024;
+std::optional<ParticleSampler> product_particles(const model::Lattice& rules,
+                                                 const Execution& execution) {
   const model::VisitedSet::Packing packing(rules);
-  const bool suits = rules.self_avoiding() ? has_room(rules) && packing.words() == 1
-                                           : rules.reach(rules.steps()).cells() > few_cells;
+  const bool suits = !rules.self_avoiding() || (has_room(rules) && packing.words() == 1);
   auto guide = suits && rules.kill() != Rational(1) ? ProductGuide::of(rules, execution) : nullptr;
-  if (!guide) return nullptr;
-  return std::make_shared<ProductWalk>(
+  if (!guide) return std::nullopt;
+  const auto shared = std::make_shared<const ProductRules>(
       ProductRules{rules, std::move(guide), packing, product_kernel(execution.kernel)});
+  return ParticleSampler{
+      [shared](const PopulationPlan& plan, Random random, Progress& progress) {
+        return SmcRun(plan, random, progress).walk(ProductParticles(*shared, plan, random));
+      },
+      64 + rules.bytes_per_walker(), true};
 }
 
 }  // namespace sojourn::simulate

@@ -240,14 +240,14 @@ HWY_INLINE void follow(Readings* distances, std::size_t first, std::size_t colum
 /// A whole batch where these are all the distances, they fit bytes, and the moves need no coins.
 /// Each vector of a group has generators of its own, which stay in registers from group to group.
 template <std::size_t count, bool notes_edges>
-HWY_NOINLINE void follow_all(Readings* distances, std::size_t slots, LaneStream& stream,
-                             std::size_t rows, Fates fates) {
+HWY_NOINLINE void follow_all(Readings* distances, std::size_t begin, std::size_t slots,
+                             LaneStream& stream, std::size_t rows, Fates fates) {
   std::array<std::int8_t*, count> bytes{};
   for (std::size_t i = 0; i < count; ++i) bytes[i] = distances[i].open(0);
   for (std::size_t lane = 0; lane < group_size; lane += byte_lanes) {
     DistanceTracker<true, count, notes_edges> walkers(distances, lane, 16);
     FreshMoves moves(stream, lane);
-    for (std::size_t first = 0; first < slots; first += group_size) {
+    for (std::size_t first = begin; first < slots; first += group_size) {
       hn::Store(walkers.walk(bytes, first + lane, moves, rows), SignedTag(),
                 fates.spared + first + lane);
       if (notes_edges) hn::Store(walkers.edge(), SignedTag(), fates.edges + first + lane);

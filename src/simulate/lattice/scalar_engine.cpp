@@ -1,88 +1,79 @@
-#include <vector>
-
 #include "simulate/lattice/engines.hpp"
 
 namespace sojourn::simulate {
 namespace {
 
-struct Walker {
-  model::Position position;
-  std::uint64_t clock = 0;
-};
+class ScalarBlock {
+ public:
+  ScalarBlock(const StepTables& tables, const BlockRandom& random)
+      : move_streams_(random),
+        variate_stream_(random.lanes(Stream::traps)),
+        tables_(tables),
+        ties_(random.stream(Stream::trap_ties)),
+        kills_(tables, random) {}
 
-struct GroupDraws {
-  MoveRows moves{};
-  KillVariates variate = StepTables::no_kill_variates();
-};
-
-/// Takes a walker through one batch, or to the horizon. False if it dies, at step `clock`.
-bool walk_batch(const StepTables& tables, const BlockRandom& random, const GroupDraws& draws,
-                Attempt attempt, Walker& walker) {
-  const model::Lattice& rules = tables.rules();
-  const std::uint64_t clock_before = walker.clock;
-  const std::size_t column = attempt.slot % group_size;
-  const std::size_t rows = tables.rows_in(attempt.batch);
-  for (; attempt.row < rows && walker.clock < rules.steps(); ++attempt.row) {
-    const model::Landing landing =
-        rules.attempt(walker.position, tables.moves().move_of(draws.moves[attempt.row][column]));
-    if (landing.kind == model::Landing::blocked && rules.redraws()) continue;
-    ++walker.clock;
-    if (landing.kind == model::Landing::fatal) return false;
-    const std::uint16_t variate = draws.variate[attempt.row][column];
-    const std::uint16_t risk = tables.risk(walker.position.type);
-    if (variate < risk ||
-        (variate == risk && tables.tie_kills(walker.position.type, random, attempt))) {
-      return false;
-    }
-  }
-  if (walker.clock != clock_before) return true;
-  ++walker.clock;
-  return tables.step_directly(walker.position, random, attempt);
-}
-
-std::uint64_t walk_block(const StepTables& tables, Block& block, Tally& tally) {
-  const model::Lattice& rules = tables.rules();
-  std::vector<Walker> walkers(block.walkers());
-  Xoshiro starts = block.random().stream(Stream::starts);
-  for (Walker& walker : walkers) {
-    walker.position = rules.position(rules.start().draw(rules.board(), starts));
-  }
-
-  MoveStreams moves(block.random());
-  LaneStream variate = block.random().lanes(Stream::kills);
-  GroupDraws draws;
-  std::uint64_t survivors = 0;
-  for (std::uint64_t batch = 0; !walkers.empty(); ++batch) {
-    block.begin_batch(batch, rules.steps());
-    std::size_t kept = 0;
-    for (std::size_t slot = 0; slot < walkers.size(); ++slot) {
-      if (slot % group_size == 0) {
-        tables.moves().draw(moves, tables.rows_in(batch), draws.moves);
-        if (tables.kills_by_chance())
-          StepTables::draw_kill_variates(variate, tables.rows_in(batch), draws.variate);
+  std::uint64_t walk(Block& block, Tally& tally) {
+    std::vector<model::Position> walkers(block.walkers());
+    Random starts = block.random().stream(Stream::starts);
+    for (model::Position& walker : walkers)
+      walker = rules_.position(rules_.start().draw(rules_.board(), starts));
+    for (std::uint64_t batch = 0; batch * batch_rows < rules_.steps() && !walkers.empty();
+         ++batch) {
+      block.begin_batch(batch, rules_.steps());
+      const std::size_t rows = tables_.rows_in(batch);
+      kills_.draw(walkers.size(), rows);
+      std::size_t kept = 0;
+      for (std::size_t slot = 0; slot < walkers.size(); ++slot) {
+        if (slot % group_size == 0) draw_group(rows);
+        model::Fate fate = walk_batch(walkers[slot], slot % group_size, rows);
+        const auto struck = static_cast<std::uint32_t>(kills_.row_of(slot));
+        if (struck < (fate.exit == model::no_exit ? fate.steps : fate.steps - 1))
+          fate = {rules_.exits().kill(), struck + 1};
+        tally.note(fate, batch * batch_rows);
+        if (fate.exit == model::no_exit) walkers[kept++] = walkers[slot];
       }
-      Walker& walker = walkers[slot];
-      const bool alive = walk_batch(tables, block.random(), draws, {batch, slot}, walker);
-      if (alive && walker.clock < rules.steps()) {
-        walkers[kept++] = walker;
-        continue;
-      }
-      tally.walker_steps += walker.clock;
-      survivors += alive ? 1 : 0;
-      if (alive) continue;
-      tally.note_deaths(walker.clock, 1);
-      if (!tally.by_exit) continue;
-      tally.note_exits(tables.exit_of(walker.position.cell, block.random(), {batch, slot}), 1);
+      walkers.resize(kept);
     }
-    walkers.resize(kept);
+    return walkers.size();
   }
-  return survivors;
-}
+
+ private:
+  void draw_group(std::size_t rows) {
+    tables_.moves().draw(move_streams_, rows, moves_);
+    for (std::size_t row = 0; tables_.has_soft_traps() && row < rows; ++row)
+      variates_[row] = variate_stream_.draw();
+  }
+
+  /// As if there were no `kill`.
+  model::Fate walk_batch(model::Position& walker, std::size_t column, std::size_t rows) {
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      const model::Landing landing =
+          rules_.attempt(walker, tables_.moves().move_of(moves_[row][column]));
+      if (landing.kind == model::Landing::fatal)
+        return {rules_.exits().of_edge(landing.edge), row + 1};
+      const int margin = tables_.risk(walker.type) - (variates_[row][column] & variate_mask);
+      if (margin > 1 || (margin == 1 && tables_.tie_kills(walker.type, ties_)))
+        return {rules_.exits().of_trap(walker.type), row + 1};
+    }
+    return {.steps = static_cast<std::uint32_t>(rows)};
+  }
+
+  MoveRows moves_{};
+  MoveRows variates_{};
+  MoveStreams move_streams_;
+  LaneStream variate_stream_;
+  const StepTables& tables_;
+  const model::Lattice& rules_ = tables_.rules();
+  Random ties_;
+  Kills kills_;
+};
 
 }  // namespace
 
 Engine scalar_engine(const StepTables& tables) {
-  return [&tables](Block& block, Tally& tally) { return walk_block(tables, block, tally); };
+  return [&tables](Block& block, Tally& tally) {
+    return ScalarBlock(tables, block.random()).walk(block, tally);
+  };
 }
 
 }  // namespace sojourn::simulate

@@ -1,9 +1,9 @@
-// The schedule that every engine follows, and that fixes which random bits a walker gets.
+// The schedule that the scalar, byte and cell engines follow, and that fixes which random bits a
+// walker gets.
 //
 // A block's walkers stand in numbered slots. In a batch of steps, each group of 64 slots in turn
-// draws up to 16 rows of moves, and of kill variates if a trap or `kill` can strike by chance; the
-// walker in a slot takes its column. After the batch, the walkers still under way move down into
-// the free slots, in order.
+// draws up to 16 rows of moves, and of variates if a trap can strike by chance; the walker in a
+// slot takes its column. After the batch, the living move down into the free slots, in order.
 #pragma once
 
 #include <array>
@@ -24,14 +24,5 @@ struct alignas(64) Rows : std::array<std::array<T, group_size>, batch_rows> {};
 
 /// Symbols of a MoveTable.
 using MoveRows = Rows<std::uint8_t>;
-/// The top 15 bits of the uniform numbers that decide on traps and `kill`.
-using KillVariates = Rows<std::uint16_t>;
-
-/// One attempt at a move, by one walker of a block.
-struct Attempt {
-  std::uint64_t batch = 0;
-  std::size_t slot = 0;
-  std::size_t row = 0;
-};
 
 }  // namespace sojourn::simulate

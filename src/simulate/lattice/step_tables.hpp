@@ -8,62 +8,77 @@
 
 namespace sojourn::simulate {
 
-/// What all engines share: how a walk's chance events are decided by random bits.
+/// A trap strikes if a uniform number is below its chance. The number's first seven bits are its
+/// variate, and a risk is the chance in those units, rounded up. The margin is the risk less the
+/// variate, or 0: a margin of 0 spares, one of 1 is a tie that more bits settle, and any other
+/// kills.
+inline constexpr std::uint8_t variate_mask = 127;
+inline constexpr std::uint8_t certain_risk = 255;
+
+/// How random bits decide the moves and traps of a homogeneous lattice.
 class StepTables {
  public:
-  /// The risk() of a cell that always kills. Every kill variate is below it.
-  static constexpr std::uint16_t certain_risk = 1U << 15U;
-
   explicit StepTables(const model::Lattice& rules);
 
   [[nodiscard]] const model::Lattice& rules() const { return rules_; }
   [[nodiscard]] const MoveTable& moves() const { return moves_; }
+  [[nodiscard]] double kill() const { return kill_; }
 
-  /// The rows of a batch. Where blocked moves are redrawn, a row whose move is blocked is not a
-  /// step, so walkers keep clocks of their own and every batch is full.
   [[nodiscard]] std::size_t rows_in(std::uint64_t batch) const {
-    if (rules_.redraws()) return batch_rows;
     return std::min<std::uint64_t>(batch_rows, rules_.steps() - batch * batch_rows);
   }
 
-  /// Whether any cell kills by chance. If not, no variate is drawn: the rows of no_kill_variates()
-  /// serve.
-  [[nodiscard]] bool kills_by_chance() const { return kills_by_chance_; }
-  static KillVariates no_kill_variates();
-  /// Two draws for each row, as 16-bit numbers without their top bits.
-  static void draw_kill_variates(LaneStream& stream, std::size_t count, KillVariates& rows);
-
-  /// The first 15 bits of the hazard on a type of cell. A kill variate below it kills, and one
-  /// above it spares.
-  [[nodiscard]] std::uint16_t risk(model::CellType type) const {
-    return static_cast<std::uint16_t>(thresholds_[type] >> tail_bits);
+  /// If not, no variates are drawn, and they count as 0.
+  [[nodiscard]] bool has_soft_traps() const { return has_soft_traps_; }
+  [[nodiscard]] std::uint8_t risk(model::CellType type) const { return risks_[type]; }
+  [[nodiscard]] bool tie_kills(model::CellType type, Random& ties) const {
+    return ties.uniform() < tails_[type];
   }
-  /// Whether a kill variate equal to the risk kills, by 48 more bits.
-  [[nodiscard]] bool tie_kills(model::CellType type, const BlockRandom& random,
-                               Attempt attempt) const;
-
-  /// Whether a trap or `kill` ends a walker, by one uniform word.
-  [[nodiscard]] bool strikes(model::CellType type, std::uint64_t word) const {
-    return word >> 1U < thresholds_[type];
-  }
-  /// Attempts a move drawn among the unblocked ones, however unlikely they are.
-  model::Landing redraw(model::Position& walker, std::uint64_t word) const;
-  /// One whole step for a walker whose every move in a batch was to be redrawn. False if it dies.
-  bool step_directly(model::Position& walker, const BlockRandom& random, Attempt attempt) const;
-
-  /// Which of the cell's trap and `kill` struck, drawn by their parts of the hazard.
-  [[nodiscard]] std::uint32_t exit_on(model::CellType type, std::uint64_t word) const;
-  /// The exit of a walker that died on `cell` in this batch.
-  [[nodiscard]] std::uint32_t exit_of(model::Point cell, const BlockRandom& random,
-                                      Attempt attempt) const;
 
  private:
-  static constexpr unsigned tail_bits = 48;
-
   const model::Lattice& rules_;
   MoveTable moves_;
-  std::vector<std::uint64_t> thresholds_;  // each type's hazard, out of 2^63
-  bool kills_by_chance_ = false;
+  double kill_;
+  std::vector<std::uint8_t> risks_;
+  /// The chance that a tie kills.
+  std::vector<double> tails_;
+  bool has_soft_traps_ = false;
+};
+
+/// Where a constant `kill` strikes in a batch. The living walkers are exchangeable, so it is enough
+/// to draw how many it strikes in each row, and to take those in the last slots.
+class Kills {
+ public:
+  Kills(const StepTables& tables, const BlockRandom& random)
+      : chance_(tables.kill()), random_(random.stream(Stream::kill)) {}
+
+  [[gnu::always_inline]] void draw(std::size_t walkers, std::size_t rows) {
+    rows_.clear();
+    first_ = walkers;
+    if (chance_ == 0) return;
+    std::array<double, batch_rows + 1> within{};  // the chance of a strike in so many rows
+    for (std::size_t row = 0; row < rows; ++row)
+      within[row + 1] = within[row] + (1 - within[row]) * chance_;
+    const std::size_t struck = draw_binomial(walkers, within[rows], random_);
+    first_ -= struck;
+    for (std::size_t row = 0; rows_.size() < struck; ++row)
+      rows_.insert(rows_.end(),
+                   draw_binomial(struck - rows_.size(), chance_ / within[rows - row], random_),
+                   static_cast<std::int8_t>(row));
+  }
+
+  /// It strikes in no slot before this.
+  [[nodiscard]] std::size_t first() const { return first_; }
+  /// The row in which it strikes, unless the walker has died by then, or else batch_rows.
+  [[nodiscard]] std::int8_t row_of(std::size_t slot) const {
+    return slot < first_ ? std::int8_t{batch_rows} : rows_[slot - first_];
+  }
+
+ private:
+  double chance_;
+  Random random_;
+  std::size_t first_ = 0;
+  std::vector<std::int8_t> rows_;
 };
 
 }  // namespace sojourn::simulate

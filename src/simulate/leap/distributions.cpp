@@ -87,7 +87,7 @@ Geometric::Geometric(const Rational& failure, std::uint64_t enough) {
   digits_.push_back(Discrete({0, {one - pass, pass}}));
 }
 
-std::uint64_t Geometric::operator()(Xoshiro& random) const {
+std::uint64_t Geometric::operator()(Random& random) const {
   const std::size_t last = digits_.size() - 1;
   if (digits_[last](random) == 1) return std::uint64_t{1} << last;
   std::uint64_t number = 0;
@@ -95,7 +95,7 @@ std::uint64_t Geometric::operator()(Xoshiro& random) const {
   return number;
 }
 
-bool is_below(std::uint64_t word, const Rational& chance, Xoshiro& random) {
+bool is_below(std::uint64_t word, const Rational& chance, Random& random) {
   return (mpz_class(word) << 64U) + random() < fixed(chance, 128);
 }
 

@@ -20,7 +20,7 @@ class Discrete {
   /// The mean is `length` times `chance`, and at most 2^24.
   static Discrete poisson(std::uint64_t length, const Rational& chance);
 
-  std::uint64_t operator()(Xoshiro& random) const {
+  std::uint64_t operator()(Random& random) const {
     const std::uint64_t word = random();
     std::size_t index = guide_[word >> shift_];
     while (high_[index] < word) ++index;
@@ -50,7 +50,7 @@ class Geometric {
   /// Any number from `enough` on stands for all of those.
   Geometric(const Rational& failure, std::uint64_t enough);
 
-  std::uint64_t operator()(Xoshiro& random) const;
+  std::uint64_t operator()(Random& random) const;
 
  private:
   /// From the lowest. The last says whether the number is past them all.
@@ -58,6 +58,6 @@ class Geometric {
 };
 
 /// Whether 128 random bits, of which `word` is the first half, fall below the chance.
-bool is_below(std::uint64_t word, const Rational& chance, Xoshiro& random);
+bool is_below(std::uint64_t word, const Rational& chance, Random& random);
 
 }  // namespace sojourn::simulate

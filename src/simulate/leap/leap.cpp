@@ -32,7 +32,7 @@ struct Tables {
     if (weights.empty()) return;
     require_memory(300 * static_cast<double>(weights.size()), execution, "the table of starts",
                    "use the method plain");
-    rules.for_each(model::Model::Seeds::start, HUGE_VAL,
+    rules.for_each(model::Generator::Seeds::start, HUGE_VAL,
                    [&](const model::Point& cell) { start_cells.push_back(cell); });
     std::vector<Rational> chances(weights.size());
     for (std::size_t i = 0; i < chances.size(); ++i) chances[i] = weights.exact(i);
@@ -101,7 +101,7 @@ class Leaper {
 
   void walk_freely(std::uint64_t steps) {
     std::fill_n(counts_.begin(), rules_.moves().size(), 0);
-    Xoshiro random = random_;  // a copy can stay in registers
+    Random random = random_;  // a copy can stay in registers
     for (std::uint64_t i = 0; i < steps; ++i) ++counts_[tables_.moves(random)];
     random_ = random;
     cost_ += 3 * (steps + rules_.moves().size());
@@ -150,14 +150,15 @@ class Leaper {
   bool trap_strikes() {
     const model::Terrain& terrain = rules_.board().terrain();
     const std::uint64_t word = random_();
-    const double gap = to_unit(word) - terrain.kill(position_.type).to_double();
+    const double gap =
+        static_cast<double>(word) * 0x1p-64 - terrain.kill(position_.type).to_double();
     return std::abs(gap) > 1e-12 ? gap < 0
                                  : is_below(word, terrain.exact_kill(position_.type), random_);
   }
 
   const Tables& tables_;
   const model::Lattice& rules_;
-  Xoshiro random_;
+  Random random_;
   model::Position position_;
   std::uint64_t steps_ = 0;
   /// The horizon, or the step in which `kill` strikes if nothing else has.
@@ -174,8 +175,7 @@ class Leaper {
 
 std::optional<std::string> why_no_leaps(const model::Model& model) {
   const auto* rules = dynamic_cast<const model::Lattice*>(&model);
-  if (rules == nullptr)
-    return model.on_board() != nullptr ? "this is a landscape" : "this is a chain";
+  if (rules == nullptr) return "this model is no lattice";
   if (rules->has_memory()) return "this walk has memory";
   if (!rules->start_chances().has_fractions()) return "the weights of its start have no short sum";
   if (rules->has_formulas()) return "this walk has formulas of the coordinates";
@@ -202,14 +202,14 @@ Engine leap_engine(const model::Model& model, const Execution& execution, double
   };
 }
 
-LeapTrial try_leaps(const model::Model& model, const model::Goal& goal, std::uint64_t seed,
+LeapTrial try_leaps(const model::Model& model, const model::Question& question, std::uint64_t seed,
                     std::uint64_t most_work, const Execution& execution) {
   const Tables tables(model, execution, 1);
-  Leaper walker(tables, BlockRandom({seed, model.fingerprint(), Use::leap_trial}, 0));
-  const double plain_cost =
-      model.lattice() != nullptr && tables.rules.board().terrain().empty() && !tables.spared_steps
-          ? 0.2
-          : 1.5;
+  Leaper walker(tables, BlockRandom({seed, model.fingerprint(), Purpose::leap_trial}, 0));
+  const double plain_cost = model.homogeneous_lattice() != nullptr &&
+                                    tables.rules.board().terrain().empty() && !tables.spared_steps
+                                ? 0.2
+                                : 1.5;
   LeapTrial trial;
   double steps = 0;
   const auto has_time = [&] {
@@ -227,10 +227,10 @@ LeapTrial try_leaps(const model::Model& model, const model::Goal& goal, std::uin
     steps += static_cast<double>(walker.steps());
     if (!has_ended) break;
     ++trial.walkers;
-    trial.successes +=
-        (walker.exit() ? !goal.is_survival() && goal.includes(*walker.exit()) : goal.is_survival())
-            ? 1U
-            : 0U;
+    trial.successes += (walker.exit() ? !question.is_survival() && question.includes(*walker.exit())
+                                      : question.is_survival())
+                           ? 1U
+                           : 0U;
   }
   return trial;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "model/goal.hpp"
+#include "model/question.hpp"
 #include "simulate/engine.hpp"
 
 namespace sojourn::simulate {
@@ -30,7 +30,7 @@ struct LeapTrial {
 };
 
 /// It goes on until 30 meet the goal, for about a second at most, and within `most_work`.
-LeapTrial try_leaps(const model::Model& model, const model::Goal& goal, std::uint64_t seed,
+LeapTrial try_leaps(const model::Model& model, const model::Question& question, std::uint64_t seed,
                     std::uint64_t most_work, const Execution& execution);
 
 }  // namespace sojourn::simulate

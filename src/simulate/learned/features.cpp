@@ -154,12 +154,12 @@ bool add_formulas(const model::Lattice& rules, Basis& basis) {
 }
 
 /// Whether it matters to the features where on this axis a walker is.
-bool sides_matter(const model::Lattice& rules, const model::Goal& goal, const Basis& basis,
+bool sides_matter(const model::Lattice& rules, const model::Question& question, const Basis& basis,
                   std::size_t axis, bool all_sides) {
   const model::Board& board = rules.board();
   const model::Range bounds = board.bounds()[axis];
   const model::Range reach =
-      rules.reach(std::min(goal.steps(), limits::steps))[axis].grown(rules.stride()[axis]);
+      rules.reach(std::min(question.steps(), limits::steps))[axis].grown(rules.stride()[axis]);
   // A blocked move is lost on all axes.
   const bool couples =
       rules.redraws() || std::ranges::any_of(rules.deltas(), [&](const Point& delta) {
@@ -174,7 +174,7 @@ bool sides_matter(const model::Lattice& rules, const model::Goal& goal, const Ba
     if (basis.uses(axis)) return true;
     if (side != Side::absorb) return side == Side::block && couples;
     const bool is_narrow = bounds.size() <= 2 * rules.stride()[axis].size();
-    return all_sides || is_narrow || goal.includes(rules.exits().of_edge(edge));
+    return all_sides || is_narrow || question.includes(rules.exits().of_edge(edge));
   };
   const auto low = static_cast<std::uint32_t>(2 * axis);
   return (reach.low < bounds.low && matters(board.low_side(axis), low)) ||
@@ -204,9 +204,10 @@ ExtFloat chance_of_crossing(const model::Lattice& rules, std::uint64_t steps, st
   return ExtFloat(1, static_cast<std::int64_t>(worst / std::log(2)) + 1);
 }
 
-void find_far_axes(const model::Lattice& rules, const model::Goal& goal, Features& features) {
+void find_far_axes(const model::Lattice& rules, const model::Question& question,
+                   Features& features) {
   const model::Board& board = rules.board();
-  if (rules.weights_vary() || !board.terrain().wall_regions().empty() || !goal.has_horizon())
+  if (rules.weights_vary() || !board.terrain().wall_regions().empty() || !question.has_horizon())
     return;
   const bool one_axis_at_a_time =
       !rules.redraws() && std::ranges::all_of(rules.deltas(), [](const Point& delta) {
@@ -214,11 +215,11 @@ void find_far_axes(const model::Lattice& rules, const model::Goal& goal, Feature
       });
   Features found;
   for (std::uint32_t axis = 0; axis < rules.axes(); ++axis) {
-    const ExtFloat chance = chance_of_crossing(rules, goal.steps(), axis);
-    const bool is_asked =
-        (board.low_side(axis) == Side::absorb && goal.includes(rules.exits().of_edge(2 * axis))) ||
-        (board.high_side(axis) == Side::absorb &&
-         goal.includes(rules.exits().of_edge(2 * axis + 1)));
+    const ExtFloat chance = chance_of_crossing(rules, question.steps(), axis);
+    const bool is_asked = (board.low_side(axis) == Side::absorb &&
+                           question.includes(rules.exits().of_edge(2 * axis))) ||
+                          (board.high_side(axis) == Side::absorb &&
+                           question.includes(rules.exits().of_edge(2 * axis + 1)));
     if (chance < ExtFloat(1e-30) && !is_asked) {
       found.far_axes.push_back(axis);
       found.neglected += chance;
@@ -232,7 +233,7 @@ void find_far_axes(const model::Lattice& rules, const model::Goal& goal, Feature
 
 }  // namespace
 
-std::optional<Features> find_features(const model::Lattice& rules, const model::Goal& goal,
+std::optional<Features> find_features(const model::Lattice& rules, const model::Question& question,
                                       bool all_sides) {
   const model::Terrain& terrain = rules.board().terrain();
   Basis basis;
@@ -240,12 +241,12 @@ std::optional<Features> find_features(const model::Lattice& rules, const model::
     return std::nullopt;
   for (const model::Plane& plane : rules.board().planes()) basis.add(plane.normal);
   Features features;
-  if (!all_sides) find_far_axes(rules, goal, features);
+  if (!all_sides) find_far_axes(rules, question, features);
   // One axis can make another's sides matter.
   for (std::size_t round = 0; round < rules.axes(); ++round) {
     for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
       if (std::ranges::count(features.far_axes, axis) == 0 &&
-          sides_matter(rules, goal, basis, axis, all_sides))
+          sides_matter(rules, question, basis, axis, all_sides))
         basis.add(unit(axis));
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/goal.hpp"
 #include "model/lattice/lattice.hpp"
+#include "model/question.hpp"
 
 namespace sojourn::simulate {
 
@@ -31,7 +31,7 @@ struct Features {
 
 /// Nothing if they tell all cells apart. Without `all_sides`, they leave out sides that walkers all
 /// but never touch, and absorbing ones that the goal does not name and no formula looks at.
-std::optional<Features> find_features(const model::Lattice& rules, const model::Goal& goal,
+std::optional<Features> find_features(const model::Lattice& rules, const model::Question& question,
                                       bool all_sides);
 
 }  // namespace sojourn::simulate

@@ -175,24 +175,24 @@ class BackwardPass {
 };
 
 /// 1 for the regions from which the goal can be reached, and 0 for the others.
-Values find_hopeful(const model::Graph<ExtFloat>& graph) {
+Values find_reaching(const model::Graph<ExtFloat>& graph) {
   std::vector<std::pair<State, State>> backwards;
   for (State region = 0; region < graph.size(); ++region) {
     for (const Edge& edge : graph[region]) backwards.emplace_back(edge.target, region);
   }
   std::ranges::sort(backwards);
-  Values hopeful(graph.size());
-  hopeful[Regions::goal] = ExtFloat(1);
+  Values reaching(graph.size());
+  reaching[Regions::goal] = ExtFloat(1);
   for (std::vector<State> waiting{Regions::goal}; !waiting.empty();) {
     const State region = waiting.back();
     waiting.pop_back();
     for (auto edge = std::ranges::lower_bound(backwards, std::pair{region, State{0}});
          edge != backwards.end() && edge->first == region; ++edge) {
-      if (std::exchange(hopeful[edge->second], ExtFloat(1)).is_zero())
+      if (std::exchange(reaching[edge->second], ExtFloat(1)).is_zero())
         waiting.push_back(edge->second);
     }
   }
-  return hopeful;
+  return reaching;
 }
 
 /// The pass for a goal without a horizon: Gauss-Seidel sweeps from below and from above, until the
@@ -200,7 +200,7 @@ Values find_hopeful(const model::Graph<ExtFloat>& graph) {
 bool bracket(LearnedGuide& guide, std::uint64_t most_updates, std::uint64_t& updates,
              const Execution& execution) {
   const model::Graph<ExtFloat>& graph = guide.regions.graph;
-  Values upper = find_hopeful(graph);
+  Values upper = find_reaching(graph);
   Values lower(graph.size());
   lower[Regions::goal] = ExtFloat(1);
   const auto is_open = [&](const Edge& start) {
@@ -226,35 +226,51 @@ bool bracket(LearnedGuide& guide, std::uint64_t most_updates, std::uint64_t& upd
 
 }  // namespace
 
-std::optional<LearnedGuide> LearnedGuide::learn(Regions regions, const model::Goal& goal,
+std::optional<LearnedGuide> LearnedGuide::learn(Regions regions, const model::Question& question,
                                                 std::uint64_t most_updates, std::uint64_t& updates,
                                                 const Execution& execution) {
-  LearnedGuide guide{std::move(regions), goal.is_survival()};
+  LearnedGuide guide{std::move(regions), question.is_survival()};
   const auto size = static_cast<double>(guide.regions.graph.size());
-  const double kept = std::min(
-      0x1p23 + 2 * size, size * static_cast<double>(goal.has_horizon() ? goal.steps() + 1 : 1));
+  const double kept =
+      std::min(0x1p23 + 2 * size,
+               size * static_cast<double>(question.has_horizon() ? question.steps() + 1 : 1));
   require_memory(kept * sizeof(Importance) + 80 * size +
                      48.0 * static_cast<double>(guide.regions.graph.edges.size()),
                  execution, "learning a guide", "use guide = false, or plain sampling");
-  if (!goal.has_horizon())
+  if (!question.has_horizon())
     return bracket(guide, most_updates, updates, execution) ? std::optional(std::move(guide))
                                                             : std::nullopt;
-  BackwardPass pass(guide, goal.steps(), execution);
+  BackwardPass pass(guide, question.steps(), execution);
   if (static_cast<double>(updates) + pass.updates() > static_cast<double>(most_updates)) {
     if (!pass.may_settle()) return std::nullopt;
-    most_updates /= 4;  // as it may not
+    most_updates /= 4;  // the rows may never settle, so only a quarter of the budget is risked
   }
   return pass.run(most_updates, updates) ? std::optional(std::move(guide)) : std::nullopt;
 }
 
-std::span<const Importance> LearnedGuide::row(std::uint64_t steps_left) const {
+LearnedGuide LearnedGuide::of_guess(
+    Regions regions, std::span<const std::uint64_t> changes,
+    const std::function<ExtFloat(const model::Point&, std::uint64_t)>& value) {
+  LearnedGuide guide{.regions = std::move(regions), .is_guess = true};
+  Values values(guide.regions.graph.size());
+  for (const std::uint64_t left : changes) {
+    for (State region = 1; region < values.size(); ++region)
+      values[region] = value(guide.regions.states->point(region - 1), left);
+    guide.rows.push_back(rounded(values, left));
+  }
+  return guide;
+}
+
+std::size_t LearnedGuide::row_for(std::uint64_t steps_left) const {
+  if (steps_left < rows.size() && rows[steps_left].steps_left == steps_left) return steps_left;
   // Rows that have settled may still alternate.
   const std::uint64_t last = rows.back().steps_left;
   if (steps_left >= last)
-    return rows[rows.size() - 1 - (rows.size() > 1 ? (steps_left - last) % 2 : 0)].values;
+    return rows.size() - 1 - (rows.size() > 1 && !is_guess ? (steps_left - last) % 2 : 0);
   // With more steps left, fewer regions survive and more reach an exit.
   const auto later = std::ranges::lower_bound(rows, steps_left, {}, &Row::steps_left);
-  return (later - (for_survival && later->steps_left > steps_left ? 1 : 0))->values;
+  return static_cast<std::size_t>(later - rows.begin()) -
+         (for_survival && later->steps_left > steps_left ? 1 : 0);
 }
 
 ExtFloat LearnedGuide::from_start(std::uint64_t steps) const {

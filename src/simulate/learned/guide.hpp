@@ -12,6 +12,11 @@ struct Importance {
   std::int32_t exponent = 0;
 };
 
+inline ExtFloat value_in(std::span<const Importance> row, State region) {
+  return region < row.size() ? ExtFloat(double{row[region].mantissa}, row[region].exponent)
+                             : ExtFloat();
+}
+
 /// Each region's chance of meeting the goal in the steps that are left, as far as a backward pass
 /// over the regions finds it: the adjoint solution of radiation transport. It is a pure function of
 /// the regions and the goal. Walkers are unbiased whatever it holds.
@@ -23,13 +28,26 @@ struct LearnedGuide {
   };
 
   /// Nothing if it would update more than `most_updates` regions.
-  static std::optional<LearnedGuide> learn(Regions regions, const model::Goal& goal,
+  static std::optional<LearnedGuide> learn(Regions regions, const model::Question& question,
                                            std::uint64_t most_updates, std::uint64_t& updates,
                                            const Execution& execution);
 
+  /// A guess at survival, as a table. `value` takes a state and the steps that are left, and has
+  /// the same proportions from each of the `changes` up to the next.
+  static LearnedGuide of_guess(
+      Regions regions, std::span<const std::uint64_t> changes,
+      const std::function<ExtFloat(const model::Point&, std::uint64_t)>& value);
+
+  /// The share of a step's draws that ignore a learned guide. Over a whole walk these add up to a
+  /// few per cent.
+  static double defensive_share(std::uint64_t step, std::uint64_t horizon) {
+    const auto time = static_cast<double>(step);
+    return 0.02 / (time * time) + 0.02 / static_cast<double>(std::min(horizon, limits::steps));
+  }
+
   /// The row that serves with so many steps left. It is 0 only where the row for that very number
   /// is.
-  [[nodiscard]] std::span<const Importance> row(std::uint64_t steps_left) const;
+  [[nodiscard]] std::size_t row_for(std::uint64_t steps_left) const;
   /// What the pass found for the start, with so many steps. With features it is for the best start.
   [[nodiscard]] ExtFloat from_start(std::uint64_t steps) const;
   /// Its two lowest bits are the kind of its regions.
@@ -42,6 +60,8 @@ struct LearnedGuide {
   std::vector<Row> rows{};
   /// By steps. After the last, each pair of steps multiplies them as the last pair did.
   std::vector<ExtFloat> start_values{};
+  /// Whether it was not learned after all, so that more draws should ignore it.
+  bool is_guess = false;
 };
 
 }  // namespace sojourn::simulate

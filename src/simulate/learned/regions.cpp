@@ -14,10 +14,10 @@ Regions with_goal(Regions::Kind kind) {
   return regions;
 }
 
-std::optional<Regions> of_states(const model::Model& model, const model::Goal& goal, double most,
-                                 const Execution& execution) {
-  const auto states = model::StateSpace::explore(model, {model::Model::Seeds::start, goal.steps()},
-                                                 most, execution);
+std::optional<Regions> of_states(const model::Generator& model, const model::Question& question,
+                                 double most, const Execution& execution) {
+  auto states = model::StateSpace::explore(
+      model, {model::Generator::Seeds::start, question.steps()}, most, execution);
   if (!states) return std::nullopt;
   const model::Graph<ExtFloat> graph = states->graph<ExtFloat>();
   Regions regions = with_goal(Regions::Kind::states);
@@ -25,7 +25,7 @@ std::optional<Regions> of_states(const model::Model& model, const model::Goal& g
   for (State state = 0; state < graph.size(); ++state) {
     for (const auto& [target, chance] : graph[state]) {
       if (target < graph.size()) regions.graph.edges.push_back({target + 1, chance});
-      if (target >= graph.size() && goal.includes(target - graph.size()))
+      if (target >= graph.size() && question.includes(target - graph.size()))
         regions.graph.edges.push_back({Regions::goal, chance});
     }
     regions.graph.end_row();
@@ -34,6 +34,7 @@ std::optional<Regions> of_states(const model::Model& model, const model::Goal& g
     regions.starts.push_back(
         {state + 1, states->start_weight(state) / states->total_start_weight()});
   regions.is_cut = states->first_unexplored() < states->size();
+  regions.states = std::move(states);
   return regions;
 }
 
@@ -45,27 +46,30 @@ class FeatureSearch {
     regions_.features = features;
   }
 
-  std::optional<Regions> run(const model::Goal& goal, double most, const Execution& execution) {
+  std::optional<Regions> run(const model::Question& question, double most,
+                             const Execution& execution) {
     if (!add_starts(most)) return std::nullopt;
     for (State region = 1; region <= cells_.size(); ++region)
       regions_.starts.push_back({region, ExtFloat()});
     model::Transitions<ExtFloat> row;
     std::size_t next = 0;
-    for (std::uint64_t step = 0; step < goal.steps() && next < cells_.size(); ++step) {
+    for (std::uint64_t step = 0; step < question.steps() && next < cells_.size(); ++step) {
       for (const std::size_t end = cells_.size(); next < end; ++next) {
         if (static_cast<double>(cells_.size()) > most) return std::nullopt;
         check_stop(execution);
         row.clear();
         if (is_near_far_side(cells_[next])) {  // it is taken to meet the goal
           regions_.graph.edges.push_back(
-              {goal.is_survival() ? regions_.graph.size() : Regions::goal, ExtFloat(1)});
+              {question.is_survival() ? regions_.graph.size() : Regions::goal, ExtFloat(1)});
         } else {
           rules_.transitions(Point(cells_[next]), row);
         }
         for (const model::Transition<ExtFloat>& one : row) {
-          if (one.survives() || goal.includes(one.exit))
-            regions_.graph.edges.push_back(
-                {one.survives() ? number(one.target) : Regions::goal, one.chance});
+          if (!one.survives() && !question.includes(one.exit)) continue;
+          regions_.moves.resize(regions_.graph.edges.size());
+          regions_.moves.emplace_back(one.event);
+          regions_.graph.edges.push_back(
+              {one.survives() ? number(one.target) : Regions::goal, one.chance});
         }
         regions_.graph.end_row();
       }
@@ -75,6 +79,7 @@ class FeatureSearch {
       regions_.graph.edges.push_back({regions_.graph.size(), ExtFloat(1)});
       regions_.graph.end_row();
     }
+    regions_.moves.resize(regions_.graph.edges.size());
     return std::move(regions_);
   }
 
@@ -126,18 +131,19 @@ class FeatureSearch {
 
 }  // namespace
 
-bool Regions::has_features(const model::Model& model, const model::Goal& event, Kind kind) {
+bool Regions::has_features(const model::Generator& model, const model::Question& question,
+                           Kind kind) {
   const auto* rules = dynamic_cast<const model::Lattice*>(&model);
-  return rules != nullptr && find_features(*rules, event, kind == Kind::features);
+  return rules != nullptr && find_features(*rules, question, kind == Kind::features);
 }
 
-std::optional<Regions> Regions::of(const model::Model& model, const model::Goal& event, Kind kind,
-                                   double most, const Execution& execution) {
-  if (kind == Kind::states) return of_states(model, event, most, execution);
+std::optional<Regions> Regions::of(const model::Generator& model, const model::Question& question,
+                                   Kind kind, double most, const Execution& execution) {
+  if (kind == Kind::states) return of_states(model, question, most, execution);
   const auto* rules = dynamic_cast<const model::Lattice*>(&model);
   const auto features =
-      rules != nullptr ? find_features(*rules, event, kind == Kind::features) : std::nullopt;
-  return features ? FeatureSearch(*rules, *features, kind).run(event, most, execution)
+      rules != nullptr ? find_features(*rules, question, kind == Kind::features) : std::nullopt;
+  return features ? FeatureSearch(*rules, *features, kind).run(question, most, execution)
                   : std::nullopt;
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "model/goal.hpp"
+#include "model/question.hpp"
 #include "model/state_space.hpp"
 #include "simulate/learned/features.hpp"
 
@@ -29,13 +29,15 @@ struct Regions {
   static constexpr State unknown = ~State{0};
 
   /// Nothing if there are more than `most`, or if the model has no such features.
-  static std::optional<Regions> of(const model::Model& model, const model::Goal& event, Kind kind,
-                                   double most, const Execution& execution);
+  static std::optional<Regions> of(const model::Generator& model, const model::Question& question,
+                                   Kind kind, double most, const Execution& execution);
 
-  static bool has_features(const model::Model& model, const model::Goal& event, Kind kind);
+  static bool has_features(const model::Generator& model, const model::Question& question,
+                           Kind kind);
 
-  /// For features: the region of a cell, or `unknown`.
+  /// The region of a cell that walkers can reach, or `unknown`.
   [[nodiscard]] State find(const model::Point& cell) const {
+    if (states) return states->number_of(cell) + 1;
     const auto found = numbers.find(features_of(cell));
     return found == numbers.end() ? unknown : found->second;
   }
@@ -52,8 +54,12 @@ struct Regions {
   /// Whether the horizon cut the search short. Then the last regions lead to themselves.
   bool is_cut = false;
 
+  /// Either this is set, or the others.
+  std::optional<model::StateSpace> states{};
   Features features{};
   std::unordered_map<model::Point, State, model::PointHash> numbers{};
+  /// For features, by edge: the number of its move, unless it stands for no move.
+  std::vector<std::optional<std::uint8_t>> moves{};
 };
 
 }  // namespace sojourn::simulate

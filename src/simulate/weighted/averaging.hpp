@@ -1,24 +1,12 @@
 #pragma once
 
-#include <optional>
-
 #include "simulate/outcome.hpp"
-#include "simulate/weighted/estimators.hpp"
 
 namespace sojourn::simulate {
 
-struct Effort {
-  /// How many values to draw; with a precision, how many at the least.
-  std::uint64_t values = 0;
-  std::optional<double> precision{};
-  /// In walker-steps. At least one value is drawn, whatever it is.
-  std::uint64_t budget = ~std::uint64_t{0};
-  Confidence confidence{};
-};
-
-/// Draws values in a fixed order until the effort is spent, and makes an estimate of their mean.
-/// The fields that depend on the method are left to the caller.
-std::optional<Outcome> average(const WeightedEstimator& estimator, std::uint64_t seed,
-                               const Effort& effort, const Executor& executor);
+/// The mean of independent, unbiased values, which are drawn in a fixed order. It leaves the fields
+/// that the plan gives to the caller.
+std::optional<Outcome> estimate_by_mean(const Plan& plan, const Sampler& sampler,
+                                        const Executor& executor);
 
 }  // namespace sojourn::simulate

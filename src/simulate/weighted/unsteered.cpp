@@ -1,62 +1,82 @@
-#include "simulate/weighted/unsteered.hpp"
+#include <numeric>
 
-#include "simulate/fast_paths.hpp"
+#include "simulate/weighted/particles.hpp"
 
 namespace sojourn::simulate {
 namespace {
 
-class UnsteeredWalk final : public WeightedWalk {
+class UnsteeredParticles {
  public:
-  UnsteeredWalk(const model::Model& model, model::Goal goal, const Execution& execution)
-      : model_(model),
-        goal_(std::move(goal)),
-        stepper_(make_scalar_stepper(model, execution, goal_.has_horizon())) {}
+  UnsteeredParticles(std::unique_ptr<model::Population> population, const model::Question& question,
+                     std::size_t size, Random& random)
+      : population_(std::move(population)),
+        question_(question),
+        particles_(size),
+        slots_(size),
+        fates_(size) {
+    std::iota(slots_.begin(), slots_.end(), 0);
+    population_->start(slots_, random);
+  }
 
-  [[nodiscard]] const model::Model& model() const override { return model_; }
-  [[nodiscard]] Traits traits() const override { return {.bytes_per_particle = sizeof(ExtFloat)}; }
+  [[nodiscard]] ExtFloat weight(std::size_t i) const {
+    return particles_[i].has_left || question_.is_survival() ? particles_[i].weight : ExtFloat();
+  }
 
-  Sample walk(const PopulationPlan& plan, Xoshiro random, Progress& progress) override {
-    Sample sample;
-    std::vector<ExtFloat> weights(plan.size);
-    for (ExtFloat& weight : weights) weight = walk_one(plan, random, sample.walker_steps, progress);
-    sample.survival = stats::Moments::of(weights);
-    if (plan.splits) sample.survival = stats::Moments::of(std::array{sample.survival.mean()});
-    progress.advance(static_cast<double>(plan.splits ? 1 : plan.size));
-    return sample;
+  std::uint64_t step(std::uint64_t steps_left, Random& random) {
+    slots_.clear();
+    for (model::Population::Slot i = 0; i < particles_.size(); ++i) {
+      if (!particles_[i].has_left && !particles_[i].weight.is_zero()) slots_.push_back(i);
+    }
+    population_->advance(slots_, 1, random, fates_);
+    const std::uint64_t time = question_.steps() - steps_left;
+    const bool gambles = !question_.has_horizon() && time >= 1024 && std::has_single_bit(time);
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      Particle& one = particles_[slots_[i]];
+      one.has_left = fates_[i].exit != model::no_exit;
+      if (one.has_left && !question_.includes(fates_[i].exit)) one.weight = {};
+      // A quarter go on for twice as long, so the mean cost is finite.
+      if (!one.has_left && gambles)
+        one.weight = one.weight * ExtFloat(random() >> 62U == 0 ? 4 : 0);
+    }
+    return slots_.size();
+  }
+
+  void find_shares(std::uint64_t /*steps_left*/, std::span<double> shares) const {
+    find_shares_by([&](std::size_t i) { return particles_[i].weight; },
+                   [](std::size_t) { return ExtFloat(1); }, shares);
+  }
+  void reweigh(std::size_t i, double factor) {
+    particles_[i].weight = particles_[i].weight * ExtFloat(factor);
+  }
+  void copy(std::uint32_t from, std::uint32_t to) {
+    particles_[to] = particles_[from];
+    population_->copy(from, to);
   }
 
  private:
-  ExtFloat walk_one(const PopulationPlan& plan, Xoshiro& random, std::uint64_t& walker_steps,
-                    Progress& progress) const {
-    constexpr std::uint64_t first_roulette = 1024;
-    ScalarStepper::State walker;
-    stepper_->begin(walker, random);
-    ExtFloat weight(1);
-    for (std::uint64_t step = 1; step <= goal_.steps(); ++step) {
-      if (++walker_steps % 4096 == 0) {
-        progress.advance(0);
-        plan.require_budget(walker_steps, step);
-      }
-      if (const auto exit = stepper_->step(walker, random))
-        return goal_.includes(*exit) ? weight : ExtFloat();
-      if (goal_.has_horizon() || step < first_roulette || !std::has_single_bit(step)) continue;
-      // A quarter go on for twice as long, so the mean cost is finite.
-      if (random() >> 62U != 0) break;
-      weight = weight * ExtFloat(4);
-    }
-    return {};
-  }
+  struct Particle {
+    ExtFloat weight{1};
+    bool has_left = false;
+  };
 
-  const model::Model& model_;
-  model::Goal goal_;
-  std::unique_ptr<ScalarStepper> stepper_;
+  std::unique_ptr<model::Population> population_;
+  const model::Question& question_;
+  std::vector<Particle> particles_;
+  /// Of those that take the next step.
+  std::vector<model::Population::Slot> slots_;
+  std::vector<model::Fate> fates_;
 };
 
 }  // namespace
 
-std::shared_ptr<WeightedWalk> unsteered_walk(const model::Model& model, const model::Goal& goal,
-                                             const Execution& execution) {
-  return std::make_shared<UnsteeredWalk>(model, goal, execution);
+ParticleSampler unsteered_particles(const model::Model& model, const model::Question& question,
+                                    const Execution& execution) {
+  return {[make = model.populations(execution), question](const PopulationPlan& plan, Random random,
+                                                          Progress& progress) {
+            return SmcRun(plan, random, progress)
+                .walk(UnsteeredParticles(make(), question, plan.size, random));
+          },
+          96 + model.bytes_per_walker()};
 }
 
 }  // namespace sojourn::simulate

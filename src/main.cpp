@@ -1,0 +1,3 @@
+#include "sojourn/workflow/program.hpp"
+
+int main(int argc, char** argv) { return sojourn::run_program(argc, argv); }

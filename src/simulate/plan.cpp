@@ -1,0 +1,143 @@
+#include "simulate/plan.hpp"
+
+#include "core/rational_math.hpp"
+#include "core/resources.hpp"
+#include "simulate/learned/guide.hpp"
+#include "simulate/pilot.hpp"
+#include "stats/distributions.hpp"
+
+namespace sojourn::simulate {
+namespace {
+
+constexpr std::uint64_t default_budget = 10'000'000'000;
+constexpr std::uint64_t usual_replicates = 32;
+
+/// Large enough that a replicate's relative variance is about 0.1 at most, and otherwise such that
+/// the walkers fill the usual number of replicates.
+std::uint64_t size_population(const Walk& walk, const SimulationOptions& options,
+                              const Choice& choice) {
+  if (options.population) return *options.population;
+  auto walkers = static_cast<double>(options.walkers);
+  if (options.precision) {
+    const double z = stats::normal_upper_quantile((1 - options.confidence.level()) / 2);
+    walkers = std::max(0.7 * choice.variance * z * z / (*options.precision * *options.precision),
+                       64.0 * usual_replicates);
+  }
+  const auto replicates = static_cast<double>(options.replicates.value_or(usual_replicates));
+  double size = walkers / replicates;
+  if (!options.replicates) size = std::min(size, choice.variance > 0 ? 4096.0 : 65'536.0);
+  size = std::max(size, std::min(10 * choice.variance, options.precision ? 1e6 : walkers / 8));
+  if (options.max_steps && walk.steps() > 0) {
+    const std::uint64_t affordable = *options.max_steps / walk.steps();
+    size = std::min(size, static_cast<double>(affordable) / std::min(replicates, 16.0));
+  }
+  return static_cast<std::uint64_t>(std::max(size, std::min(2.0, walkers)));
+}
+
+Plan plan_of_options(const Walk& walk, const SimulationOptions& options) {
+  return {.method = std::string(name_of(options.method)),
+          .steps = options.exit && options.exit->ever ? 0 : walk.steps(),
+          .seed = options.seed,
+          .exit = options.exit,
+          .confidence = options.confidence,
+          .interval = options.interval,
+          .values = options.walkers,
+          .precision = options.precision,
+          .budget = options.max_steps,
+          .has_curve = options.curve != CurveDetail::none};
+}
+
+Plan estimator_plan(const Walk& walk, const SimulationOptions& options) {
+  Plan plan = plan_of_options(walk, options);
+  plan.method = options.estimator->name();
+  plan.series = {Series::Kind::custom, Purpose::custom};
+  plan.values = options.replicates.value_or(options.precision ? 512 : options.walkers);
+  return plan;
+}
+
+}  // namespace
+
+Plan counting_plan(const Walk& walk, const SimulationOptions& options) {
+  Plan plan = plan_of_options(walk, options);
+  plan.series = {.purpose = options.method == Method::reference ? Purpose::reference
+                            : options.method == Method::leap    ? Purpose::leap
+                                                                : Purpose::plain,
+                 .curve = options.law && !plan.has_curve ? CurveDetail::every_step : options.curve,
+                 .law = options.law};
+  const std::vector<std::string>& exits = model_of(walk).exit_names();
+  if (options.law) plan.exit_names.assign(exits.begin(), exits.end() - 1);
+  if (stops_adaptively(walk, options)) plan.interval = IntervalMethod::confidence_sequence;
+  return plan;
+}
+
+Plan weighted_plan(const Walk& walk, const SimulationOptions& options, const Steering& steering,
+                   const Execution& execution) {
+  Plan plan = plan_of_options(walk, options);
+  const bool splits = options.method == Method::splitting;
+  plan.series = {.kind = splits ? Series::Kind::splitting : Series::Kind::importance,
+                 .purpose = splits ? Purpose::splitting : Purpose::importance,
+                 .guided = steering.particles.guided,
+                 .population = splits ? *options.population : 1,
+                 .curve = options.curve,
+                 .learned_guide = steering.particles.learned_guide,
+                 .version = Series::latest_version};
+  const std::uint64_t first_stage = splits ? usual_replicates : steering.guide ? 256 : 512;
+  plan.values = splits && options.replicates ? *options.replicates
+                : options.precision
+                    ? first_stage
+                    : std::max<std::uint64_t>(1, options.walkers / plan.series.population);
+
+  // Adding by halves holds a sum for each doubling of the batches.
+  const CurveGrid grid(options.curve, plan.steps);
+  const auto threads = static_cast<double>(thread_count(execution));
+  const double sums =
+      (threads + 2) * (1 + static_cast<double>(std::bit_width(plan.series.piece_of(plan.values))));
+  const auto particles = static_cast<double>(plan.series.population * plan.series.values_before(1));
+  require_memory(threads * particles * steering.particles.bytes_per_particle +
+                     sums * static_cast<double>(grid.size() * sizeof(stats::Moments)),
+                 execution, "this simulation",
+                 "use a smaller population, fewer threads or no curve");
+
+  plan.exploration = steering.exploration;
+  for (std::uint64_t i = 0; steering.knows_the_chance && i <= grid.size(); ++i)
+    plan.exploration.expected.push_back(
+        steering.guide->from_start(i < grid.size() ? grid.step(i) : plan.steps));
+  return plan;
+}
+
+std::optional<Plan> make_plan(const Job& job, const Executor& executor, Guides guides) {
+  const auto& [walk, given] = job;
+  check_options(walk, given);
+  SimulationOptions options = given;
+  const Rational ended = model_of(walk).ended_at_start();
+  // The engines count those who start on an exit as deaths at step 1.
+  if (ended != Rational() || options.exit) options.law = false;
+  if (options.exit) options.curve = CurveDetail::none;
+  if (options.precision && !options.max_steps)
+    options.max_steps = std::max(default_budget, 1000 * walk.steps());
+
+  const std::optional<Choice> choice =
+      options.estimator ? Choice{options.method} : choose(job, options, executor, guides);
+  if (!choice) return std::nullopt;
+  options.method = choice->method;
+  // Steps cost next to nothing when they are leapt over, so the budget is one of walkers.
+  if (options.method == Method::leap && !options.estimator && options.precision && !given.max_steps)
+    options.max_steps = std::max(default_budget, 10'000'000 * walk.steps());
+  if (options.max_steps)
+    options.max_steps = std::max(
+        *options.max_steps - std::min(*options.max_steps, choice->pilot_steps), walk.steps());
+  if (options.method == Method::splitting)
+    options.population = size_population(walk, options, *choice);
+
+  Plan plan = options.estimator ? estimator_plan(walk, options)
+              : counts_survivors(options.method)
+                  ? counting_plan(walk, options)
+                  : weighted_plan(walk, options, *choice->steering, executor.execution);
+  plan.reason = choice->reason;
+  plan.pilot_steps = choice->pilot_steps;
+  plan.first_return = model_of(walk).is_first_return();
+  plan.alive_at_start = to_ext_float(Rational(1) - ended).probability();
+  return plan;
+}
+
+}  // namespace sojourn::simulate
