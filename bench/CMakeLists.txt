@@ -8,6 +8,9 @@ foreach(name walk dp loops splitting bits chain)
   add_dependencies(baselines baseline_${name})
 endforeach()
 
-add_executable(baseline_calls baselines/calls.cpp)
-target_link_libraries(baseline_calls PRIVATE sojourn)
-add_dependencies(baselines baseline_calls)
+# These call the library, and are compiled as its users would.
+foreach(name calls own)
+  add_executable(baseline_${name} baselines/${name}.cpp)
+  target_link_libraries(baseline_${name} PRIVATE sojourn Boost::headers)
+  add_dependencies(baselines baseline_${name})
+endforeach()

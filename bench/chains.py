@@ -50,19 +50,33 @@ def solver(bench: Bench, name: str, file: Path) -> None:
         f"{scipy.seconds / whole.seconds:.1f}", f"{scipy.seconds / (whole.seconds - setup.seconds):.1f}")
 
 
+def write_game(file: Path) -> Path:
+    """A die moves the player on, unless it would pass the last square. Twenty squares send them elsewhere."""
+    generator = random.Random(3)
+    squares = generator.sample(range(1, 100), 40)
+    jumps = dict(zip(squares[:20], squares[20:], strict=True))
+    file.write_text("".join(f"{square} {jumps.get(to, to) if to <= 100 else square} 1\n"
+                            for square in range(100) for to in range(square + 1, square + 7)))
+    return file
+
+
+def walkers(bench: Bench, name: str, file: Path, steps: int, ours: int) -> None:
+    theirs = ours // 20
+    plain, one = time_together(bench.repeats, baseline("chain", file, theirs, steps),
+                               bench.sojourn(f"simulate --edges {file} --start 0 --steps {steps} --walkers {ours}"))
+    require_agreement(name, one.json["survival"], float(plain.output), [ours, theirs])
+    row(f"plain, {name}, {steps} steps, {ours:.0e} walkers", "Boost.Random loop",
+        f"{one.seconds:.2f} s", f"{plain.seconds / one.seconds * ours / theirs:.1f}", "")
+
+
 def chains(bench: Bench) -> None:
     file = bench.folder / "edges.txt"
     header("chain, 8 edges a state", "baseline", "Sojourn", "ratio", "without reading")
     solver(bench, "exact, 1e6 states, random edges", write_chain(file, 10**6, at_random(10**6)))
     solver(bench, "exact, 1e6 states, a torus", write_chain(file, 10**6, on_torus(1000)))
 
-    write_chain(file, 10**4, at_random(10**4))
-    ours, theirs, steps = 5_000_000, 500_000, 200
-    plain, one = time_together(bench.repeats, baseline("chain", file, theirs, steps),
-                               bench.sojourn(f"simulate --edges {file} --start 0 --steps {steps} --walkers {ours}"))
-    require_agreement("chain", one.json["survival"], float(plain.output), [ours, theirs])
-    row(f"plain, 1e4 states, random edges, {steps} steps, {ours:.0e} walkers", "Boost.Random loop",
-        f"{one.seconds:.2f} s", f"{plain.seconds / one.seconds * ours / theirs:.1f}", "")
+    walkers(bench, "1e4 states, random edges", write_chain(file, 10**4, at_random(10**4)), 200, 5_000_000)
+    walkers(bench, "a board game of 100 squares", write_game(file), 100, 30_000_000)
 
     header("1e7 random edges", "file", "`show`", "memory", "`exact`, 10 steps", "memory")
     for kind, name in [("numbered states", "{}"), ("named states", "state-{}")]:

@@ -33,6 +33,7 @@ def walks(bench):
     # The baseline gets fewer walkers, so that each process runs for a second or two.
     for name, flags, ours, theirs, loop in [
         ("knight, 25x25, 100 steps", KNIGHT, 1e9, 1.5e7, lambda n: baseline("walk", 25, 100, 12, 12, n)),
+        ("the same with `kill = 0.001`", f"{KNIGHT} --kill 0.001", 5e8, 5e6, lambda n: baseline("loops", "kill", n, 100)),
         ("201x201 map with walls and soft traps, 500 steps",
          f"--map {rooms} {LEGEND} {nearest} --steps 500", 8e6, 6e5,
          lambda n: baseline("loops", "map", n, 500, rooms)),
@@ -105,5 +106,5 @@ def speed(bench):
     bits = 400_000_000_000
     (generator,) = time_together(bench.repeats, baseline("bits", bits))
     ceiling = bits / generator.seconds / steps_each / walkers_a_second
-    print(f"\nCeiling: vector xoshiro256++ alone gives {bits / generator.seconds:.2g} bits a second. For the knight"
+    print(f"\nCeiling: vector SFC64 alone gives {bits / generator.seconds:.2g} bits a second. For the knight"
           f" that is {ceiling / 3:.0f} times the baseline at 3 bits a step, and {ceiling / 4:.0f} at Sojourn's 4.")

@@ -1,4 +1,4 @@
-// The ceiling on any simulator: xoshiro256++ on this processor's widest vectors, and nothing else.
+// The ceiling on any simulator: SFC64 on this processor's widest vectors, and nothing else.
 // Use: bits COUNT, for that many random bits.
 #include <cstdint>
 #include <cstdio>
@@ -16,18 +16,14 @@ constexpr int lanes = 2;
 using Words [[gnu::vector_size(8 * lanes)]] = std::uint64_t;
 
 struct Generator {
-  Words s0, s1, s2, s3;
+  Words a, b, c, counter;
 
   Words next() {
-    const Words sum = s0 + s3;
-    const Words result = (sum << 23 | sum >> 41) + s0;
-    const Words carried = s1 << 17;
-    s2 ^= s0;
-    s3 ^= s1;
-    s1 ^= s2;
-    s0 ^= s3;
-    s2 ^= carried;
-    s3 = s3 << 45 | s3 >> 19;
+    const Words result = a + b + counter;
+    counter += 1;
+    a = b ^ b >> 11;
+    b = c + (c << 3);
+    c = (c << 24 | c >> 40) + result;
     return result;
   }
 };

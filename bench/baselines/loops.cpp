@@ -48,6 +48,23 @@ int on_map(long walkers, int steps, const char* path) {
   });
 }
 
+int as_mortal_knight(long walkers, int steps) {
+  constexpr int rows[] = {1, 2, 2, 1, -1, -2, -2, -1};
+  boost::random::uniform_int_distribution<int> pick(0, 7);
+  boost::random::bernoulli_distribution<> strikes(0.001);
+  return report(walkers, [&](Engine& engine) {
+    int row = 12;
+    int column = 12;
+    for (int step = 0; step < steps; ++step) {
+      const int move = pick(engine);
+      row += rows[move];
+      column += rows[(move + 2) % 8];
+      if (row < 0 || row >= 25 || column < 0 || column >= 25 || strikes(engine)) return false;
+    }
+    return true;
+  });
+}
+
 int in_quarter_plane(long walkers, int steps) {
   boost::random::discrete_distribution<int> pick({3, 2, 3, 3});
   return report(walkers, [&](Engine& engine) {
@@ -140,6 +157,7 @@ int main(int argc, char** argv) {
   const long walkers = std::atol(argv[2]);
   const int steps = std::atoi(argv[3]);
   if (walk == "map" && argc == 5) return on_map(walkers, steps, argv[4]);
+  if (walk == "kill") return as_mortal_knight(walkers, steps);
   if (walk == "quarter") return in_quarter_plane(walkers, steps);
   if (walk == "box3") return in_box<3>(walkers, steps, 21);
   if (walk == "box8") return in_box<8>(walkers, steps, 32);
