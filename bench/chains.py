@@ -63,7 +63,7 @@ def write_game(file: Path) -> Path:
 def walkers(bench: Bench, name: str, file: Path, steps: int, ours: int) -> None:
     theirs = ours // 20
     plain, one = time_together(bench.repeats, baseline("chain", file, theirs, steps),
-                               bench.sojourn(f"simulate --edges {file} --start 0 --steps {steps} --walkers {ours}"))
+                               bench.sojourn(f"simulate --method plain --edges {file} --start 0 --steps {steps} --walkers {ours}"))
     require_agreement(name, one.json["survival"], float(plain.output), [ours, theirs])
     row(f"plain, {name}, {steps} steps, {ours:.0e} walkers", "Boost.Random loop",
         f"{one.seconds:.2f} s", f"{plain.seconds / one.seconds * ours / theirs:.1f}", "")

@@ -8,11 +8,11 @@ def scaling(bench):
     knight = "--moves knight --start"
     header("ten times the", "from", "time", "then", "factor", "memory", "then")
     for what, name, command, small, large in [
-        ("walkers", "simulate, the 25x25 knight, 1e8", f"simulate {KNIGHT} --walkers {{}}", "1e8", "1e9"),
+        ("walkers", "simulate, the 25x25 knight, 1e8", f"simulate --method plain {KNIGHT} --walkers {{}}", "1e8", "1e9"),
         ("steps", "simulate, 1000x1000, 1e3",
-         f"simulate --size 1000x1000 {knight} center --walkers 3e6 --steps {{}}", "1e3", "1e4"),
+         f"simulate --method plain --size 1000x1000 {knight} center --walkers 3e6 --steps {{}}", "1e3", "1e4"),
         ("cells", "simulate, 1000x1000",
-         f"simulate {knight} center --walkers 1e7 --steps 1000 --size {{}}", "1000x1000", "3162x3162"),
+         f"simulate --method plain {knight} center --walkers 1e7 --steps 1000 --size {{}}", "1000x1000", "3162x3162"),
         ("walkers", "splitting, the 8x8 knight, 5e4",
          f"simulate --size 8x8 {knight} 0,0 --steps 1000 --method splitting --walkers {{}}", "5e4", "5e5"),
         ("steps", "exact, 1000x1000, uniform start, 300",

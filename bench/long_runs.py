@@ -24,7 +24,7 @@ def long_runs(bench):
     header("long runs", "time", "against", "time", "ratio")
     compare("`run`, storing 4e9 walkers on two threads", "`simulate --curve --law`",
             run("one.toml", "[simulate]\nwalkers = 4e9", 2),
-            bench.sojourn(f"simulate {KNIGHT} --walkers 4e9 --curve --law", 2))
+            bench.sojourn(f"simulate --method plain {KNIGHT} --walkers 4e9 --curve --law", 2))
 
     uneven = "[simulate]\nwalkers = 4e9\n[sweep]\nsteps = [10, 100, 400]"
     if (BUILD / "sojourn-mpi.so").exists() and shutil.which("mpirun"):

@@ -37,7 +37,7 @@ def time_python() -> dict[str, float]:
     return {
         "exact": median_seconds(2001, lambda: sojourn.exact(knight, threads=1).survival),
         "simulate": median_seconds(
-            2001, lambda: sojourn.simulate(knight, walkers=10_000, seed=1, threads=1, quiet=True).upper
+            2001, lambda: sojourn.simulate(knight, method="plain", walkers=10_000, threads=1, quiet=True).upper
         ),
         "build and exact": median_seconds(2001, lambda: sojourn.exact(build(), threads=1).survival),
         "array in": median_seconds(7, take_in),

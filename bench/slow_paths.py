@@ -24,7 +24,7 @@ def leaps(bench: Bench) -> None:
                               ("a box of 60001x60001", BOX, 0.4105194877)]:
         commands = [leap(bench, walk, steps) for steps in (1e8, 1e9, 1e10)]
         # Plain sampling needs whole blocks of walkers to fill its vectors, so it gets a shorter horizon.
-        plain = bench.sojourn(f"simulate {walk} --steps 1e6 --walkers 2048")
+        plain = bench.sojourn(f"simulate --method plain {walk} --steps 1e6 --walkers 2048")
         shorter, ours, longer, theirs = time_together(min(bench.repeats, 3), *commands, plain)
         if not ours.json["lower"] <= truth <= ours.json["upper"]:
             sys.exit(f"{name}: Sojourn gives {ours.json['survival']}, but the truth is {truth}")
@@ -43,7 +43,7 @@ def step_time(run: Timing) -> float:
 
 def weighted(bench: Bench, name: str, walk: str, options: str) -> None:
     """The whole process, with the learning of any guide, beside plain walkers on the same walk."""
-    ours, plain = time_together(bench.repeats, bench.sojourn(f"simulate {walk} {options}"),
+    ours, plain = time_together(bench.repeats, bench.sojourn(f"simulate --method plain {walk} {options}"),
                                 bench.sojourn(f"simulate {walk} --method plain --walkers 1e12 --max-steps 2e8"))
     report(name, "the time of a plain step", f"{step_time(ours) * 1e9:.1f} ns a step", step_time(ours) / step_time(plain))
 

@@ -44,7 +44,7 @@ def walks(bench):
         ("8 axes of 32, 1000 steps", f"--size {'x'.join(['32'] * 8)} {nearest} --steps 1000", 2e7, 6e5,
          lambda n: baseline("loops", "box8", n, 1000)),
     ]:
-        command = f"simulate {flags} --walkers {ours:.0f}"
+        command = f"simulate --method plain {flags} --walkers {ours:.0f}"
         plain, one, *two = time_together(bench.repeats, loop(int(theirs)), *bench.on_one_and_two(command))
         require_agreement(name, one.json["survival"], float(plain.output), [ours, theirs])
         scale = ours / theirs / one.seconds

@@ -50,7 +50,7 @@ def landscape(bench: Bench) -> None:
 
 
 def formulas(bench: Bench, name: str, loop: str, keys: str, steps: int, ours: int, theirs: int) -> None:
-    arguments = f"simulate {keys} --steps {steps} --walkers {ours}"
+    arguments = f"simulate --method plain {keys} --steps {steps} --walkers {ours}"
     plain, one, two = time_together(bench.repeats, baseline("loops", loop, theirs, steps),
                                     bench.sojourn(arguments), bench.sojourn(arguments, 2))
     require_agreement(name, one.json["survival"], float(plain.output), [ours, theirs])

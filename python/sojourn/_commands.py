@@ -131,7 +131,7 @@ def simulate(
 ) -> Estimate:
     """Survival to the horizon, or the chance of one `exit`, by Monte Carlo, with its interval.
 
-    Give `walkers`, or a `precision` to reach. For a rare chance use method="auto". The other keys are `seed`,
+    Give `walkers`, or a `precision` to reach. A rare chance gets a method that finds it. The other keys are `method`, `seed`,
     `confidence`, `interval`, `max_steps`, `population`, `replicates` and `guide`.
 
     >>> knight = Walk(size=(3, 3), moves="knight", start=(0, 0), steps=2)

@@ -34,6 +34,15 @@ def whole_number(digits: str) -> int:
     return int(Decimal(digits))  # int() stops at 4,300 digits
 
 
+def is_unknown(key: str, fields: dict[str, Any]) -> bool:
+    """Whether this field's null stands for no estimate. Any other null logarithm is that of 0."""
+    return key in ("log10_survival", "log10_probability") and fields.get("reliable") is False
+
+
+def convert_field(key: str, fields: dict[str, Any]) -> Any:
+    return None if is_unknown(key, fields) else convert(key, fields[key])
+
+
 def convert(key: str, value: Any) -> Any:
     if value is None:
         return -math.inf if key.startswith("log10_") else None
@@ -53,7 +62,7 @@ def convert(key: str, value: Any) -> Any:
         return Record(value)
     if key in BY_NAME:
         return {name: convert("" if isinstance(item, dict) else key, item) for name, item in value.items()}
-    return Record({name: convert(name, item) for name, item in value.items()})
+    return Record({name: convert_field(name, value) for name in value})
 
 
 def column_of(key: str, values: list[Any]) -> Any:
@@ -70,7 +79,12 @@ def table_of(rows: list[dict[str, Any]]) -> Table:
     keys: dict[str, Any] = {}
     for row in rows:
         keys.update(row)
-    return records({key: column_of(key, [row.get(key) for row in rows]) for key in keys or ["step"]})
+    columns = {key: column_of(key, [row.get(key) for row in rows]) for key in keys or ["step"]}
+    if "reliable" in columns:
+        columns["reliable"] = np.array([row.get("reliable", True) for row in rows])
+        for key in columns.keys() & {"log10_survival", "log10_probability"}:
+            columns[key] = np.where(columns["reliable"], columns[key], np.nan)
+    return records(columns)
 
 
 def records(columns: dict[str, Any]) -> Table:
@@ -85,7 +99,7 @@ def flat_row(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
             for name, item in convert(key, value).items():
                 row[f"{prefix}{key}:{name}"] = item["chance"] if isinstance(item, dict) else item
         elif not isinstance(value, dict | list) and key != "format":
-            item = convert(key, value)
+            item = convert_field(key, fields)
             row[prefix + key] = (
                 Fraction(item) if isinstance(item, int) and item >= 2**64 else item
             )  # too large for pandas

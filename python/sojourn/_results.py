@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from . import _core
 from ._errors import InputError
-from ._fields import Record, Table, convert, flat_row, table_of
+from ._fields import Record, Table, convert_field, flat_row, table_of
 from ._figures import Figure, figures_of, notebook_html
 from ._jobs import perform
 from ._models import Changes
@@ -54,7 +54,7 @@ class Result:
         if name.startswith("_") or name not in self._fields:
             known = "" if name.startswith("_") else f"; it has {', '.join(self._fields)}"
             raise AttributeError(f"this {type(self).__name__} has no {name}{known}")
-        return self.__dict__.setdefault(name, convert(name, self._fields[name]))
+        return self.__dict__.setdefault(name, convert_field(name, self._fields))
 
     def __getattr__(self, name: str) -> Any:
         return self._field(name)
@@ -308,7 +308,12 @@ class Estimate(Result):
     upper: float
     confidence: float
     guarantee: str
+    evidence: str
+    """One of "proof", "diagnostics" or "none". With none there is no estimate: survival and its logarithm are None."""
     reliable: bool
+    proven_lower: float
+    proven_upper: float
+    guide: str
     target_met: bool
     warnings: list[str]
     curve: Table

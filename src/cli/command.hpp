@@ -14,7 +14,7 @@
 
 namespace sojourn::cli {
 
-enum class Status { done = 0, rejected = 1, bad_input = 2, failure = 3 };
+enum class Status { done = 0, rejected = 1, bad_input = 2, failure = 3, no_answer = 4 };
 
 struct Option {
   std::string flag;

@@ -89,7 +89,9 @@ Status Context::print(const Result& result, std::string_view ending) {
   if (!wants_json()) std::cout << ending;
   std::cout.flush();
   for (const std::string& warning : result.warnings()) warn(warning);
-  return result.passed() ? Status::done : Status::rejected;
+  return !result.passed()      ? Status::rejected
+         : result.has_answer() ? Status::done
+                               : Status::no_answer;
 }
 
 std::filesystem::path Context::results_folder() const {

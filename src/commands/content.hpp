@@ -19,6 +19,7 @@ struct Result::Content {
   std::shared_ptr<const Lifetime> lifetime{};
   std::shared_ptr<const study::Judgement> judgement{};
   std::vector<std::string> warnings{};
+  bool has_answer = true;
 };
 
 namespace command {

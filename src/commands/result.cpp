@@ -34,6 +34,8 @@ std::vector<Result::Check> Result::checks() const {
 
 bool Result::passed() const { return !content_->judgement || content_->judgement->passed(); }
 
+bool Result::has_answer() const { return content_->has_answer; }
+
 const std::vector<std::string>& Result::warnings() const { return content_->warnings; }
 
 }  // namespace sojourn

@@ -4,6 +4,7 @@
 #include "report/figures.hpp"
 #include "report/terminal.hpp"
 #include "runner/experiment.hpp"
+#include "simulate/outcome.hpp"
 
 namespace sojourn::command {
 namespace {
@@ -30,8 +31,13 @@ Result simulate(const Config& config, const SimulateFlags& flags, const Output& 
     call.note("only the first method is used here; `sojourn run` compares them.");
   if (flags.curve) job.options.curve = CurveDetail::every_step;
   job.options.law = flags.law;
-  const auto found =
-      std::make_shared<const Estimate>(simulate_survival(job.walk, job.options, execution));
+  if (settings.find("method") == nullptr && !flags.law && settings.find("interval") == nullptr) {
+    job.options.method = Method::automatic;
+    job.prefers_plain = true;
+    job.has_default_size =
+        settings.find("walkers") == nullptr && !job.options.precision && !job.options.replicates;
+  }
+  const auto found = std::make_shared<const Estimate>(sojourn::simulate::run_alone(job, execution));
   const records::MachineFacts machine = call.machine();
   if (found->exit && (flags.law || flags.curve)) {
     call.note("--curve and --law are for survival, not for one exit.");
@@ -51,6 +57,7 @@ Result simulate(const Config& config, const SimulateFlags& flags, const Output& 
             return std::vector<Result::Point>{{"", *found, {}}};
           },
       .warnings = found->warnings,
+      .has_answer = found->reliable,
   });
 }
 

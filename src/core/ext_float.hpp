@@ -81,6 +81,14 @@ class ExtFloat {
     return ExtFloat(left.mantissa_ - aligned.to_double(), left.exponent_);
   }
 
+  friend ExtFloat power(ExtFloat base, std::uint64_t times) {
+    ExtFloat result(1);
+    for (; times > 0; times /= 2, base = base * base) {
+      if (times % 2 == 1) result = result * base;
+    }
+    return result;
+  }
+
   ExtFloat& operator+=(ExtFloat other) { return *this = *this + other; }
 
   friend bool operator==(ExtFloat, ExtFloat) = default;

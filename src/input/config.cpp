@@ -211,8 +211,7 @@ Walk Config::given_walk(const Settings& in_force, Horizon horizon) const {
   const std::uint64_t steps = read_steps(in_force, Horizon::needed);
   if (steps == given_->steps()) return *given_;
   auto model = in_force.locate_errors([&] { return model_of(*given_).with_horizon(steps); });
-  if (!model)
-    field->fail("only a custom_walk() can be given other steps; make the Walk with these");
+  if (!model) field->fail("a Chain cannot be given other steps; make it with these");
   return walk_of(std::move(model));
 }
 

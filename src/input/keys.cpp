@@ -76,7 +76,7 @@ constexpr std::array all_keys = std::to_array<KeyInfo>({
     {"question", "exit", Form::path, "NAME",
      "The chance of this exit, or any, in place of survival"},
     {"simulate", "method", Form::list, "NAME",
-     "plain (default), leap, importance, splitting, auto or reference"},
+     "plain, leap, importance, splitting, auto or reference"},
     {"simulate", "walkers", Form::scalar, "N", "How many walk (default 1e6)"},
     {"simulate", "precision", Form::scalar, "0.01",
      "Or: walk until the relative half-width is this"},

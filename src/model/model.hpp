@@ -27,6 +27,10 @@ struct Fact {
 /// immutable, so any thread may use it.
 class Model {
  public:
+  Model() = default;
+  /// A copy may be given another horizon, so it shares nothing that was worked out.
+  Model(const Model& /*other*/) {}
+  Model& operator=(const Model&) = delete;
   virtual ~Model() = default;
 
   /// The horizon that its Walk was given.

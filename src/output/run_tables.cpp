@@ -34,8 +34,13 @@ void identify(CsvWriter& csv, const records::RunRecord& run, std::size_t point, 
   if (with_exit) csv.text("exit", estimate.exit ? estimate.exit->name : "");
 }
 
-void compare(CsvWriter& csv, bool with_exit, Probability survival, const Interval& interval,
-             const std::optional<ExactResult>& exact) {
+/// Of an estimate, a checkpoint, a point of a curve or a replication.
+std::optional<Probability> if_reliable(const auto& found) {
+  return found.reliable ? std::optional(found.survival) : std::nullopt;
+}
+
+void compare(CsvWriter& csv, bool with_exit, std::optional<Probability> survival,
+             const Interval& interval, const std::optional<ExactResult>& exact) {
   csv.with_log10(with_exit ? "probability" : "survival", survival)
       .with_log10("lower", interval.lower)
       .with_log10("upper", interval.upper)
@@ -47,8 +52,8 @@ void compare(CsvWriter& csv, bool with_exit, Probability survival, const Interva
     return;
   }
   std::optional<double> error;
-  if (!exact->survival.is_zero()) {
-    error = std::expm1((survival.log10() - exact->survival.log10()) * std::log(10.0));
+  if (survival && !exact->survival.is_zero()) {
+    error = std::expm1((survival->log10() - exact->survival.log10()) * std::log(10.0));
   }
   const bool covered =
       records::holds(interval.lower, interval.upper, exact->survival, exact->relative_error_bound);
@@ -67,7 +72,7 @@ void write_results(CsvWriter& csv, const records::RunRecord& run) {
         .count("walker_steps", estimate.walker_steps)
         .count("survivors",
                estimate.replicates == 0 ? std::optional(estimate.survivors) : std::nullopt);
-    compare(csv, with_exit, estimate.survival, estimate.interval, run.points[point].exact);
+    compare(csv, with_exit, if_reliable(estimate), estimate.interval, run.points[point].exact);
     csv.real("effective_sample_size", estimate.effective_sample_size)
         .real("variance_times_cost", estimate.variance_times_cost())
         .text("reliable", estimate.reliable ? "true" : "false")
@@ -75,6 +80,12 @@ void write_results(CsvWriter& csv, const records::RunRecord& run) {
                             : *estimate.target_met ? "true"
                                                    : "false")
         .text("finished", run.points[point].finished ? "true" : "false")
+        .text("evidence", simulate::name_of(estimate.evidence()))
+        .with_log10("proven_lower", estimate.proven_lower)
+        .with_log10("proven_upper", estimate.proven_upper)
+        .text("guide", estimate.guide
+                           ? simulate::guide_names.at(static_cast<std::size_t>(*estimate.guide))
+                           : "")
         .end_row();
   }
 }
@@ -88,7 +99,8 @@ void write_convergence(CsvWriter& csv, const records::RunRecord& run) {
       csv.count("walkers", checkpoint.walkers)
           .real("walker_steps", std::round(checkpoint.walker_steps))
           .count("survivors", plain ? std::optional(checkpoint.survivors) : std::nullopt);
-      compare(csv, with_exit, checkpoint.survival, checkpoint.interval, run.points[point].exact);
+      compare(csv, with_exit, if_reliable(checkpoint), checkpoint.interval,
+              run.points[point].exact);
       csv.count("batches", checkpoint.batches.size())
           .real("rms_error", checkpoint.rms_error)
           .end_row();
@@ -101,7 +113,7 @@ void write_curve(CsvWriter& csv, const records::RunRecord& run) {
   for (std::size_t i = 0; i < point.estimate.curve.size(); ++i) {
     const BandPoint& band = point.estimate.curve[i];
     csv.count("step", band.step)
-        .with_log10("survival", band.survival)
+        .with_log10("survival", if_reliable(band))
         .with_log10("lower", band.lower)
         .with_log10("upper", band.upper)
         .with_log10("exact",
@@ -143,7 +155,7 @@ void write_replications(const std::filesystem::path& file, const study::Validati
             .count("seed", run.seed)
             .count("walkers", run.walkers)
             .count("walker_steps", run.walker_steps)
-            .with_log10("survival", run.survival)
+            .with_log10("survival", if_reliable(run))
             .probability("lower", run.interval.lower)
             .probability("upper", run.interval.upper)
             .with_log10("truth", point.truth.survival)

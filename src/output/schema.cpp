@@ -61,6 +61,19 @@ void if_present(Archive& ar, const char* name, std::optional<Probability>& value
   if (ar.has(name, value.has_value())) ar(name, value ? *value : value.emplace());
 }
 
+/// By name, a mean that is not `reliable` is null, and its value is under `unchecked` if it is
+/// kept.
+void if_reliable(Archive& ar, const std::string& name, Probability& mean, bool reliable,
+                 bool is_kept) {
+  if (!ar.named() || (ar.reads() ? !ar.json().contains("unchecked") : reliable)) {
+    const bool is_null = ar.named() && ar.reads() && ar.json().at(name).is_null() &&
+                         ar.json().at("log10_" + name).is_null();
+    return is_null ? void() : ar(name, mean);
+  }
+  if (!ar.reads()) ar.json()[name] = ar.json()["log10_" + name] = nullptr;
+  if (is_kept) (*ar.field("unchecked"))(name, mean);
+}
+
 input::Value to_value(const Json& json) {
   using Kind = input::Value::Kind;
   if (json.is_string())
@@ -75,6 +88,21 @@ input::Value to_value(const Json& json) {
     if (json.is_object()) value.items.back().key = key;
   }
   return value;
+}
+
+/// For an estimate that was stored without its evidence.
+void complete_earlier(Estimate& x) {
+  if (!x.guided) x.guide = GuideKind::none;
+  if (x.evidence() == Evidence::proof) {
+    x.proven_lower = x.interval.lower;
+    x.proven_upper = x.interval.upper;
+  }
+  if (x.reliable) return;
+  x.interval = {Probability(), Probability(1), x.interval.confidence, Guarantee::anytime,
+                IntervalMethod::betting};
+  for (BandPoint& point : x.curve) {
+    if (point.step > 0) point = {point.step, point.survival, Probability(), Probability(1), false};
+  }
 }
 
 void parameters(Archive& ar, const input::Sweep& sweep, std::size_t point) {
@@ -111,9 +139,10 @@ void schema(Archive& ar, Interval& x) {
 
 void schema(Archive& ar, BandPoint& x) {
   ar("step", x.step);
-  ar("survival", x.survival);
+  if_reliable(ar, "survival", x.survival, x.reliable, false);
   ar("lower", x.lower);
   ar("upper", x.upper);
+  ar.maybe("reliable", x.reliable, !x.reliable);
 }
 
 void schema(Archive& ar, Share& x, std::string_view name) {
@@ -155,12 +184,13 @@ void schema(Archive& ar, Estimate& x) {
   ar("walkers", x.walkers);
   ar("walker_steps", x.walker_steps);
   ar.maybe("survivors", x.survivors, !weighted);
-  ar(x.exit ? "probability" : "survival", x.survival);
+  if_reliable(ar, x.exit ? "probability" : "survival", x.survival, x.reliable, true);
   ar.flat(x.interval);
   const bool has_curve = ar.has("curve", !x.curve.empty());
   if (has_curve) ar.list("curve", x.curve);
   ar.flat_if("law", x.law);
   if (has_curve) ar.choice("curve_guarantee", x.curve_guarantee, stats::guarantee_names);
+  if (has_curve) ar.derived("curve_evidence", std::string(simulate::name_of(x.curve_evidence())));
   ar("method", x.method);
   ar.maybe("reason", x.reason, !x.reason.empty());
   ar.maybe("pilot_steps", x.pilot_steps, x.pilot_steps > 0);
@@ -176,6 +206,14 @@ void schema(Archive& ar, Estimate& x) {
   ar.stored(x.exit);
   ar.maybe("total_variation_bound", x.total_variation_bound, x.total_variation_bound > 0);
   ar.maybe("first_return", x.first_return, x.first_return);
+  ar.derived("evidence", std::string(simulate::name_of(x.evidence())));
+  ar.maybe("proven_lower", x.proven_lower, true);
+  ar.maybe("proven_upper", x.proven_upper, true);
+  ar.stored(x.guide);
+  if (ar.named() && ar.has("guide", x.guide.has_value()))
+    ar.choice("guide", x.guide ? *x.guide : x.guide.emplace(), simulate::guide_names);
+  ar.maybe("unfinished", x.unfinished, x.unfinished > 0);
+  if (ar.reads() && !x.guide) complete_earlier(x);
 }
 
 void schema(Archive& ar, ExactPoint& x) {
@@ -234,10 +272,11 @@ void schema(Archive& ar, simulate::Checkpoint& x) {
   } else {
     ar("walker_steps", x.walker_steps);
   }
-  ar.maybe("survivors", x.survivors, x.interval.method != IntervalMethod::student);
-  ar("survival", x.survival);
+  ar.maybe("survivors", x.survivors, x.interval.method < IntervalMethod::student);
+  if_reliable(ar, "survival", x.survival, x.reliable, false);
   ar.flat(x.interval);
-  if (!ar.named()) return ar.stored(x.batches);
+  if (!ar.named()) return ar.stored(x.batches, x.reliable);
+  ar.maybe("reliable", x.reliable, !x.reliable);
   auto batches = static_cast<std::uint8_t>(x.batches.size());
   ar("batches", batches);
   if (ar.reads()) x.batches.resize(batches);
@@ -570,11 +609,12 @@ void schema(Archive& ar, study::Audit& x) {
 void schema(Archive& ar, ExitChance& x) { ar.stored(x.name, x.chance); }
 void schema(Archive& ar, CellValues& x) { ar.stored(x.axes, x.coordinates, x.values, x.names); }
 void schema(Archive& ar, simulate::Outcome& x) { ar.stored(x.estimate, x.checkpoints, x.complete); }
-void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.purpose, x.guided, x.population, x.curve, x.law, x.learned_guide, x.version); }
-void schema(Archive& ar, simulate::Exploration& x) { ar.stored(x.unexplored_weight, x.cause, x.neglected, x.expected, x.widens_interval); }
-void schema(Archive& ar, simulate::Plan& x) { ar.stored(x.method, x.series, x.steps, x.seed, x.exit, x.confidence, x.interval, x.values, x.precision, x.budget, x.has_curve, x.exit_names, x.exploration, x.reason, x.pilot_steps, x.first_return, x.alive_at_start); }
+void schema(Archive& ar, simulate::Series& x) { ar.stored(x.kind, x.purpose, x.guided, x.population, x.curve, x.law, x.learned_guide, x.version, x.longest_walk, x.unsteered); }
+void schema(Archive& ar, simulate::Assurance& x) { ar.stored(x.bounds, x.neglected, x.greatest_chance, x.rounding, x.unexplored_weight, x.cause, x.expected, x.second_look); }
+void schema(Archive& ar, stats::ValueBound& x) { ar.stored(x.kind, x.size); }
+void schema(Archive& ar, simulate::Plan& x) { ar.stored(x.method, x.series, x.steps, x.seed, x.exit, x.confidence, x.interval, x.values, x.precision, x.budget, x.has_curve, x.exit_names, x.assurance, x.guide, x.reason, x.pilot_steps, x.first_return, x.alive_at_start); }
 void schema(Archive& ar, simulate::Span& x) { ar.stored(x.first, x.count, x.short_size); }
-void schema(Archive& ar, simulate::Counts& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.deaths, x.exit_counts); }
+void schema(Archive& ar, simulate::Counts& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.deaths, x.exit_counts, x.unfinished); }
 void schema(Archive& ar, simulate::Sample& x) { ar.stored(x.survival, x.walker_steps, x.curve); }
 void schema(Archive& ar, simulate::Runs::CompactCheckpoint& x) { ar.stored(x.walkers, x.survival, x.lower, x.upper); }
 void schema(Archive& ar, simulate::Runs::Run& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.survival, x.interval, x.reliable, x.relative_error, x.stages); }

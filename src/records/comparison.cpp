@@ -18,17 +18,23 @@ namespace {
 
 /// Nothing for an estimate that makes no claim.
 std::optional<double> p_value(const Estimate& estimate, const ExactResult& exact) {
+  if (!estimate.reliable || estimate.unfinished > 0) return std::nullopt;
   if (estimate.replicates > 0) {
-    if (!estimate.reliable || !estimate.relative_standard_error) return std::nullopt;
+    if (!estimate.relative_standard_error) return std::nullopt;
+    // A proof allows for weights that are more uneven than those that were drawn.
+    const bool is_proven = estimate.evidence() == Evidence::proof &&
+                           holds(estimate.interval.lower, estimate.interval.upper, exact.survival,
+                                 exact.relative_error_bound);
     const double distance =
         std::abs(estimate.survival.log10() - exact.survival.log10()) * std::numbers::ln10;
     // As in the interval, the spread cannot show what no walker met.
     const double unseen = 2 * std::exp(-std::max(0.0, distance - exact.relative_error_bound) *
                                        static_cast<double>(estimate.walkers));
     const double t = std::min(1e30, distance / std::max(*estimate.relative_standard_error, 1e-300));
-    return std::min(1.0,
-                    std::max(unseen, 2 * stats::student_upper_tail(
-                                             static_cast<double>(estimate.replicates - 1), t)));
+    return std::min(
+        1.0,
+        std::max({unseen, is_proven ? 1 - estimate.interval.confidence.level() : 0,
+                  2 * stats::student_upper_tail(static_cast<double>(estimate.replicates - 1), t)}));
   }
   return stats::binomial_p_value({estimate.survivors, estimate.walkers}, exact.survival.to_double(),
                                  exact.relative_error_bound);
@@ -76,6 +82,10 @@ PointRecord compare(const simulate::Outcome* outcome, const Solution* solution) 
   record.estimate = outcome->estimate;
   record.convergence = outcome->checkpoints;
   for (simulate::Checkpoint& at : record.convergence) {
+    at.reliable = at.reliable && record.estimate.reliable;
+    if (!at.reliable &&
+        at.interval.guarantee == Guarantee::asymptotic)  // as an earlier release stored it
+      at.interval = record.estimate.interval;
     if (record.exact) at.rms_error = rms_error(at.batches, record.exact->survival);
   }
   if (record.exact && record.has_estimate())

@@ -31,6 +31,7 @@ ChartAxis walkers_axis() { return {"walkers, N", ScaleKind::log}; }
 void add_estimate_figure(Page& page, const records::PointRecord& point) {
   ProbabilityAxis y;
   for (const simulate::Checkpoint& at : point.convergence) {
+    if (!at.reliable) continue;
     y.consider(at.survival);
     y.consider(at.interval.upper);
   }
@@ -42,6 +43,7 @@ void add_estimate_figure(Page& page, const records::PointRecord& point) {
       {colour::blue}};
   DataSeries bounds = upper_bounds(colour::blue);
   for (const simulate::Checkpoint& at : point.convergence) {
+    if (!at.reliable) continue;
     if (at.survival.is_zero()) {
       bounds.data.push_back({log_walkers(at), y(at.interval.upper)});
     } else {
@@ -90,6 +92,7 @@ void add_error_figure(Page& page, const records::PointRecord& point) {
   DataSeries error{"error of the estimate", Style::points, {colour::vermilion}, Marker::ring};
   DataSeries typical{"RMS error of batches", Style::points, {colour::blue}};
   for (const simulate::Checkpoint& at : point.convergence) {
+    if (!at.reliable) continue;
     const double x = log_walkers(at);
     theory.data.push_back({x, log_deviation - x / 2});
     width.data.push_back({x, log_gap(at.interval.upper, at.interval.lower) - std::log10(2)});
@@ -115,6 +118,7 @@ void add_residual_figure(Page& page, const records::PointRecord& point) {
   if (!point.exact || point.estimate.survival.is_zero()) return;
   DataSeries estimates{"estimate and interval", Style::points, {colour::blue}};
   for (const simulate::Checkpoint& at : point.convergence) {
+    if (!at.reliable) continue;
     estimates.data.push_back(residual(log_walkers(at),
                                       {at.survival, at.interval.lower, at.interval.upper},
                                       point.exact->survival));

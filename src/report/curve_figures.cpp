@@ -22,7 +22,8 @@ void add_curve(Page& page, const records::PointRecord& point, const StepAxis& x)
   const std::vector<BandPoint>& curve = point.estimate.curve;
   ProbabilityAxis y;
   if (x.is_log) y.prefer_log();
-  for (const BandPoint& at : curve) y.consider(at.survival.is_zero() ? at.upper : at.survival);
+  for (const BandPoint& at : curve)
+    y.consider(at.survival.is_zero() || !at.reliable ? at.upper : at.survival);
   if (point.exact) y.consider(point.exact->survival);
 
   const std::string level = format_level(point.estimate.interval.confidence);
@@ -33,7 +34,7 @@ void add_curve(Page& page, const records::PointRecord& point, const StepAxis& x)
   for (std::size_t i = x.is_log ? 1 : 0; i < curve.size(); ++i) {
     const double step = x(curve[i].step);
     band.data.push_back(y.datum(step, curve[i].survival, curve[i].lower, curve[i].upper));
-    simulated.data.push_back({step, y(curve[i].survival)});
+    simulated.data.push_back({step, curve[i].reliable ? y(curve[i].survival) : std::nan("")});
     if (!point.exact) continue;
     const Probability truth = point.exact->curve[i].survival;
     exact.data.push_back({step, y(truth)});
@@ -46,6 +47,9 @@ void add_curve(Page& page, const records::PointRecord& point, const StepAxis& x)
       "least {} ({}), and may be thinner than the line.",
       x.is_log ? ", on axes where a power law is a straight line" : "", with_commas(curve.size()),
       level, stats::name_of(point.estimate.curve_guarantee));
+  if (const auto unknown = std::ranges::count(curve, false, &BandPoint::reliable); unknown > 0)
+    caption += fmt::format(
+        " At {} of them the walkers give no estimate, and there is only the band.", unknown);
   if (point.exact) {
     caption += outside == 0
                    ? " The exact curve lies inside it at every one."
@@ -60,7 +64,7 @@ void add_residuals(Page& page, const records::PointRecord& point, const StepAxis
   DataSeries band{"band", Style::band, {colour::blue}};
   for (std::size_t i = 1; i < point.estimate.curve.size(); ++i) {
     const BandPoint& at = point.estimate.curve[i];
-    if (at.survival.is_zero()) break;
+    if (at.survival.is_zero() || !at.reliable) break;
     band.data.push_back(
         residual(x(at.step), {at.survival, at.lower, at.upper}, point.exact->curve[i].survival));
   }
@@ -75,7 +79,7 @@ void add_residuals(Page& page, const records::PointRecord& point, const StepAxis
 void add_relative_band(Page& page, const records::PointRecord& point, const StepAxis& x) {
   DataSeries band{"band", Style::band, {colour::blue}};
   for (const BandPoint& at : point.estimate.curve) {
-    if (at.step == 0 || at.survival.is_zero()) continue;
+    if (at.step == 0 || at.survival.is_zero() || !at.reliable) continue;
     const auto percent = [&](Probability end) {
       return 100 * (std::min(ExtFloat(end) / ExtFloat(at.survival), ExtFloat(2)).to_double() - 1);
     };

@@ -10,6 +10,7 @@
 #include "report/figures.hpp"
 #include "report/numbers.hpp"
 #include "report/plotting.hpp"
+#include "report/prose.hpp"
 
 namespace sojourn::report {
 namespace {
@@ -40,6 +41,7 @@ void add_method_figure(Page& page, const records::RunRecord& run) {
     DataSeries width{"", DataSeries::Style::line, {colour::series.at(style), 1.5}};
     DataSeries error{name, DataSeries::Style::points, width.pen, series_markers.at(style)};
     for (const simulate::Checkpoint& at : point.convergence) {
+      if (!at.reliable) continue;
       const double work =
           std::log10(std::max(1.0, at.walker_steps + static_cast<double>(estimate.pilot_steps)));
       if (!at.survival.is_zero()) {
@@ -55,14 +57,12 @@ void add_method_figure(Page& page, const records::RunRecord& run) {
     if (error.data.empty()) width.name = name;
     chart.series.insert(chart.series.end(), {width, error});
 
-    const auto shown =
-        round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
+    const auto shown = round_estimate(estimate);
     const auto efficiency = estimate.variance_times_cost();
     table.rows.push_back(
         {name, with_commas(estimate.walker_steps),
-         estimate.survival.is_zero() ? "none" : shown.value,
-         fmt::format("{} to {}{}", shown.lower, shown.upper,
-                     estimate.reliable ? "" : " (unreliable)"),
+         estimate.reliable && estimate.survival.is_zero() ? "none" : shown.value,
+         fmt::format("{} to {}", shown.lower, shown.upper),
          with_commas(static_cast<std::uint64_t>(std::llround(estimate.effective_sample_size))),
          efficiency && estimate.reliable ? fmt::format("{:.2g}", *efficiency) : "unknown"});
   }

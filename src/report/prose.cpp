@@ -20,12 +20,15 @@ std::string featured_sentences(const records::RunRecord& run) {
   const records::PointRecord& point = run.points[run.featured];
   if (!point.has_estimate()) return point.estimate.reason;
   const Estimate& estimate = point.estimate;
-  const auto shown =
-      round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
+  const auto shown = round_estimate(estimate);
   std::string text = run.points.size() > 1
                          ? "Take the point with " + run.sweep.describe(run.featured) + ". There, "
                          : "Here, ";
-  if (estimate.survival.is_zero() && estimate.exit) {
+  if (!estimate.reliable) {
+    text += fmt::format("{} prove only that the chance of {} lies between {} and {}",
+                        counted(estimate.walkers, "walker"),
+                        event_of(estimate.steps, estimate.exit), shown.lower, shown.upper);
+  } else if (estimate.survival.is_zero() && estimate.exit) {
     text += fmt::format("none of {} left that way, so the chance of {} is at most {}",
                         counted(estimate.walkers, "walker"),
                         event_of(estimate.steps, estimate.exit), shown.upper);
@@ -105,7 +108,7 @@ Conclusion conclude(const records::RunRecord& run) {
   double least_p = 1;
   for (const records::PointRecord& point : run.points) {
     if (!point.has_estimate()) continue;
-    empty += point.estimate.survival.is_zero() ? 1U : 0U;
+    empty += point.estimate.reliable && point.estimate.survival.is_zero() ? 1U : 0U;
     doubtful += point.estimate.reliable ? 0U : 1U;
     missing += point.exact ? 0U : 1U;
     if (!point.p_value) continue;
@@ -129,7 +132,7 @@ Conclusion conclude(const records::RunRecord& run) {
     result.headline =
         fmt::format("No walker {}, so the simulation gives only an upper bound.", counts);
   } else if (!run.points[run.featured].estimate.reliable) {
-    result.headline = "The estimate is unreliable, and may be far too low.";
+    result.headline = "The simulation gives no estimate that can be trusted, only bounds.";
   } else if (compared == 0) {
     result.headline = "The simulation gives an estimate, with no exact answer to check it against.";
   } else if (misses_by_approximation(run.points[run.featured])) {
@@ -159,7 +162,7 @@ Conclusion conclude(const records::RunRecord& run) {
   }
   if (run.points.size() > 1 && doubtful > 0) {
     result.detail +=
-        fmt::format(" At {} the estimate is unreliable, and is left out of the comparison.",
+        fmt::format(" At {} there are only bounds, which are left out of the comparison.",
                     counted(doubtful, "point"));
   }
   if (empty > 0 && empty < run.points.size()) {
@@ -170,6 +173,30 @@ Conclusion conclude(const records::RunRecord& run) {
   return result;
 }
 
+RoundedEstimate round_bounds(Probability lower, Probability upper) {
+  const auto apart = [](Probability end) {
+    return round_estimate(end, (ExtFloat(end) * ExtFloat(0.9)).probability(), end).upper;
+  };
+  return {"unknown",
+          round_estimate(lower, lower, (ExtFloat(lower) * ExtFloat(1.1)).probability()).lower,
+          apart(upper)};
+}
+
+RoundedEstimate round_estimate(const Estimate& estimate) {
+  const Interval& interval = estimate.interval;
+  return estimate.reliable ? round_estimate(estimate.survival, interval.lower, interval.upper)
+                           : round_bounds(interval.lower, interval.upper);
+}
+
+std::string describe_evidence(const Estimate& estimate) {
+  if (estimate.evidence() == Evidence::none)
+    return "evidence: none; these bounds are all that is proven";
+  if (estimate.evidence() == Evidence::proof)
+    return "evidence: proof; the interval holds for any number of walkers";
+  const RoundedEstimate proven = round_bounds(estimate.proven_lower, estimate.proven_upper);
+  return fmt::format("evidence: diagnostics; only {} to {} is proven", proven.lower, proven.upper);
+}
+
 std::string describe_method(const Estimate& estimate) {
   if (estimate.method == "reference")
     return "plain sampling, by the reference simulator on Boost.Random";
@@ -177,14 +204,16 @@ std::string describe_method(const Estimate& estimate) {
     return "plain sampling with leaps, whose law is within 2^-50 of the walk's; the interval "
            "allows for that";
   if (estimate.replicates == 0) return "plain sampling";
-  const char* guide = estimate.guided ? "guided" : "unguided";
-  if (estimate.population > 0) {
-    return fmt::format("{} splitting, in {} of {}", guide,
+  const char* guide = estimate.guide == GuideKind::table      ? "guided by a table"
+                      : estimate.guide == GuideKind::geometry ? "guided by geometry"
+                      : estimate.guided                       ? "guided"
+                                                              : "unguided";
+  if (estimate.population > 0)
+    return fmt::format("splitting, {}, in {} of {}", guide,
                        counted(estimate.replicates, "replicate"),
                        counted(estimate.population, "walker"));
-  }
   if (estimate.method == "importance")
-    return fmt::format("{} importance sampling of {}", guide, counted(estimate.walkers, "walker"));
+    return fmt::format("importance sampling of {}, {}", counted(estimate.walkers, "walker"), guide);
   return fmt::format("{}, in {}", estimate.method, counted(estimate.replicates, "replicate"));
 }
 
@@ -308,11 +337,13 @@ TextTable sweep_table(const records::RunRecord& run, std::size_t most) {
     for (std::size_t axis = 0; axis < run.sweep.axes.size(); ++axis) {
       row.push_back(abridge(run.sweep.value(number, axis).text, 40));
     }
-    const auto shown =
-        round_estimate(estimate.survival, estimate.interval.lower, estimate.interval.upper);
+    const auto shown = round_estimate(estimate);
     add_share(row, {estimate.survivors, estimate.survival, estimate.interval});
     if (estimate.replicates > 0) row[run.sweep.axes.size()] = "weighted";
-    if (!estimate.reliable) row.back() += " (unreliable)";
+    if (!estimate.reliable) {
+      row[row.size() - 2] = shown.value;
+      row.back() = fmt::format("{} to {}", shown.lower, shown.upper);
+    }
     if (!point.finished) row.back() += " (unfinished)";
     if (estimate.target_met == false && estimate.reliable && point.finished)
       row.back() += " (short of the precision)";

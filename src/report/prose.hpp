@@ -4,6 +4,7 @@
 #include <string>
 
 #include "records/run.hpp"
+#include "report/numbers.hpp"
 #include "report/table.hpp"
 
 namespace sojourn::report {
@@ -31,5 +32,12 @@ void add_share(std::vector<std::string>& row, const Share& share);
 
 /// A row for each point, or for `most` of them spread evenly.
 TextTable sweep_table(const records::RunRecord& run, std::size_t most);
+
+/// Each to two digits, outwards. The value is "unknown".
+RoundedEstimate round_bounds(Probability lower, Probability upper);
+/// Only its bounds, unless it is reliable.
+RoundedEstimate round_estimate(const Estimate& estimate);
+
+std::string describe_evidence(const Estimate& estimate);
 
 }  // namespace sojourn::report

@@ -46,7 +46,13 @@ std::string introduction(const records::RunRecord& run) {
 
   text +=
       fmt::format("The method is {}. {}", describe_method(point.estimate), point.estimate.reason);
+  if (estimate.replicates > 0)
+    text = fmt::format("{} Its {}.", trim(text), describe_evidence(estimate));
   if (!point.exact) return text;
+  if (estimate.guide == GuideKind::table)
+    text +=
+        " A table is made by a backward pass over the model, as the exact answer is, so their "
+        "agreement is weaker evidence than that of plain walkers.";
   return fmt::format(
       "{} The simulator never consults the exact answer, whose relative rounding error is at most "
       "{:.1e}.",
@@ -74,9 +80,11 @@ void add_estimates(Page& page, const records::RunRecord& run) {
   const records::PointRecord& featured = run.points[run.featured];
   page.heading("Convergence");
   page.paragraph(introduction(run));
-  add_estimate_figure(page, featured);
-  add_residual_figure(page, featured);
-  add_error_figure(page, featured);
+  if (featured.estimate.reliable) {
+    add_estimate_figure(page, featured);
+    add_residual_figure(page, featured);
+    add_error_figure(page, featured);
+  }
   add_method_figure(page, run);
   if (featured.estimate.exit) return;
   page.heading("Survival by step");

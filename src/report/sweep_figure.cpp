@@ -95,8 +95,8 @@ struct GroupSeries {
   void add(double x, const records::PointRecord& point, const ProbabilityAxis& y) {
     const Bracket estimate{point.estimate.survival, point.estimate.interval.lower,
                            point.estimate.interval.upper};
-    const bool none = estimate.value.is_zero();
-    // An estimate of 0 is not drawn, but keeps its series in the legend.
+    const bool none = estimate.value.is_zero() || !point.estimate.reliable;
+    // Only its upper bound is drawn then, but it keeps its series in the legend.
     estimates.data.push_back(none ? Datum{x, std::nan("")}
                                   : y.datum(x, estimate.value, estimate.lower, estimate.upper));
     if (none) bounds.data.push_back({x, y(estimate.upper)});
@@ -126,8 +126,9 @@ void add_sweep_figure(Page& page, const records::RunRecord& run) {
   if (across.axis.kind == ScaleKind::log) y.prefer_log();
   for (const records::PointRecord& point : run.points) {
     if (!point.has_estimate()) continue;
-    y.consider(point.estimate.survival.is_zero() ? point.estimate.interval.upper
-                                                 : point.estimate.survival);
+    y.consider(point.estimate.survival.is_zero() || !point.estimate.reliable
+                   ? point.estimate.interval.upper
+                   : point.estimate.survival);
     if (point.exact) y.consider(point.exact->survival);
   }
   Chart chart{across.axis, y.axis(run.asks_for_exits() ? "chance" : "survival"), {}};

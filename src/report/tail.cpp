@@ -62,6 +62,7 @@ std::optional<Tail> fit_tail(const records::PointRecord& point) {
   std::vector<LogPoint> points;
   for (std::size_t i = 0; i < point.estimate.curve.size(); ++i) {
     const BandPoint& at = point.estimate.curve[i];
+    if (!at.reliable) continue;
     if (at.step == 0 || at.lower.is_zero() || ln(at.upper) - ln(at.lower) > std::numbers::ln2)
       continue;
     points.push_back({static_cast<double>(at.step), ln(at.survival), ln(at.lower), ln(at.upper),

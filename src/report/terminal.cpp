@@ -93,11 +93,16 @@ void write_text(std::ostream& out, const Estimate& estimate, const records::Mach
     return;
   }
   const Interval& interval = estimate.interval;
-  const RoundedEstimate shown = round_estimate(estimate.survival, interval.lower, interval.upper);
+  const RoundedEstimate shown = round_estimate(estimate);
   const bool none = estimate.survival.is_zero();
-  out << fmt::format("{} {} {}\n", symbol_of(estimate.steps, estimate.exit), none ? "<=" : "~",
-                     none ? shown.upper : shown.value);
-  out << fmt::format("  {} to {} ({})\n", shown.lower, shown.upper, describe_interval(interval));
+  out << symbol_of(estimate.steps, estimate.exit)
+      << (!estimate.reliable         ? ": no estimate can be trusted"
+          : interval.upper.is_zero() ? " = 0"
+          : none                     ? " <= " + shown.upper
+                                     : " ~ " + shown.value);
+  out << fmt::format("\n  {} to {} ({})\n", shown.lower, shown.upper, describe_interval(interval));
+  if (estimate.replicates > 0 || !estimate.reliable)
+    out << fmt::format("  {}\n", describe_evidence(estimate));
   if (estimate.first_return) out << first_return_remark;
   if (estimate.replicates == 0) {
     out << fmt::format("  {} of {} {}, seed {}\n", with_commas(estimate.survivors),
@@ -108,9 +113,9 @@ void write_text(std::ostream& out, const Estimate& estimate, const records::Mach
     out << fmt::format("  {}, seed {}\n  effective sample size {:.1f}",
                        printable(describe_method(estimate)), estimate.seed,
                        estimate.effective_sample_size);
-    if (const auto cost = estimate.variance_times_cost())
+    if (const auto cost = estimate.variance_times_cost(); cost && estimate.reliable)
       out << fmt::format("; relative variance times cost {:.2g}", *cost);
-    out << (estimate.reliable ? "\n" : "; UNRELIABLE\n");
+    out << '\n';
   }
   if (estimate.target_met)
     out << (*estimate.target_met ? "  precision met\n" : "  precision NOT met\n");
@@ -122,9 +127,12 @@ void write_text(std::ostream& out, const Estimate& estimate, const records::Mach
   out << fmt::format("\n{:>10}  {:<14}{} simultaneous band, {}\n", "step", "survival",
                      format_level(interval.confidence), stats::name_of(estimate.curve_guarantee));
   for (const BandPoint& point : estimate.curve) {
-    const RoundedEstimate row = round_estimate(point.survival, point.lower, point.upper);
+    const RoundedEstimate row = point.reliable
+                                    ? round_estimate(point.survival, point.lower, point.upper)
+                                    : round_bounds(point.lower, point.upper);
     out << fmt::format("{:>10}  {:<13} {} to {}\n", point.step,
-                       point.survival.is_zero() ? "none alive" : row.value, row.lower, row.upper);
+                       point.reliable && point.survival.is_zero() ? "none alive" : row.value,
+                       row.lower, row.upper);
   }
 }
 

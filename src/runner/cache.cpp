@@ -81,6 +81,25 @@ bool ResultCache::has_sums() const {
   return std::ranges::any_of(sums_, [](const auto& one) { return !one.second.sums.empty(); });
 }
 
+std::vector<std::pair<simulate::Series, std::uint64_t>> ResultCache::walker_steps_by_series(
+    Hash streams) const {
+  std::vector<std::pair<simulate::Series, std::uint64_t>> found;
+  for (auto at = sums_.lower_bound({streams}); at != sums_.end() && at->first.streams == streams;
+       ++at) {
+    std::uint64_t& steps = found.emplace_back(at->first.series, 0).second;
+    const auto& sums = at->second.sums;
+    for (auto one = sums.begin(); one != sums.end();
+         one = sums.lower_bound({one->first.end(), 0})) {
+      one = std::prev(sums.lower_bound({one->first.first + 1, 0}));  // the longest from there
+      if (const auto* counts = std::get_if<simulate::Counts>(&one->second))
+        steps += counts->walker_steps;
+      if (const auto* sample = std::get_if<simulate::Sample>(&one->second))
+        steps += sample->walker_steps;
+    }
+  }
+  return found;
+}
+
 bool ResultCache::has_earlier_sums(Hash streams) const {
   for (auto at = sums_.lower_bound({streams}); at != sums_.end() && at->first.streams == streams;
        ++at) {

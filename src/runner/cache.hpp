@@ -64,6 +64,9 @@ class ResultCache {
   /// Whether there are weighted sums from samplers of an earlier version.
   [[nodiscard]] bool has_earlier_sums(Hash streams) const;
 
+  [[nodiscard]] std::vector<std::pair<simulate::Series, std::uint64_t>> walker_steps_by_series(
+      Hash streams) const;
+
   /// Starts a request's reduction from the cached sums. What is added to it is cached too.
   simulate::Reduction open(Hash streams, const simulate::BatchRequest& request);
   /// The part of a request that the cached sums cover.

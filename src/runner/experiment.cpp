@@ -18,9 +18,9 @@ using input::Value;
 constexpr std::uint64_t any_count = std::numeric_limits<std::uint64_t>::max();
 
 IntervalMethod read_interval(const Field& interval) {
-  // The last is Student's, which is not for counts.
+  // The last two are not for counts.
   return static_cast<IntervalMethod>(
-      interval.choice({stats::interval_keys.begin(), stats::interval_keys.end() - 1}));
+      interval.choice({stats::interval_keys.begin(), stats::interval_keys.end() - 2}));
 }
 
 void read_method(const Field& field, const Estimators& estimators, SimulationOptions& options) {

@@ -1,7 +1,7 @@
 #include "runner/migration.hpp"
 
 #include "runner/procedure.hpp"
-#include "simulate/steering.hpp"
+#include "simulate/pilot.hpp"
 #include "sojourn/core/error.hpp"
 
 namespace sojourn::runner {
@@ -21,20 +21,63 @@ simulate::BatchResult earlier_sums(Hash streams, simulate::BatchRequest request,
   return cache.lookup(streams, request);
 }
 
-std::optional<simulate::Outcome> earlier_outcome(const simulate::Job& job,
-                                                 const simulate::Executor& executor) {
-  const std::shared_ptr<void> guides = simulate::keep_guides(model_of(job.walk));
-  if (const auto plan = simulate::make_plan(job, executor)) {
-    if (auto outcome = simulate::make_estimate(*plan, {}, executor, true)) return outcome;
+/// Whether the job's estimate could have been drawn as this series.
+bool fits(const Series& series, const SimulationOptions& options) {
+  using simulate::Purpose;
+  const auto may_be = [&](Method method, Purpose purpose) {
+    return series.purpose == purpose &&
+           (options.method == method ||
+            (options.method == Method::automatic && method != Method::reference));
+  };
+  if (series.kind != Series::Kind::runs &&
+      (may_be(Method::plain, Purpose::plain) || may_be(Method::leap, Purpose::leap) ||
+       may_be(Method::reference, Purpose::reference)))
+    return series.curve == (options.exit ? CurveDetail::none : options.curve);
+  const bool splits = may_be(Method::splitting, Purpose::splitting) &&
+                      options.population.value_or(series.population) == series.population;
+  return (splits || may_be(Method::importance, Purpose::importance)) &&
+         series.version < Series::latest_version && (options.guide || !series.guided) &&
+         series.curve == (options.exit ? CurveDetail::none : options.curve);
+}
+
+/// Points that differ only in their method share their streams, so several series may fit. Each
+/// gives a sound estimate. They are ranked as a pilot ranks them.
+std::optional<simulate::Outcome> earlier_outcome(const simulate::Job& job, Hash streams,
+                                                 const ResultCache& cache,
+                                                 const Execution& execution) {
+  const SimulationOptions& options = job.options;
+  const std::vector<std::pair<Series, std::uint64_t>> all = cache.walker_steps_by_series(streams);
+  const bool has_pilot =
+      options.method == Method::automatic ||
+      (options.method == Method::splitting && options.precision && !options.population);
+  std::uint64_t pilot_steps = 0;
+  for (const auto& [series, steps] : all)
+    pilot_steps += has_pilot && series.purpose >= simulate::Purpose::first_pilot ? steps : 0;
+  const auto stored = [&](const simulate::BatchRequest& request, const simulate::Sampler&,
+                          Progress&) { return cache.lookup(streams, request); };
+  const auto rank = [&](const Series& series, const simulate::Outcome& one) {
+    const bool was_tried = std::ranges::any_of(all, [&](const auto& other) {
+      return other.first.purpose >= simulate::Purpose::first_pilot &&
+             other.first.kind == series.kind && other.first.guided == series.guided &&
+             other.first.learned_guide == series.learned_guide;
+    });
+    const double cost =
+        series.kind == Series::Kind::plain ? simulate::cost_of_plain_step(job.walk, options) : 1;
+    return std::tuple(was_tried != has_pilot && series.kind != Series::Kind::plain, !one.complete,
+                      cost * one.estimate.variance_times_cost().value_or(HUGE_VAL));
+  };
+  std::optional<simulate::Outcome> best;
+  std::tuple<bool, bool, double> best_rank;
+  for (const auto& [series, steps] : all) {
+    if (!fits(series, options)) continue;
+    auto outcome =
+        simulate::make_estimate(simulate::plan_of_earlier_sums(job, series, pilot_steps, execution),
+                                {}, {execution, stored}, true);
+    if (!outcome || (best && !(rank(series, *outcome) < best_rank))) continue;
+    best_rank = rank(series, *outcome);
+    best = std::move(outcome);
   }
-  // The first stores of the format knew neither exits nor learned guides.
-  auto plan = job.options.exit
-                  ? std::nullopt
-                  : simulate::make_plan(job, executor, simulate::Guides::from_geometry);
-  if (!plan) return std::nullopt;
-  plan->exploration.cause = "its walkers are from a release that learned no guides";
-  plan->exploration.widens_interval = false;
-  return simulate::make_estimate(*plan, {}, executor, true);
+  return best;
 }
 
 }  // namespace
@@ -54,9 +97,7 @@ void migrate(const Experiment& experiment, const Plan& plan, ResultCache& cache,
         plan_point(job_at(experiment, number), Mode::run).estimate != point.estimate)
       throw InputError(
           "the config or a file that it names no longer gives the walk that was sampled");
-    const auto stored = [&](const simulate::BatchRequest& request, const simulate::Sampler&,
-                            Progress&) { return earlier_sums(point.streams, request, cache); };
-    auto outcome = earlier_outcome(job_at(experiment, number), {execution, stored});
+    auto outcome = earlier_outcome(job_at(experiment, number), point.streams, cache, execution);
     const auto* later = cache.find<simulate::Outcome>(point.estimate);
     if (outcome && (later == nullptr || later->estimate.walkers < outcome->estimate.walkers))
       cache.record({point.estimate, std::move(*outcome)});

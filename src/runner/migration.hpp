@@ -8,9 +8,8 @@ namespace sojourn::runner {
 /// Whether a run's point is unfinished, and its sums may lack a plan.
 bool needs_migration(const PlannedPoint& point, const ResultCache& cache);
 
-/// Gives those points the estimates that their release gave. It plans each again, with the stored
-/// sums in place of the pilot's walkers, and draws none. Throws InputError if the experiment is no
-/// longer the one that was sampled.
+/// Gives those points their estimates from the stored sums, and draws no walker. Throws InputError
+/// if the experiment is no longer the one that was sampled.
 void migrate(const Experiment& experiment, const Plan& plan, ResultCache& cache,
              const Execution& execution);
 

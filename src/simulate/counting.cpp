@@ -1,6 +1,7 @@
 #include "simulate/counting.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/limits.hpp"
@@ -17,7 +18,7 @@ class Counter {
         executor_(executor),
         series_(plan.series),
         sampler_(sampler),
-        horizon_(std::max<std::uint64_t>(1, plan.steps)),
+        horizon_(plan.longest_walk()),
         walkers_(plan.precision ? limits::walkers : plan.values),
         budget_(plan.budget.value_or(~std::uint64_t{0})),
         total_(plan.steps, series_) {}
@@ -53,7 +54,8 @@ class Counter {
           break;
         }
         total_ += counts;
-        if (reaches_precision()) return {std::move(total_)};
+        if (reaches_precision() || (total_.unfinished >= 100 && has_too_many_unfinished(total_)))
+          return {std::move(total_)};
       }
       if (!result.complete) return {std::move(total_), false};
       const double now =
@@ -102,7 +104,7 @@ class Counter {
     if (!plan_.precision || segments.first(segments.piece_of(total_.walkers)) != total_.walkers)
       return false;
     const BinomialCount alive{survivors_among(total_, 0, total_.walkers), total_.walkers};
-    const Interval interval = survival_interval(alive, plan_);
+    const Interval interval = survival_interval(alive, plan_, total_.unfinished);
     const double share = static_cast<double>(alive.successes) / static_cast<double>(alive.trials);
     closeness_ = *plan_.precision * share / (interval.upper.to_double() - share);
     return is_precise(Probability(share), interval, *plan_.precision);
@@ -125,6 +127,11 @@ class Counter {
 Count count_survivors(const Plan& plan, const Sampler& sampler, const Executor& executor) {
   Counter counter(plan, sampler, executor);
   return counter.may_stop_early() ? counter.count_until_done() : counter.count_all();
+}
+
+bool has_too_many_unfinished(const Counts& counts) {
+  const auto successes = static_cast<double>(survivors_among(counts, 0, counts.walkers));
+  return static_cast<double>(counts.unfinished) > std::max(std::sqrt(successes), successes / 100);
 }
 
 std::uint64_t survivors_among(const Counts& counts, std::uint64_t begin, std::uint64_t end) {

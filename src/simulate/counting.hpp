@@ -19,4 +19,7 @@ Count count_survivors(const Plan& plan, const Sampler& sampler, const Executor& 
 /// of a segment, or the number of walkers.
 std::uint64_t survivors_among(const Counts& counts, std::uint64_t begin, std::uint64_t end);
 
+/// Whether their fates could move the estimate by more than its standard error, and by 1%.
+bool has_too_many_unfinished(const Counts& counts);
+
 }  // namespace sojourn::simulate

@@ -2,6 +2,7 @@
 
 #include "core/kernel_access.hpp"
 #include "core/resources.hpp"
+#include "model/jump_chain.hpp"
 #include "model/listed_walkers.hpp"
 #include "simulate/columns/engines.hpp"
 #include "simulate/general_engine.hpp"
@@ -15,6 +16,14 @@ namespace {
 /// Whether a list of all its states is no larger than the model itself, as for a chain.
 bool is_a_list(const model::Generator& model) {
   return model.on_board() == nullptr && model.state_box()[0].is_bounded();
+}
+
+/// Nothing if there are too many for a table to pay.
+std::optional<model::StateSpace> few_states(const model::Generator& model, model::Search search,
+                                            const Execution& execution) {
+  if (is_a_list(model)) return list_for_walkers(model, search, execution);
+  return model::StateSpace::explore(model, search, std::min(3.2e4, 0x1p18 / model.most_moves(1)),
+                                    execution);
 }
 
 /// Empty if neither bytes nor a table of the cells will do.
@@ -42,14 +51,22 @@ Engine make_engine(const model::Model& model, const Execution& execution) {
     Engine engine = batch_engine(*lattice, execution.kernel);
     return engine ? engine : tableless_engine(model, execution);
   }
-  const auto search = model::Search::to_horizon(*generator);
-  const auto states =
-      is_a_list(*generator)
-          ? list_for_walkers(*generator, search, execution)
-          : model::StateSpace::explore(
-                *generator, search, std::min(3.2e4, 0x1p18 / generator->most_moves(1)), execution);
-  return states ? alias_engine(StateTable(*states), execution.kernel)
-                : tableless_engine(model, execution);
+  const auto states = few_states(*generator, model::Search::to_horizon(*generator), execution);
+  return states
+             ? alias_engine({*states, states->graph<ExtFloat>(), model.steps()}, execution.kernel)
+             : tableless_engine(model, execution);
+}
+
+Engine endless_engine(const model::Model& model, std::uint64_t longest_walk,
+                      const Execution& execution) {
+  const model::Generator* generator = model.generator();
+  if (const auto states =
+          generator != nullptr ? few_states(*generator, {}, execution) : std::nullopt)
+    return alias_engine({*states, jump_chain(*states), longest_walk}, execution.kernel);
+  const std::shared_ptr<const model::Model> cut = model.with_horizon(longest_walk);
+  return [cut, engine = make_engine(*cut, execution)](Block& block, Tally& tally) {
+    return engine(block, tally);
+  };
 }
 
 Engine tableless_engine(const model::Model& model, const Execution& execution) {
@@ -74,27 +91,10 @@ std::optional<ParticleSampler> by_geometry(const model::Model& model,
                                            const Execution& execution) {
   const model::Lattice* lattice = model.homogeneous_lattice();
   if (lattice == nullptr || !question.is_survival()) return std::nullopt;
-  // On few cells, a table of each cell's step is faster than a product.
-  const bool is_small = !lattice->has_memory() && lattice->reach(lattice->steps()).cells() <= 1024;
-  if (auto product = is_small ? std::nullopt : product_particles(*lattice, execution))
-    return product;
+  if (auto product = product_particles(*lattice, execution)) return product;
   const auto guide = std::make_shared<const Guide>(*lattice, execution);
   if (guide->is_flat()) return std::nullopt;
-  if (!is_small) return cell_particles(*lattice, question, {.geometry = guide}, execution);
-  std::vector<std::uint64_t> changes{0};
-  for (std::uint64_t period = 0; period < Periods::bin_of(question.steps()); ++period)
-    changes.push_back(Periods::last_in(period) + 1);
-  const auto value = [&](const model::Point& cell, std::uint64_t steps_left) {
-    return guide->value(cell, {}, Periods::bin_of(steps_left));
-  };
-  ParticleSampler sampler =
-      table_particles(std::make_shared<const LearnedGuide>(LearnedGuide::of_guess(
-                          *Regions::of(*lattice, question, Regions::Kind::states, 1024, execution),
-                          changes, value)),
-                      question.steps(), execution);
-  sampler.guided = true;
-  sampler.guide_is_partial = !guide->knows_all_edges();
-  return sampler;
+  return cell_particles(*lattice, question, {.geometry = guide}, execution);
 }
 
 ParticleSampler without_guide(const model::Model& model, const model::Question& question,
@@ -112,13 +112,10 @@ ParticleSampler without_guide(const model::Model& model, const model::Question& 
           : Regions::of(*generator, question, Regions::Kind::states,
                         is_a_list(*generator) ? states : 0x1p20 / generator->most_moves(1),
                         execution);
-  // Only its defensive share changes, so a few rows will do.
-  constexpr std::array<std::uint64_t, 8> flat_changes{0, 1, 2, 4, 8, 32, 256, 8192};
-  const auto flat = [](const model::Point&, std::uint64_t) { return ExtFloat(1); };
   if (regions)
-    return table_particles(std::make_shared<const LearnedGuide>(
-                               LearnedGuide::of_guess(std::move(*regions), flat_changes, flat)),
-                           question.steps(), execution);
+    return table_particles(
+        std::make_shared<const LearnedGuide>(LearnedGuide::flat(std::move(*regions))),
+        question.steps(), execution);
   return model.on_board() != nullptr ? cell_particles(*generator, question, {}, execution)
                                      : unsteered_particles(model, question, execution);
 }

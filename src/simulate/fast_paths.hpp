@@ -23,4 +23,9 @@ std::optional<ParticleSampler> by_geometry(const model::Model& model,
 ParticleSampler without_guide(const model::Model& model, const model::Question& question,
                               const Execution& execution);
 
+/// For an exit without a horizon. Those that it returns as survivors are still alive after
+/// `longest_walk` steps. Where the states can be listed, a run of stays is one step.
+Engine endless_engine(const model::Model& model, std::uint64_t longest_walk,
+                      const Execution& execution);
+
 }  // namespace sojourn::simulate

@@ -25,6 +25,7 @@ void check_count(const char* field, std::optional<std::uint64_t> count, std::uin
 
 bool stops_adaptively(const Walk& walk, const SimulationOptions& options) {
   return options.precision ||
+         (options.exit && options.exit->ever && counts_survivors(options.method)) ||
          (options.max_steps &&
           *options.max_steps / std::max<std::uint64_t>(1, walk.steps()) < options.walkers);
 }
@@ -59,11 +60,10 @@ void check_options(const Walk& walk, const SimulationOptions& options) {
                      "at step 0 there is nothing to simulate; `sojourn exact` gives the answer");
   if (options.exit && options.estimator)
     throw FieldError("exit", "an estimator of your own estimates survival, not an exit");
-  if (options.exit && options.exit->ever && counts_survivors(options.method))
-    throw FieldError(
-        "method",
-        fmt::format("{} needs a horizon; give steps, or use auto, importance or splitting",
-                    name_of(options.method)));
+  if (options.exit && options.exit->ever &&
+      (options.method == Method::leap || options.method == Method::reference))
+    throw FieldError("method", fmt::format("{} needs a horizon; give steps, or use another method",
+                                           name_of(options.method)));
   if (options.exit && options.exit->ever && model_of(walk).has_memory())
     throw FieldError("exit", "a walk with memory needs a horizon; give steps");
   if (options.method == Method::reference && !options.estimator &&
@@ -121,7 +121,7 @@ std::vector<std::string> note_unused_options(std::span<const Job> jobs) {
   };
   check([](const SimulationOptions& one) { return one.interval != SimulationOptions().interval; },
         {plain, reference, leap, automatic},
-        "interval is ignored: it is for counts of survivors, and weighted methods use Student's.");
+        "interval is ignored: it is for counts of survivors, and weighted methods have their own.");
   check([](const SimulationOptions& one) { return one.population.has_value(); },
         {splitting, automatic}, "population is ignored: it is for splitting.");
   check([](const SimulationOptions& one) { return one.replicates.has_value(); },

@@ -12,6 +12,11 @@ namespace sojourn::simulate {
 struct Job {
   Walk walk;
   SimulationOptions options{};
+  /// For `auto`: whether to sample plainly wherever that will do, though weights would do better.
+  bool prefers_plain = false;
+  /// Whether the number of walkers is only the default, so that a weighted method may choose its
+  /// own.
+  bool has_default_size = false;
 };
 
 /// In the order of Method.
@@ -20,6 +25,13 @@ inline constexpr std::array<std::string_view, 6> method_names{"plain", "importan
 
 constexpr std::string_view name_of(Method method) {
   return method_names.at(static_cast<std::size_t>(method));
+}
+
+/// In the order of GuideKind.
+inline constexpr std::array<std::string_view, 3> guide_names{"none", "geometry", "table"};
+
+constexpr std::string_view name_of(Evidence evidence) {
+  return std::array{"proof", "diagnostics", "none"}.at(static_cast<std::size_t>(evidence));
 }
 
 /// Whether the method counts survivors, where the others average weights.

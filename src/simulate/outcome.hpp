@@ -20,6 +20,8 @@ struct Checkpoint {
   std::vector<double> batches{};
   /// Their root mean square error, once they have been compared with the exact answer.
   std::optional<double> rms_error{};
+  /// If not, only the interval can be trusted.
+  bool reliable = true;
 };
 
 struct Outcome {
@@ -43,6 +45,9 @@ std::optional<Outcome> make_estimate(const Plan& plan, const Sampler& sampler,
 /// The whole way, from the plan to the estimate. `keep` gets the plan before any of its walkers.
 std::optional<Outcome> run_job(const Job& job, const Executor& executor, bool traced,
                                const std::function<void(const Plan&)>& keep = {});
+
+/// A job by itself, on the threads of this process.
+Estimate run_alone(const Job& job, const Execution& execution);
 
 /// Whether both ends are within `precision` times the estimate of it, which must not be 0.
 bool is_precise(Probability estimate, const Interval& interval, double precision);

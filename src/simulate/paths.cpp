@@ -44,9 +44,10 @@ class PathMaker {
   std::vector<Path> steered(std::size_t count) {
     const std::uint64_t steps = std::min(longest_steered, question_.steps());
     std::vector<Path> paths;
-    const SteeringOptions options{.most_updates = 30'000'000, .always_learn = true};
-    if (const auto guide =
-            model_.steps() > limits::steps ? nullptr : steer(model_, question_, options, {}).guide)
+    const SteeringOptions options{.most_updates = 60'000'000, .bounded = false};
+    if (const auto guide = model_.steps() > limits::steps || model_.has_memory()
+                               ? nullptr
+                               : steer(model_, question_, options, {}).guide)
       paths =
           guided_paths(*model_.generator(), question_, {.learned = guide}, {count, steps}, random_);
     if (paths.empty() && question_.is_survival())

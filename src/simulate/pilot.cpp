@@ -6,9 +6,12 @@
 #include <limits>
 
 #include "core/text.hpp"
+#include "simulate/fast_paths.hpp"
 #include "simulate/leap/leap.hpp"
+#include "simulate/learned/spans.hpp"
 #include "simulate/outcome.hpp"
 #include "simulate/sampler.hpp"
+#include "stats/distributions.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -16,7 +19,7 @@ namespace {
 constexpr double hopeless = std::numeric_limits<double>::infinity();
 constexpr std::uint64_t pilot_replicates = 16;
 
-bool is_learned(const Choice& choice) { return choice.steering->guide != nullptr; }
+bool is_learned(const Choice& choice) { return choice.steering->is_learned(); }
 
 /// A method, with its relative variance times its cost in weighted steps.
 struct Candidate {
@@ -26,13 +29,25 @@ struct Candidate {
   bool all_died = false;
   /// At a very high confidence.
   Interval interval{Probability(), Probability(1)};
+  /// Whether it should reach its target with a proof, at a bearable cost.
+  bool has_proof = false;
 };
+
+/// Student's interval at a very high confidence, whether or not the estimate could be trusted.
+Interval spread_of(const Estimate& estimate) {
+  if (!estimate.relative_standard_error) return {Probability(), Probability(1)};
+  const double t =
+      stats::student_upper_quantile(static_cast<double>(estimate.replicates - 1), 5e-5);
+  const ExtFloat factor = ExtFloat::exp(
+      std::max(t * *estimate.relative_standard_error, 10 / static_cast<double>(estimate.walkers)));
+  return {(ExtFloat(estimate.survival) / factor).probability(),
+          (ExtFloat(estimate.survival) * factor).probability()};
+}
 
 class Pilot {
  public:
-  Pilot(const Job& job, const SimulationOptions& options, const Executor& executor, Guides guides)
+  Pilot(const Job& job, const SimulationOptions& options, const Executor& executor)
       : job_(job),
-        guides_(guides),
         options_(options),
         executor_(executor),
         question_(model_of(walk_), options.exit),
@@ -49,18 +64,83 @@ class Pilot {
     if (!options_.precision)
       allowed = std::min(allowed, std::max(1e8, static_cast<double>(options_.walkers) *
                                                     static_cast<double>(horizon_)));
-    SteeringOptions wanted{guided, {}, options_.method == Method::automatic};
-    if (may_learn()) wanted.most_updates = static_cast<std::uint64_t>(allowed);
+    const SteeringOptions wanted{guided, static_cast<std::uint64_t>(allowed),
+                                 options_.method != Method::splitting};
     auto result = std::make_shared<const Steering>(
         steer(model_of(walk_), question_, wanted, executor_.execution));
     learning_ += result->cost;
     return result;
   }
 
+  /// Lets unguided walkers find the same chance by splitting, where only that can vouch for a
+  /// guide.
+  void take_second_look(Choice& choice) {
+    if (!choice.steering || !choice.steering->needs_second_look) return;
+    constexpr std::uint64_t replicates = 24;
+    Steering steering = *choice.steering;
+    const Steering unguided{
+        .particles = {.bytes_per_particle = 128 + model_of(walk_).bytes_per_walker()}};
+    // A sharper look is taken while it costs little beside the estimate.
+    const double slight = options_.precision ? 1e7
+                                             : std::min(1e7, static_cast<double>(options_.walkers) *
+                                                                 static_cast<double>(horizon_) / 4);
+    const std::uint64_t most = std::min<std::uint64_t>(1U << 14U, left() / replicates / horizon_);
+    for (std::uint64_t population = std::min<std::uint64_t>(32, most);
+         population >= 8 && complete_;) {
+      Plan plan = weighted_plan(walk_,
+                                {.confidence = strict_,
+                                 .curve = options_.curve,
+                                 .method = Method::splitting,
+                                 .population = population,
+                                 .replicates = replicates},
+                                unguided, executor_.execution);
+      plan.series.unsteered = !model_of(walk_).has_memory();
+      const Estimate found = run(plan);
+      const double variance = replicates * std::pow(found.relative_standard_error.value_or(1), 2);
+      steering.assurance = choice.steering->assurance;
+      if (variance < 1) {
+        steering.assurance.second_look = ExtFloat(spread_of(found).upper);
+        for (const BandPoint& point : found.curve)
+          steering.assurance.expected.emplace_back(point.lower);
+        steering.assurance.expected.emplace_back(spread_of(found).lower);
+        if (variance < 0.02 || 4 * static_cast<double>(found.walker_steps) > slight) break;
+      }
+      const std::uint64_t next =
+          std::min({population * (variance < 3 ? 4 : 8), most, left() / replicates / horizon_});
+      population = next >= 2 * population ? next : 0;
+    }
+    if (steering.is_doubtful()) choice.variance = 0;  // a large population would be in vain
+    choice.steering = std::make_shared<const Steering>(std::move(steering));
+  }
+
+  /// As try_plain().
+  bool plain_will_do() {
+    const auto wanted = static_cast<double>(options_.walkers);
+    const std::uint64_t most =
+        options_.precision ? 65'536 : std::max<std::uint64_t>(options_.walkers / 4, 1024);
+    std::uint64_t walkers = std::clamp<std::uint64_t>(
+        1'000'000 / horizon_, std::min<std::uint64_t>(options_.walkers, 16), 1024);
+    for (; question_.has_horizon() &&
+           walkers * horizon_ <= options_.max_steps.value_or(~std::uint64_t{0}) / 8;
+         walkers = std::min(16 * walkers, most)) {
+      const Estimate found = run(counting_plan(walk_, {.walkers = walkers, .exit = options_.exit}));
+      const double share = found.survival.to_double();
+      if (found.survivors < std::min<std::uint64_t>(10, walkers / 2 + 1) && walkers < most)
+        continue;
+      if (options_.precision)
+        return found.survivors >= 10 &&
+               steps_for_precision(found) <= static_cast<double>(*options_.max_steps);
+      return found.survivors >= std::min<std::uint64_t>(5, walkers) &&
+             (share >= 0.01 || share * wanted >= 30);
+    }
+    // Where no trial fits the budget, no other pilot does.
+    return question_.has_horizon() && spent_ == 0;
+  }
+
   /// For a goal without one, a guess at the length of a walk.
   [[nodiscard]] std::uint64_t horizon() const { return horizon_; }
   [[nodiscard]] bool may_learn() const {
-    return !model_of(walk_).has_memory() && guides_ == Guides::any;
+    return !model_of(walk_).has_memory() || remembers_only_a_span(model_of(walk_));
   }
   [[nodiscard]] std::uint64_t spent() const { return spent_ + learning_; }
   /// False if a run lacked some of its sums. Then no choice can be made.
@@ -70,27 +150,27 @@ class Pilot {
     Candidate found{{Method::plain}, hopeless, "the budget allows no pilot of plain sampling"};
     const std::uint64_t allowed =
         std::min(left() / 4, std::max<std::uint64_t>(4'000'000, 64 * horizon_));
-    if (!question_.has_horizon()) found.finding.clear();
-    if (allowed < horizon_ || !question_.has_horizon()) return found;
-    const SimulationOptions options{.walkers = 1U << 16U,
-                                    .seed = options_.seed,
-                                    .confidence = strict_,
-                                    .max_steps = allowed,
-                                    .exit = options_.exit};
-    const Estimate estimate = run(counting_plan(walk_, options));
+    if (allowed < horizon_) return found;
+    Plan plan = counting_plan(walk_, {.walkers = 1U << 16U,
+                                      .seed = options_.seed,
+                                      .confidence = strict_,
+                                      .max_steps = allowed,
+                                      .exit = options_.exit});
+    if (!question_.has_horizon()) plan.series.longest_walk = allowed / 64;
+    const Estimate estimate = run(plan);
     found.finding = fmt::format("{} of {} plain walkers {}", with_commas(estimate.survivors),
                                 with_commas(estimate.walkers),
                                 question_.is_survival() ? "survived" : "left that way");
     found.interval = estimate.interval;
-    if (estimate.survivors < 30) return found;
-    // Fixed figures, so that the choice is the same on every machine: a vectorised step costs far
-    // less than a weighted one, and stopping on a confidence sequence takes about five times the
-    // walkers.
+    if (estimate.survivors < 30 || !estimate.reliable) return found;
     const model::Model& model = model_of(walk_);
-    const double cost =
-        (model.has_memory() || model.homogeneous_lattice() == nullptr ? 0.3 : 0.01) *
-        (options_.precision ? 5 : 1);
-    found.score = *estimate.variance_times_cost() * cost;
+    found.score = *estimate.variance_times_cost() * cost_of_plain_step(walk_, options_);
+    found.has_proof =
+        options_.precision
+            ? steps_for_precision(estimate) <=
+                  std::min(2e9 / nanoseconds_per_step(model),
+                           static_cast<double>(*options_.max_steps) / 2)
+            : estimate.survival.to_double() * static_cast<double>(options_.walkers) >= 1000;
     return found;
   }
 
@@ -103,7 +183,25 @@ class Pilot {
     found.finding =
         fmt::format("{} had an effective sample size of {:.0f} in {}", describe(found.choice),
                     estimate.effective_sample_size, with_commas(walkers));
-    found.interval = estimate.interval;
+    found.interval = spread_of(estimate);
+    if (guided->bounds) {
+      const stats::ValueBound bound =
+          guided->bounds->at(question_.has_horizon() ? walk_.steps() : 0);
+      const double ratio = bound.size.is_zero() ? 1
+                           : estimate.survival.is_zero()
+                               ? hopeless
+                               : (bound.size / ExtFloat(estimate.survival)).to_double();
+      const double variance = std::max(
+          1e-3, (bound.kind == stats::ValueBound::Kind::largest ? ratio : ratio * ratio) - 1);
+      const double length =
+          static_cast<double>(estimate.walker_steps + 1) / static_cast<double>(walkers);
+      found.has_proof = options_.precision ? 25 * variance * length <=
+                                                 static_cast<double>(*options_.max_steps) *
+                                                     *options_.precision * *options_.precision
+                                           : 25 * variance <= static_cast<double>(options_.walkers);
+      if (found.has_proof) found.score = variance * length;
+      return found;
+    }
     // With more uneven weights, a pilot this small would have missed the ones that matter.
     if (estimate.effective_sample_size > 0.3 * static_cast<double>(walkers))
       found.score = *estimate.variance_times_cost();
@@ -129,7 +227,7 @@ class Pilot {
       }
       const double error = *estimate.relative_standard_error;
       const double variance = error * error * pilot_replicates;
-      found.interval = estimate.interval;
+      found.interval = spread_of(estimate);
       const bool believed = variance < 0.5;
       // Replicates that are about log-normal have a variance that grows as exp(c / population) - 1.
       found.choice.variance =
@@ -137,6 +235,13 @@ class Pilot {
       found.score = found.choice.variance * static_cast<double>(horizon_);
       found.finding = fmt::format("{} had a relative variance of {:.2g} with a population of {}",
                                   describe(found.choice), variance, with_commas(population));
+      // No budget could show that so small a chance is all there is.
+      if (guided->is_doubtful() && !guided->needs_second_look &&
+          ExtFloat(estimate.survival) * ExtFloat(1e6 * static_cast<double>(budget_)) <
+              guided->assurance.unexplored_weight) {
+        found.choice.variance = 0;
+        break;
+      }
       if (believed || options_.population || found.score > to_beat) break;
     }
     return found;
@@ -151,6 +256,13 @@ class Pilot {
   }
 
  private:
+  /// What plain walkers like these would take, on a confidence sequence.
+  [[nodiscard]] double steps_for_precision(const Estimate& found) const {
+    const double z = stats::normal_upper_quantile((1 - options_.confidence.level()) / 2);
+    return (z * z + 15) * *found.variance_times_cost() /
+           (*options_.precision * *options_.precision);
+  }
+
   [[nodiscard]] std::uint64_t left() const {
     return budget_ - std::min(budget_, spent_ + learning_ / 4);
   }
@@ -175,7 +287,6 @@ class Pilot {
 
   const Job& job_;
   const Walk& walk_ = job_.walk;
-  Guides guides_;
   const SimulationOptions& options_;
   Executor executor_;
   Confidence strict_{0.9999};
@@ -202,7 +313,9 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
       one.score = hopeless;
       one.finding += ", but came out too low";
     }
-    return std::ranges::min_element(tried, {}, &Candidate::score);
+    return std::ranges::min_element(tried, {}, [](const Candidate& one) {
+      return std::pair(!one.has_proof || one.score == hopeless, one.score);
+    });
   };
   // No weighted method is likely to beat a relative variance of 0.2 for each walker.
   const auto horizon = static_cast<double>(pilot.horizon());
@@ -211,12 +324,14 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
                                            : static_cast<double>(options.walkers);
   // Plain sampling has the better guarantee, so it stays where it costs next to nothing.
   const double slight = std::min(2e4, static_cast<double>(options.max_steps.value_or(~0U)) / 1000);
-  if (can_improve() && (!pilot.may_learn() || best()->score * samples > slight)) {
+  if (can_improve() &&
+      (pilot.may_learn() ? best()->score * samples > slight : !best()->has_proof)) {
     const auto guided = pilot.steering(options.guide, best()->score * samples);
     tried.push_back(pilot.importance(guided));
-    if (best()->score > horizon) tried.push_back(pilot.splitting(guided, best()->score));
+    if (!best()->has_proof && best()->score > horizon)
+      tried.push_back(pilot.splitting(guided, best()->score));
     // A guide that knows only some of the dangers may lead into the others.
-    if (guided->particles.guide_is_partial && can_improve()) {
+    if (guided->particles.guide_is_partial && !best()->has_proof && can_improve()) {
       tried.push_back(pilot.splitting(pilot.steering(false), best()->score));
     }
   }
@@ -233,13 +348,20 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
                        ? tried.begin()
                        : last_resort)
                       ->choice;
+  pilot.take_second_look(choice);
+  // Weights that nothing vouches for may give no estimate at all.
+  const bool falls_back =
+      choice.steering && choice.steering->is_doubtful() && tried.front().score < hopeless;
+  if (falls_back) choice = tried.front().choice;
   std::vector<std::string> findings;
   for (const Candidate& one : tried) {
     if (!one.finding.empty()) findings.push_back(one.finding);
   }
   choice.reason =
       fmt::format("In the pilot, {}. So {} {}.", join(findings, "; "), Pilot::describe(choice),
-                  best()->score < hopeless ? "should need the least time" : "is the safest");
+                  best()->score == hopeless || falls_back ? "is the safest"
+                  : best()->has_proof                     ? "should be the quickest way to a proof"
+                                                          : "should need the least time");
   return choice;
 }
 
@@ -257,11 +379,11 @@ LeapTrial leap_trial(const Walk& walk, const SimulationOptions& options, const E
 }
 
 std::optional<Choice> choose_automatically(const Job& job, SimulationOptions options,
-                                           const Executor& executor, Guides guides) {
+                                           const Executor& executor) {
   const Walk& walk = job.walk;
   if (must_leap(walk, options))
     return Choice{.method = Method::leap, .reason = "Only leaps go past 1e9 steps."};
-  const LeapTrial trial = guides == Guides::any ? leap_trial(walk, options, executor) : LeapTrial();
+  const LeapTrial trial = leap_trial(walk, options, executor);
   const bool pays = trial.gain > 2;
   Choice choice{Method::plain};
   // No weighted method can catch up where the chance is not small. Nor can it where two of these
@@ -272,7 +394,7 @@ std::optional<Choice> choose_automatically(const Job& job, SimulationOptions opt
   const bool is_clear = trial.successes >= 10 || signs >= 2;
   if (!pays || !is_clear) {
     if (options.max_steps) *options.max_steps -= std::min(trial.work, *options.max_steps / 2);
-    Pilot pilot(job, options, executor, guides);
+    Pilot pilot(job, options, executor);
     choice = choose_freely(options, pilot);
     choice.pilot_steps = pilot.spent();
     if (!pilot.complete()) return std::nullopt;
@@ -288,17 +410,35 @@ std::optional<Choice> choose_automatically(const Job& job, SimulationOptions opt
 
 }  // namespace
 
+// Fixed figures, so that the choice is the same on every machine: a vectorised step costs far less
+// than a weighted one, and stopping on a confidence sequence takes about five times the walkers.
+double cost_of_plain_step(const Walk& walk, const SimulationOptions& options) {
+  const model::Model& model = model_of(walk);
+  return (model.has_memory() || model.homogeneous_lattice() == nullptr ? 0.3 : 0.01) *
+         (options.precision ? 5 : 1);
+}
+
+Choice try_plain(const Job& job, const SimulationOptions& options, const Executor& executor) {
+  // From there on, leaps may be far quicker.
+  if (must_leap(job.walk, options) ||
+      (job.walk.steps() >= 100'000 && !why_no_leaps(model_of(job.walk))))
+    return {Method::automatic};
+  Pilot pilot(job, options, executor);
+  const Method method = pilot.plain_will_do() ? Method::plain : Method::automatic;
+  return {.method = method, .pilot_steps = pilot.spent()};
+}
+
 std::optional<Choice> choose(const Job& job, const SimulationOptions& options,
-                             const Executor& executor, Guides guides) {
-  if (options.method == Method::automatic)
-    return choose_automatically(job, options, executor, guides);
-  Pilot pilot(job, options, executor, guides);
+                             const Executor& executor) {
+  if (options.method == Method::automatic) return choose_automatically(job, options, executor);
+  Pilot pilot(job, options, executor);
   Choice choice{options.method};
   if (!counts_survivors(options.method)) {
     choice.steering = pilot.steering(options.guide);
     if (options.method == Method::splitting && options.precision && !options.population) {
       choice = pilot.splitting(choice.steering).choice;
     }
+    pilot.take_second_look(choice);
   }
   choice.pilot_steps = pilot.spent();
   return pilot.complete() ? std::optional(choice) : std::nullopt;

@@ -24,6 +24,13 @@ struct Choice {
 /// quarters. Nothing if the executor lacks some of its sums.
 /// `options` are the job's, with their default budget.
 std::optional<Choice> choose(const Job& job, const SimulationOptions& options,
-                             const Executor& executor, Guides guides);
+                             const Executor& executor);
+
+/// Plain sampling if a trial shows that it will give an estimate, and otherwise `auto`. The
+/// executor must draw all that it is asked for.
+Choice try_plain(const Job& job, const SimulationOptions& options, const Executor& executor);
+
+/// In weighted steps.
+double cost_of_plain_step(const Walk& walk, const SimulationOptions& options);
 
 }  // namespace sojourn::simulate

@@ -8,6 +8,7 @@
 #include "simulate/blocks.hpp"
 #include "simulate/counting.hpp"
 
+#include "core/text.hpp"
 #include "simulate/leap/leap.hpp"
 #include "stats/band.hpp"
 
@@ -50,7 +51,8 @@ std::vector<Checkpoint> trace(const Tally& tally, const Plan& plan) {
     const BinomialCount alive{survivors_among(tally, 0, size), size};
     Checkpoint& point = checkpoints.emplace_back(
         Checkpoint{size, static_cast<double>(tally.walker_steps) * share({size, tally.walkers}),
-                   alive.successes, Probability(share(alive)), survival_interval(alive, plan)});
+                   alive.successes, Probability(share(alive)),
+                   survival_interval(alive, plan, tally.unfinished)});
     for (std::uint64_t i = 0; i < std::min(tally.walkers / size, 2 * BlockSchedule::per_doubling);
          ++i) {
       point.batches.push_back(share({survivors_among(tally, i * size, (i + 1) * size), size}));
@@ -82,7 +84,12 @@ EstimatedLaw estimate_law(const Tally& tally, const Plan& plan) {
 }
 
 void add_warnings(const Plan& plan, Estimate& estimate) {
-  if (estimate.survivors == 0) {
+  if (estimate.unfinished > 0) {
+    estimate.warnings.push_back(
+        fmt::format("{} of the walkers had not ended after {}, and the interval allows for any "
+                    "fate of theirs. A larger max_steps lets them go on for longer.",
+                    with_commas(estimate.unfinished), counted(plan.longest_walk(), "step")));
+  } else if (estimate.survivors == 0) {
     estimate.warnings.push_back(
         fmt::format("No walker {}, so only the upper bound is known; the chance need not be 0. Try "
                     "--method auto, "
@@ -104,7 +111,14 @@ void add_warnings(const Plan& plan, Estimate& estimate) {
 
 }  // namespace
 
-Interval survival_interval(BinomialCount alive, const Plan& plan) {
+Interval survival_interval(BinomialCount alive, const Plan& plan, std::uint64_t unfinished) {
+  if (unfinished > 0) {
+    Interval interval = survival_interval(alive, plan);
+    interval.upper = survival_interval(
+                         {std::min(alive.trials, alive.successes + unfinished), alive.trials}, plan)
+                         .upper;
+    return interval;
+  }
   const bool unanimous = alive.successes == 0 || alive.successes == alive.trials;
   const bool collapses = unanimous && plan.interval == IntervalMethod::wald;
   Interval interval = binomial_interval(
@@ -123,7 +137,7 @@ std::optional<Outcome> estimate_by_counts(const Plan& plan, const Sampler& sampl
   Count count = count_survivors(used, sampler, executor);
   if (count.complete && count.tally.walkers == 0) {  // the budget does not cover the first block
     used.precision.reset();
-    used.values = *used.budget / std::max<std::uint64_t>(1, plan.steps);
+    used.values = *used.budget / plan.longest_walk();
     count = count_survivors(used, sampler, executor);
   }
   const Tally& tally = count.tally;
@@ -136,7 +150,7 @@ std::optional<Outcome> estimate_by_counts(const Plan& plan, const Sampler& sampl
                    .walker_steps = tally.walker_steps,
                    .survivors = alive.successes,
                    .survival = Probability(share(alive)),
-                   .interval = survival_interval(alive, used)},
+                   .interval = survival_interval(alive, used, tally.unfinished)},
                   traced ? trace(tally, used) : std::vector<Checkpoint>(),
                   count.complete};
   Estimate& estimate = outcome.estimate;
@@ -151,6 +165,13 @@ std::optional<Outcome> estimate_by_counts(const Plan& plan, const Sampler& sampl
     estimate.relative_standard_error =
         std::sqrt((1 - share(alive)) / static_cast<double>(alive.successes));
   }
+  estimate.unfinished = tally.unfinished;
+  estimate.reliable = !has_too_many_unfinished(tally);
+  if (estimate.interval.guarantee == Guarantee::asymptotic)
+    used.interval = IntervalMethod::clopper_pearson;
+  const Interval proven = survival_interval(alive, used, tally.unfinished);
+  estimate.proven_lower = proven.lower;
+  estimate.proven_upper = proven.upper;
   add_warnings(plan, estimate);
   return outcome;
 }

@@ -9,6 +9,6 @@ std::optional<Outcome> estimate_by_counts(const Plan& plan, const Sampler& sampl
                                           const Executor& executor, bool traced);
 
 /// The interval that an Estimate reports for this count.
-Interval survival_interval(BinomialCount alive, const Plan& plan);
+Interval survival_interval(BinomialCount alive, const Plan& plan, std::uint64_t unfinished = 0);
 
 }  // namespace sojourn::simulate

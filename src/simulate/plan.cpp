@@ -1,5 +1,6 @@
 #include "simulate/plan.hpp"
 
+#include "core/limits.hpp"
 #include "core/rational_math.hpp"
 #include "core/resources.hpp"
 #include "simulate/learned/guide.hpp"
@@ -47,6 +48,17 @@ Plan plan_of_options(const Walk& walk, const SimulationOptions& options) {
           .has_curve = options.curve != CurveDetail::none};
 }
 
+/// Without what does not apply, and with the default budget.
+SimulationOptions settled(const Job& job) {
+  SimulationOptions options = job.options;
+  // The engines count those who start on an exit as deaths at step 1.
+  if (model_of(job.walk).ended_at_start() != Rational() || options.exit) options.law = false;
+  if (options.exit) options.curve = CurveDetail::none;
+  if (options.precision && !options.max_steps)
+    options.max_steps = std::max(default_budget, 1000 * job.walk.steps());
+  return options;
+}
+
 Plan estimator_plan(const Walk& walk, const SimulationOptions& options) {
   Plan plan = plan_of_options(walk, options);
   plan.method = options.estimator->name();
@@ -66,6 +78,10 @@ Plan counting_plan(const Walk& walk, const SimulationOptions& options) {
                  .law = options.law};
   const std::vector<std::string>& exits = model_of(walk).exit_names();
   if (options.law) plan.exit_names.assign(exits.begin(), exits.end() - 1);
+  if (!plan.has_horizon()) {
+    plan.budget = std::max<std::uint64_t>(1, plan.budget.value_or(default_budget));
+    plan.series.longest_walk = std::clamp<std::uint64_t>(*plan.budget / 1024, 1, limits::steps);
+  }
   if (stops_adaptively(walk, options)) plan.interval = IntervalMethod::confidence_sequence;
   return plan;
 }
@@ -81,7 +97,7 @@ Plan weighted_plan(const Walk& walk, const SimulationOptions& options, const Ste
                  .curve = options.curve,
                  .learned_guide = steering.particles.learned_guide,
                  .version = Series::latest_version};
-  const std::uint64_t first_stage = splits ? usual_replicates : steering.guide ? 256 : 512;
+  const std::uint64_t first_stage = splits ? usual_replicates : steering.is_learned() ? 256 : 512;
   plan.values = splits && options.replicates ? *options.replicates
                 : options.precision
                     ? first_stage
@@ -98,45 +114,92 @@ Plan weighted_plan(const Walk& walk, const SimulationOptions& options, const Ste
                  execution, "this simulation",
                  "use a smaller population, fewer threads or no curve");
 
-  plan.exploration = steering.exploration;
-  for (std::uint64_t i = 0; steering.knows_the_chance && i <= grid.size(); ++i)
-    plan.exploration.expected.push_back(
-        steering.guide->from_start(i < grid.size() ? grid.step(i) : plan.steps));
+  plan.guide = steering.is_learned()       ? GuideKind::table
+               : steering.particles.guided ? GuideKind::geometry
+                                           : GuideKind::none;
+  Assurance& assurance = plan.assurance = steering.assurance;
+  const model::Generator* generator = model_of(walk).generator();
+  assurance.rounding = 0x1p-52 * (16 + (generator != nullptr ? generator->roundings() : 0)) *
+                       static_cast<double>(plan.has_horizon() ? plan.steps + 1000 : 1'000'000);
+  for (std::uint64_t i = 0; i <= grid.size(); ++i) {
+    const std::uint64_t step = i < grid.size() ? grid.step(i) : plan.steps;
+    if (steering.knows_the_chance) assurance.expected.push_back(steering.guide->from_start(step));
+    if (steering.bounds && !splits) assurance.bounds.push_back(steering.bounds->at(step));
+  }
   return plan;
 }
 
-std::optional<Plan> make_plan(const Job& job, const Executor& executor, Guides guides) {
-  const auto& [walk, given] = job;
-  check_options(walk, given);
-  SimulationOptions options = given;
-  const Rational ended = model_of(walk).ended_at_start();
-  // The engines count those who start on an exit as deaths at step 1.
-  if (ended != Rational() || options.exit) options.law = false;
-  if (options.exit) options.curve = CurveDetail::none;
-  if (options.precision && !options.max_steps)
-    options.max_steps = std::max(default_budget, 1000 * walk.steps());
+namespace {
 
-  const std::optional<Choice> choice =
-      options.estimator ? Choice{options.method} : choose(job, options, executor, guides);
-  if (!choice) return std::nullopt;
-  options.method = choice->method;
+Plan plan_of_choice(const Job& job, SimulationOptions options, const Choice& choice,
+                    const Execution& execution) {
+  const Walk& walk = job.walk;
+  options.method = choice.method;
   // Steps cost next to nothing when they are leapt over, so the budget is one of walkers.
-  if (options.method == Method::leap && !options.estimator && options.precision && !given.max_steps)
+  if (options.method == Method::leap && !options.estimator && options.precision &&
+      !job.options.max_steps)
     options.max_steps = std::max(default_budget, 10'000'000 * walk.steps());
   if (options.max_steps)
     options.max_steps = std::max(
-        *options.max_steps - std::min(*options.max_steps, choice->pilot_steps), walk.steps());
+        *options.max_steps - std::min(*options.max_steps, choice.pilot_steps), walk.steps());
   if (options.method == Method::splitting)
-    options.population = size_population(walk, options, *choice);
+    options.population = size_population(walk, options, choice);
 
   Plan plan = options.estimator ? estimator_plan(walk, options)
               : counts_survivors(options.method)
                   ? counting_plan(walk, options)
-                  : weighted_plan(walk, options, *choice->steering, executor.execution);
-  plan.reason = choice->reason;
-  plan.pilot_steps = choice->pilot_steps;
+                  : weighted_plan(walk, options, *choice.steering, execution);
+  plan.reason = choice.reason;
+  plan.pilot_steps = choice.pilot_steps;
   plan.first_return = model_of(walk).is_first_return();
-  plan.alive_at_start = to_ext_float(Rational(1) - ended).probability();
+  plan.alive_at_start = to_ext_float(Rational(1) - model_of(walk).ended_at_start()).probability();
+  return plan;
+}
+
+}  // namespace
+
+std::optional<Plan> make_plan(const Job& job, const Executor& executor) {
+  check_options(job.walk, job.options);
+  SimulationOptions options = settled(job);
+  std::uint64_t spent = 0;
+  if (job.prefers_plain) {
+    const Choice trial = try_plain(job, options, executor);
+    if (trial.method == Method::plain)
+      return plan_of_choice(job, options, trial, executor.execution);
+    spent = trial.pilot_steps;
+    if (job.has_default_size && !must_leap(job.walk, options)) {
+      options.precision = 0.01;
+      options.max_steps =
+          options.max_steps.value_or(std::max(default_budget / 4, 1000 * job.walk.steps()));
+    }
+  }
+  std::optional<Choice> choice =
+      options.estimator ? Choice{options.method} : choose(job, options, executor);
+  if (!choice) return std::nullopt;
+  choice->pilot_steps += spent;
+  return plan_of_choice(job, options, *choice, executor.execution);
+}
+
+Plan plan_of_earlier_sums(const Job& job, const Series& series, std::uint64_t pilot_steps,
+                          const Execution& execution) {
+  SimulationOptions options = settled(job);
+  Choice choice{.method = series.purpose == Purpose::leap        ? Method::leap
+                          : series.purpose == Purpose::reference ? Method::reference
+                          : series.purpose == Purpose::plain     ? Method::plain
+                          : series.purpose == Purpose::splitting ? Method::splitting
+                                                                 : Method::importance,
+                .pilot_steps = pilot_steps};
+  if (!counts_survivors(choice.method)) {
+    choice.steering = std::make_shared<const Steering>(earlier_steering(
+        series, model_of(job.walk), {model_of(job.walk), options.exit}, options.guide, execution));
+    choice.pilot_steps += choice.steering->cost;
+    options.population = series.population;
+  }
+  if (options.method == Method::automatic)
+    choice.reason = "The pilot of an earlier release chose this method.";
+  Plan plan = plan_of_choice(job, options, choice, execution);
+  plan.series = series;
+  if (series.learned_guide == 0) plan.guide = series.guided ? GuideKind::geometry : GuideKind::none;
   return plan;
 }
 

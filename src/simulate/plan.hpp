@@ -5,22 +5,33 @@
 
 #include "simulate/batches/executor.hpp"
 #include "simulate/options.hpp"
+#include "stats/betting.hpp"
 
 namespace sojourn::simulate {
 
-/// What is known of the ways to the goal that weighted walkers might miss.
-struct Exploration {
-  /// The most weight that one walker could bring by such a way.
-  ExtFloat unexplored_weight{};
-  /// Why some were not explored, to end the sentence "The estimate may be far too low, as ...".
-  std::string cause{};
-  /// A bound on the chance of ways that exploring passed over.
+/// What is known of weighted walkers before they are drawn. Each list has an entry for each point
+/// of the curve, and last for the goal, or is empty.
+struct Assurance {
+  /// Bounds on the weights, which prove the intervals.
+  std::vector<stats::ValueBound> bounds{};
+  /// A bound on the chance of ways that those bounds and the guide pass over.
   ExtFloat neglected{};
-  /// If all were explored: the chance that the guide's pass found, for each point of the curve, and
-  /// last for the goal. It only ever casts doubt.
+  /// A bound on the chance of the goal.
+  ExtFloat greatest_chance{1};
+  /// A bound on the relative rounding error of a weight.
+  double rounding = 0;
+
+  /// Without bounds: the most that one walker could bring by a way that no walker took.
+  ExtFloat unexplored_weight{};
+  /// Why there may be such ways, to end the sentence "The walkers' mean may be far too low, as
+  /// ...".
+  std::string cause{};
+  /// What the guide's pass or a second look found that the chances are at the least. It only ever
+  /// casts doubt.
   std::vector<ExtFloat> expected{};
-  /// Whether the interval makes room for unexplored weight that is too small to cast doubt.
-  bool widens_interval = true;
+  /// If a second look was precise enough to vouch for a result: the most that it found the chance
+  /// to be.
+  std::optional<ExtFloat> second_look{};
 };
 
 /// It is plain data, and is stored. With the sums it gives the estimate, without the model.
@@ -45,22 +56,27 @@ struct Plan {
   bool has_curve = false;
   /// For the law.
   std::vector<std::string> exit_names{};
-  Exploration exploration{};
+  Assurance assurance{};
+  GuideKind guide = GuideKind::none;
   std::string reason{};
   std::uint64_t pilot_steps = 0;
   bool first_return = false;
   Probability alive_at_start{1};
 
   [[nodiscard]] bool has_horizon() const { return !(exit && exit->ever); }
+  [[nodiscard]] std::uint64_t longest_walk() const {
+    return std::max({steps, series.longest_walk, std::uint64_t{1}});
+  }
 };
-
-/// Which guides a plan may have.
-enum class Guides : bool { any, from_geometry };
 
 /// Checks the options, and runs a pilot where something is left to choose. Nothing if the executor
 /// lacks some of the pilot's sums.
-std::optional<Plan> make_plan(const Job& job, const Executor& executor,
-                              Guides guides = Guides::any);
+std::optional<Plan> make_plan(const Job& job, const Executor& executor);
+
+/// The plan for the sums of a series that was stored without one. It proves nothing, since their
+/// sampler is gone.
+Plan plan_of_earlier_sums(const Job& job, const Series& series, std::uint64_t pilot_steps,
+                          const Execution& execution);
 
 struct Steering;
 

@@ -41,16 +41,18 @@ Sampler block_sampler(const Walk& walk, const model::Question& question, const S
   const Method method = series.purpose == Purpose::reference ? Method::reference
                         : series.purpose == Purpose::leap    ? Method::leap
                                                              : Method::plain;
-  const Engine engine = method == Method::reference
-                            ? reference_engine(*model.generator(), execution)
-                        : method == Method::leap ? leap_engine(model, execution)
-                                                 : make_engine(model, execution);
+  const Engine engine =
+      method == Method::reference ? reference_engine(*model.generator(), execution)
+      : method == Method::leap    ? leap_engine(model, execution)
+      : question.has_horizon()    ? make_engine(model, execution)
+                                  : endless_engine(model, series.longest_walk, execution);
   const auto draw = [=](const Span& span, Progress& progress) {
     Tally tally = empty;
     for (std::uint64_t number = span.first; number < span.end(); ++number) {
       Block block(BlockRandom(key, number), Span{number, 1, span.short_size}.values(series),
                   progress);
       std::uint64_t count = engine(block, tally);
+      if (!question.has_horizon()) tally.unfinished += count;
       if (!question.is_survival()) count = take_exits(question, tally);
       add_at(tally.survivors, segments.piece_of(blocks.first(number)), count);
       tally.walkers += block.walkers();
@@ -58,6 +60,7 @@ Sampler block_sampler(const Walk& walk, const model::Question& question, const S
     }
     return Sum(std::move(static_cast<Counts&>(tally)));
   };
+  if (!question.has_horizon()) return {draw};
   return {draw, nanoseconds_per_walker(walk, method) * (is_scalar(execution.kernel) ? 20 : 1)};
 }
 

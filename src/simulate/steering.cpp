@@ -2,9 +2,12 @@
 
 #include <map>
 
+#include "core/rational_math.hpp"
 #include "core/resources.hpp"
 #include "model/lattice/lattice.hpp"
 #include "simulate/fast_paths.hpp"
+#include "simulate/learned/axis_tables.hpp"
+#include "simulate/learned/spans.hpp"
 #include "simulate/weighted/particles.hpp"
 #include "sojourn/core/error.hpp"
 
@@ -14,7 +17,7 @@ namespace {
 using Kind = Regions::Kind;
 
 struct Learning {
-  /// Null if it failed.
+  /// Null if it failed, or if each axis has its own.
   std::shared_ptr<const LearnedGuide> guide{};
   std::uint64_t cost = 0;
   ParticleSampler particles{};
@@ -26,10 +29,20 @@ struct GuideCache {
   std::map<std::tuple<std::uint64_t, Kind, std::uint64_t>, Learning> attempts;
   /// Those without a learned guide: by question, and whether a guide was wanted.
   std::map<std::pair<std::uint64_t, bool>, ParticleSampler> others;
+  /// With their cost: by question, the hash of a learned guide, and allowance.
+  std::map<std::array<std::uint64_t, 3>,
+           std::pair<std::shared_ptr<const WeightBounds>, std::uint64_t>>
+      bounds;
 };
 
 Learning learn(const model::Generator& model, const model::Question& question, Kind kind,
                std::uint64_t allowed, const Execution& execution) {
+  if (kind == Kind::axes) {
+    Learning attempt;
+    if (auto tables = AxisTables::learn(model, question, allowed, attempt.cost, execution))
+      attempt.particles = axis_particles(std::move(*tables));
+    return attempt;
+  }
   // A pass takes about a third of the regions for each step, and may settle after a thousand.
   const double passes =
       static_cast<double>(std::clamp<std::uint64_t>(question.steps(), 3, 1000)) / 3;
@@ -40,19 +53,30 @@ Learning learn(const model::Generator& model, const model::Question& question, K
       model.on_board()->extent().cells > 16 * most)
     return {};
   const double wanted = question.has_horizon() ? most : std::min(most, 0x1p20);
-  const double bytes_per_region = 250 + 50 * model.most_moves(all) / all;
-  const double fitting = static_cast<double>(memory_limit(execution)) / bytes_per_region;
-  std::optional<Regions> regions =
-      Regions::of(model, question, kind, std::min(wanted, fitting), execution);
-  // To go on without a guide would make the result depend on the memory.
-  if (!regions && (kind == Kind::states || Regions::has_features(model, question, kind)))
-    require_memory(wanted * bytes_per_region, execution, "looking for a guide",
-                   "use guide = false, or plain sampling");
-  if (!regions) return {};
-  Learning attempt{.cost = regions->graph.size()};
-  auto guide = LearnedGuide::learn(std::move(*regions), question, allowed, attempt.cost, execution);
-  if (!guide) return attempt;
-  attempt.guide = std::make_shared<const LearnedGuide>(std::move(*guide));
+  const double bytes_per_region = 300 + 66 * model.most_moves(all) / all;
+  const double fitting =
+      std::min(wanted, static_cast<double>(memory_limit(execution)) / bytes_per_region);
+  Learning attempt;
+  // Among random traps, longer spans are taken in until those that are left out hold next to
+  // nothing.
+  for (std::int64_t longest = 16; !attempt.guide; longest += longest / 2) {
+    std::optional<Regions> regions =
+        model.has_memory()
+            ? regions_of_spans(model::with_memory(model), question, longest, fitting, execution)
+            : Regions::of(model, question, kind, fitting, execution);
+    // To go on without a guide would make the result depend on the memory.
+    if (!regions && (kind == Kind::states || Regions::has_features(model, question, kind)))
+      require_memory(wanted * bytes_per_region, execution, "looking for a guide",
+                     "use guide = false, or plain sampling");
+    if (!regions) return attempt;
+    attempt.cost += regions->graph.size();
+    auto guide =
+        LearnedGuide::learn(std::move(*regions), question, allowed, attempt.cost, execution);
+    if (!guide) return attempt;
+    if (!model.has_memory() ||
+        !(guide->from_start(question.steps()) * ExtFloat(1e-9) < guide->regions.neglected))
+      attempt.guide = std::make_shared<const LearnedGuide>(std::move(*guide));
+  }
   attempt.particles = kind == Kind::states
                           ? table_particles(attempt.guide, question.steps(), execution)
                           : cell_particles(model, question, {.learned = attempt.guide}, execution);
@@ -84,75 +108,98 @@ ParticleSampler unlearned(const model::Model& model, const model::Question& ques
 }
 
 Steering by_guide(const Learning& learning, const model::Question& question) {
-  const Regions& regions = learning.guide->regions;
-  Steering steering{
-      .particles = learning.particles,
-      .guide = learning.guide,
-      .knows_the_chance = regions.kind == Kind::states ||
-                          (regions.kind == Kind::features && regions.starts.size() == 1)};
-  if (!steering.knows_the_chance)
-    steering.exploration = {
-        learning.guide->from_start(question.steps()),
-        "its guide knows only some of the dangers, or not which starts are best",
-        regions.features.neglected};
+  if (!learning.guide) return {learning.particles};
+  Steering steering{.particles = learning.particles,
+                    .assurance = {.neglected = learning.guide->regions.neglected},
+                    .guide = learning.guide,
+                    .knows_the_chance = learning.guide->regions.kind != Kind::fewer_features};
+  if (!steering.knows_the_chance) {
+    steering.assurance.unexplored_weight = learning.guide->from_start(question.steps());
+    steering.assurance.cause = "its guide knows only some of the dangers";
+  }
   return steering;
 }
 
-/// Whether survivors have nowhere to hide: the board is convex and the same all over, so the guide
-/// from its geometry covers it.
-bool has_no_hiding_place(const model::Model& model) {
+/// Why guided and unguided walkers could both miss the same way to survive, so that their agreement
+/// would show nothing. Empty if there is no such cause.
+std::string_view why_both_may_miss(const model::Model& model) {
   const model::Lattice* rules = model.homogeneous_lattice();
-  if (rules == nullptr) return false;
-  const model::Board& board = rules->board();
+  if (rules == nullptr || !rules->board().terrain().empty() || rules->board().may_block())
+    return "its rules vary from place to place, and no guide could be learned for it within the "
+           "budget (max_steps)";
   for (std::size_t axis = 0; axis < rules->axes(); ++axis) {
-    if (board.wraps(axis) && !board.planes().empty()) return false;
+    if (rules->board().wraps(axis) && !rules->board().planes().empty())
+      return "a half-space cuts a board that wraps, and no guide could be learned for it";
   }
-  // Among random traps, survivors keep to a small region, which the guide knows only on a line. A
-  // self-avoiding walker that is short of room must fill it.
+  if (rules->trap_density() != Rational())
+    return "among random traps the survivors keep to a small region, which no guide knows here";
   const auto steps = static_cast<double>(model.steps());
-  return board.terrain().empty() && !board.may_block() &&
-         (rules->trap_density() == Rational() || rules->axes() == 1) &&
-         (!rules->self_avoiding() || rules->state_box().cells() >= steps * steps);
-}
-
-/// A box with equal and symmetric moves, for which that guide is close to the best.
-bool is_plain_box(const model::Lattice& rules) {
-  const auto is_mirrored = [&](model::Point delta) {
-    for (std::size_t axis = 0; axis < rules.axes(); ++axis) {
-      delta[axis] = -delta[axis];
-      if (!std::ranges::binary_search(rules.deltas(), delta)) return false;
-    }
-    return true;
+  if (rules->self_avoiding() && rules->state_box().cells() < steps * steps)
+    return "a self-avoiding walker that is short of room must fill it, which no guide knows";
+  const auto is_rare = [&](const model::WeightedMove& move) {
+    return move.chance.to_double() * rules->most_moves(1) < 0.1;
   };
-  return rules.board().planes().empty() && rules.equal_moves() == rules.moves().size() &&
-         std::ranges::all_of(rules.deltas(), is_mirrored);
-}
-
-/// No walker that only avoids death can weigh more.
-ExtFloat greatest_weight(const model::Model& model, const model::Question& question) {
-  if (!question.has_horizon()) return ExtFloat(1, 1000);
-  const auto* rules = dynamic_cast<const model::Lattice*>(&model);
-  ExtFloat weight(1);
-  if (rules == nullptr || !question.is_survival()) return weight;
-  ExtFloat factor = to_ext_float(Rational(1) - rules->kill());
-  for (std::uint64_t steps = model.steps(); steps > 0; steps /= 2, factor = factor * factor) {
-    if (steps % 2 == 1) weight = weight * factor;
-  }
-  return weight;
+  if (std::ranges::any_of(rules->moves(), is_rare))
+    return "a rare move may lead to safer cells, and no guide could be learned for it within the "
+           "budget (max_steps)";
+  return {};
 }
 
 Steering without_learning(const model::Model& model, const model::Question& question, bool guided,
-                          const Execution& execution) {
-  Steering steering{unlearned(model, question, guided, execution)};
-  if (guided && question.is_survival() && has_no_hiding_place(model)) return steering;
-  steering.exploration = {
-      greatest_weight(model, question),
+                          ParticleSampler particles) {
+  Steering steering{std::move(particles)};
+  Assurance& assurance = steering.assurance;
+  const auto* rules = dynamic_cast<const model::Lattice*>(&model);
+  if (rules != nullptr && question.is_survival())
+    assurance.greatest_chance = power(to_ext_float(Rational(1) - rules->kill()), model.steps());
+  assurance.unexplored_weight =
+      question.has_horizon() ? assurance.greatest_chance : ExtFloat(1, 1000);
+  const std::string_view cause =
       !guided ? "walkers had no guide (guide = false)"
       : model.generator() == nullptr
           ? "no guide can be learned for a model that only draws its steps"
-      : model.has_memory()
-          ? "no guide can be learned for a walk with memory"
-          : "the model is too large to learn a guide for within the budget (max_steps)"};
+      : !question.is_survival() ? "no guide could be learned for it within the budget (max_steps)"
+                                : why_both_may_miss(model);
+  steering.needs_second_look = cause.empty() && steering.particles.guided;
+  assurance.cause = !cause.empty() ? cause
+                    : steering.particles.guided
+                        ? "unguided walkers did not confirm it within the budget (max_steps)"
+                        : "no guide was found for it";
+  return steering;
+}
+
+Steering learn_or_guess(const model::Model& model, const model::Question& question, bool guided,
+                        std::uint64_t allowed, const Execution& execution) {
+  const bool learns = guided && model.generator() != nullptr && question.steps() > 0 &&
+                      (!model.has_memory() || remembers_only_a_span(model)) &&
+                      !(question.is_survival() && model.safe_steps() == model.steps());
+  // Where the guide from geometry may serve, a table is not worth minutes.
+  const bool has_other = question.is_survival() && why_both_may_miss(model).empty();
+  if (has_other) allowed = std::min<std::uint64_t>(allowed, 50'000'000);
+  // A pass over axes or features is often far shorter than one over states, so those are tried
+  // first unless the states are few.
+  const bool few =
+      learns && model.generator()->state_box().cells() *
+                        static_cast<double>(std::min(question.steps(), limits::steps)) <=
+                    3e7;
+  std::uint64_t cost = 0;
+  for (const Kind kind :
+       few ? std::array{Kind::states, Kind::features, Kind::axes, Kind::fewer_features}
+           : std::array{Kind::axes, Kind::features, Kind::states, Kind::fewer_features}) {
+    if (!learns || (has_other && kind == Kind::fewer_features) ||
+        (model.has_memory() && kind != Kind::states))
+      continue;
+    const Learning attempt =
+        learn_once(model, question, kind, allowed - std::min(allowed, cost), execution);
+    cost += attempt.cost;
+    if (!attempt.particles.walk) continue;
+    Steering steering = by_guide(attempt, question);
+    steering.cost = cost;
+    return steering;
+  }
+  Steering steering =
+      without_learning(model, question, guided, unlearned(model, question, guided, execution));
+  steering.cost = cost;
   return steering;
 }
 
@@ -160,40 +207,50 @@ Steering without_learning(const model::Model& model, const model::Question& ques
 
 Steering steer(const model::Model& model, const model::Question& question,
                const SteeringOptions& options, const Execution& execution) {
-  const bool needs_none = question.is_survival() && has_no_hiding_place(model);
-  const bool learns =
-      options.guided && options.most_updates && model.generator() != nullptr &&
-      !model.has_memory() && question.steps() > 0 &&
-      !(question.is_survival() && model.safe_steps() == model.steps()) &&
-      !(needs_none && !options.always_learn && is_plain_box(*model.homogeneous_lattice()));
-  if (!learns) return without_learning(model, question, options.guided, execution);
-  const std::uint64_t allowed = needs_none
-                                    ? std::min<std::uint64_t>(*options.most_updates, 30'000'000)
-                                    : *options.most_updates;
-  std::uint64_t cost = 0;
-  // A pass over features is often far shorter than one over states, so it is tried first unless the
-  // states are few.
-  const bool few = model.generator()->state_box().cells() *
-                       static_cast<double>(std::min(question.steps(), limits::steps)) <=
-                   3e7;
-  for (const Kind kind : {few ? Kind::states : Kind::features, few ? Kind::features : Kind::states,
-                          Kind::fewer_features}) {
-    if (needs_none && kind == Kind::fewer_features) break;
-    const Learning attempt =
-        learn_once(model, question, kind, allowed - std::min(allowed, cost), execution);
-    cost += attempt.cost;
-    if (!attempt.guide) continue;
-    Steering steering = by_guide(attempt, question);
-    steering.cost = cost;
-    return steering;
+  Steering steering =
+      learn_or_guess(model, question, options.guided, options.most_updates / 2, execution);
+  if (!options.bounded || !steering.particles.bound) return steering;
+  const std::uint64_t left = options.most_updates - std::min(options.most_updates, steering.cost);
+  const std::uint64_t allowed =
+      std::min(left, std::max<std::uint64_t>(4 * steering.cost, 30'000'000));
+  const auto cache = model.shared_scratch<GuideCache>();
+  const std::lock_guard lock(cache->mutex);
+  const std::array key{question.hash(), steering.particles.learned_guide, allowed};
+  if (!cache->bounds.contains(key)) {
+    std::uint64_t updates = 0;
+    auto found = steering.particles.bound(question, allowed, updates, execution);
+    cache->bounds[key] = {found ? std::make_shared<const WeightBounds>(std::move(*found)) : nullptr,
+                          updates};
   }
-  Steering steering = without_learning(model, question, true, execution);
-  steering.cost = cost;
+  steering.bounds = cache->bounds[key].first;
+  steering.cost += cache->bounds[key].second;
+  return steering;
+}
+
+Steering earlier_steering(const Series& series, const model::Model& model,
+                          const model::Question& question, bool guided,
+                          const Execution& execution) {
+  // Walkers that had no table are checked against one where that is quick.
+  const bool had_table = series.learned_guide != 0;
+  const Learning attempt =
+      had_table ? learn_once(model, question, static_cast<Kind>(series.learned_guide % 4),
+                             2'000'000'000, execution)
+      : guided && !model.has_memory()
+          ? learn_once(model, question, Kind::states, 1'000'000, execution)
+          : Learning();
+  Steering steering = attempt.guide ? by_guide(attempt, question)
+                      : had_table
+                          ? Steering()
+                          : without_learning(model, question, guided, {.guided = series.guided});
+  if (steering.needs_second_look) steering.assurance = {};
+  steering.cost = had_table ? attempt.cost : 0;
+  steering.particles = {.guided = series.guided};
   return steering;
 }
 
 ParticleSampler particles_of(const Series& series, const model::Model& model,
                              const model::Question& question, const Execution& execution) {
+  if (series.unsteered) return unsteered_particles(model, question, execution);
   if (series.learned_guide == 0) return unlearned(model, question, series.guided, execution);
   const auto cache = model.shared_scratch<GuideCache>();
   for (const std::lock_guard lock(cache->mutex); const auto& [key, known] : cache->attempts) {

@@ -13,26 +13,39 @@ struct LearnedGuide;
 
 struct Steering {
   ParticleSampler particles{};
-  /// Without its `expected`.
-  Exploration exploration{};
-  /// Null unless one was learned.
+  /// Its lists are empty, unless a second look has filled one.
+  Assurance assurance{};
+  /// Null unless one was learned on regions.
   std::shared_ptr<const LearnedGuide> guide{};
   /// Whether the pass that learned it took in every way to the goal.
   bool knows_the_chance = false;
   /// The regions that were visited and updated in learning, even in vain.
   std::uint64_t cost = 0;
+  /// Null unless they were wanted and found.
+  std::shared_ptr<const WeightBounds> bounds{};
+  /// Whether unguided walkers could vouch for its results, by finding the same.
+  bool needs_second_look = false;
+
+  [[nodiscard]] bool is_learned() const { return guide || particles.learned_guide != 0; }
+  /// Whether nothing but the number of its walkers could vouch for a result.
+  [[nodiscard]] bool is_doubtful() const {
+    return !bounds && !assurance.second_look && !assurance.unexplored_weight.is_zero();
+  }
 };
 
 struct SteeringOptions {
   bool guided = true;
-  /// What learning a guide may cost. Nothing if none is to be tried.
-  std::optional<std::uint64_t> most_updates{};
-  /// Whether a plain box should have a learned guide too, though the one from geometry is good.
-  bool always_learn = false;
+  /// What learning a guide and bounding the weights may cost together.
+  std::uint64_t most_updates = 0;
+  bool bounded = true;
 };
 
 Steering steer(const model::Model& model, const model::Question& question,
                const SteeringOptions& options, const Execution& execution);
+
+/// For a series of an earlier release: what that knew of its walkers. It has no particles.
+Steering earlier_steering(const Series& series, const model::Model& model,
+                          const model::Question& question, bool guided, const Execution& execution);
 
 /// The particles that steer() gave for this series. Throws InputError if its guide cannot be had
 /// again.

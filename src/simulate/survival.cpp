@@ -21,7 +21,8 @@ bool is_precise(Probability estimate, const Interval& interval, double precision
 }
 
 std::optional<Outcome> find_impossible(const Job& job, const Execution& execution) {
-  const auto& [walk, options] = job;
+  const Walk& walk = job.walk;
+  const SimulationOptions& options = job.options;
   if (!options.exit || model_of(walk).generator() == nullptr) return std::nullopt;
   check_options(walk, options);
   // The search should cost little beside the walkers.
@@ -35,6 +36,8 @@ std::optional<Outcome> find_impossible(const Job& job, const Execution& executio
     return std::nullopt;
   Estimate estimate{.steps = options.exit->ever ? 0 : walk.steps(), .seed = options.seed};
   estimate.interval = {.confidence = options.confidence};
+  estimate.proven_upper = {};
+  estimate.guide = GuideKind::none;
   estimate.method = name_of(options.method);
   estimate.reason = "No way leads from the start to this exit, so no walker is needed.";
   estimate.exit = options.exit;
@@ -54,6 +57,7 @@ std::optional<Outcome> make_estimate(const Plan& plan, const Sampler& sampler,
   estimate.seed = plan.seed;
   estimate.method = plan.method;
   estimate.exit = plan.exit;
+  estimate.guide = plan.guide;
   estimate.first_return = plan.first_return;
   const Probability alive = plan.alive_at_start;
   if (alive < Probability(1) && !estimate.curve.empty())
@@ -62,14 +66,15 @@ std::optional<Outcome> make_estimate(const Plan& plan, const Sampler& sampler,
   estimate.pilot_steps = plan.pilot_steps;
   estimate.walker_steps += plan.pilot_steps;
   const bool reached = plan.precision
-                           ? is_precise(estimate.survival, estimate.interval, *plan.precision)
+                           ? estimate.interval.upper.is_zero() ||
+                                 is_precise(estimate.survival, estimate.interval, *plan.precision)
                            : estimate.walkers >= plan.values * plan.series.population;
   if (plan.precision) estimate.target_met = reached && estimate.reliable;
   const std::string so_far = counted(estimate.walkers, "walker");
   if (!outcome->complete) {
     estimate.warnings.push_back(
         fmt::format("This estimate is unfinished: it is from the first {}.", so_far));
-  } else if (!reached) {
+  } else if (!reached && estimate.reliable) {
     estimate.warnings.push_back(
         plan.precision ? fmt::format("max_steps was spent before the precision of {} was reached.",
                                      *plan.precision)
@@ -88,6 +93,16 @@ std::optional<Outcome> run_job(const Job& job, const Executor& executor, bool tr
                        traced);
 }
 
+Estimate run_alone(const Job& job, const Execution& execution) {
+  if (auto found = find_impossible(job, execution)) return found->estimate;
+  Estimate estimate = run_job(job, local_executor(execution), false)->estimate;
+  Job used = job;
+  if (job.prefers_plain && estimate.method == "plain") used.options.method = Method::plain;
+  for (std::string& note : note_unused_options({&used, 1}))
+    estimate.warnings.push_back(std::move(note));
+  return estimate;
+}
+
 }  // namespace sojourn::simulate
 
 namespace sojourn {
@@ -98,14 +113,19 @@ std::optional<double> Estimate::variance_times_cost() const {
          static_cast<double>(walker_steps - pilot_steps);
 }
 
+Evidence Estimate::evidence() const {
+  if (!reliable) return Evidence::none;
+  return interval.guarantee == Guarantee::asymptotic ? Evidence::diagnostics : Evidence::proof;
+}
+
+Evidence Estimate::curve_evidence() const {
+  if (!reliable) return Evidence::none;
+  return curve_guarantee == Guarantee::asymptotic ? Evidence::diagnostics : Evidence::proof;
+}
+
 Estimate simulate_survival(const Walk& walk, const SimulationOptions& options,
                            const Execution& execution) {
-  const simulate::Job job{walk, options};
-  if (auto found = simulate::find_impossible(job, execution)) return found->estimate;
-  Estimate estimate = simulate::run_job(job, simulate::local_executor(execution), false)->estimate;
-  for (std::string& note : simulate::note_unused_options({&job, 1}))
-    estimate.warnings.push_back(std::move(note));
-  return estimate;
+  return simulate::run_alone({walk, options}, execution);
 }
 
 }  // namespace sojourn

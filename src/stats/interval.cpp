@@ -75,7 +75,8 @@ Interval binomial_interval(BinomialCount count, Confidence confidence, IntervalM
       return result(wald(seen, trials, stats::normal_upper_quantile(tail)), Guarantee::asymptotic);
     case IntervalMethod::confidence_sequence:
       return result(stats::sequence_bounds(count, 1, confidence), Guarantee::anytime);
-    case IntervalMethod::student: break;
+    case IntervalMethod::student:
+    case IntervalMethod::betting: break;
   }
   throw InputError("Student's interval is for weighted methods, not for a count of survivors");
 }

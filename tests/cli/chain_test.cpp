@@ -48,7 +48,8 @@ TEST_CASE("a walk written as a chain agrees with the lattice in every command") 
     const auto moments = exact_lifetime(walk, {true}).moments;
     CHECK(json_of(folder, "lifetime c.toml --rational")["fraction"] ==
           (moments ? moments->fraction->to_string() : "inf"));
-    CHECK(plausible({json_of(folder, "simulate c.toml").at("survivors"), 2000}, truth));
+    CHECK(plausible({json_of(folder, "simulate c.toml --method plain").at("survivors"), 2000},
+                    truth));
     CHECK(json_of(folder, "show c.toml").at("steps") == 6);
 
     const Json run = json_of(folder, "run c.toml --method plain,reference,splitting --fresh");

@@ -57,11 +57,12 @@ TEST_CASE("fractions, laws and lifetimes reach JSON and CSV") {
 
 TEST_CASE("with no survivor, simulate gives the bound and advice") {
   const Folder folder;
-  const Finished outcome = shell(folder, "sojourn simulate --steps 100 --walkers 1e3" + knight);
+  const Finished outcome =
+      shell(folder, "sojourn simulate --method plain --steps 100 --walkers 1e3" + knight);
   CHECK(outcome.out.starts_with("S(100) <= 0.0037\n"));
   CHECK(contains(outcome.out, "finite-sample"));
   CHECK(contains(outcome.err, "sojourn exact"));
-  CHECK(shell(folder, "sojourn simulate --steps 100 --quiet" + knight).err.empty());
+  CHECK(shell(folder, "sojourn simulate --method plain --steps 100 --quiet" + knight).err.empty());
   CHECK(json_of(folder, "sojourn simulate --steps 2 --interval Wilson" + knight)["guarantee"] ==
         "asymptotic");
 }

@@ -83,7 +83,7 @@ TEST_CASE("a question that cannot be answered is refused with its cause") {
   folder.write("a.toml", gambler);
   const auto [command, message] = GENERATE(table<std::string, std::string>({
       {"exact a.toml --exit axis0-hgih", "axis0-high"},
-      {"simulate a.toml --exit any --method plain", "steps"},
+      {"simulate a.toml --exit any --method reference", "steps"},
       {"exact a.toml --exit any --rational", "give steps"},
       {"exact a.toml", "steps"},
   }));

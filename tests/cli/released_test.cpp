@@ -30,6 +30,12 @@ void check_fields(const Json& found, const Json& wanted) {
   }
 }
 
+/// Only a finished point was stored with the words of its pilot.
+Json without_reasons(Json points) {
+  for (Json& point : points) point.erase("reason");
+  return points;
+}
+
 Json points_in(const Folder& folder, const std::string& results) {
   return Json::parse(folder.read(results + "/results.json")).at("points");
 }
@@ -45,7 +51,10 @@ TEST_CASE("the commands of release 0.2.0 give its fields, and its exact answers"
     const Json pinned = Json::parse(line);
     const std::string command = pinned.at("command");
     CAPTURE(command);
-    const Json found = Json::parse(succeed(folder, "sojourn " + command + " --json").out);
+    const Finished done = shell(folder, "sojourn " + command + " --json");
+    const Json found = Json::parse(done.out);
+    const bool is_blind = contains(command, "--guide false");  // and so it has no estimate
+    CHECK(done.status == (is_blind ? 4 : 0));
     for (const std::string key : pinned.at("present")) {
       CAPTURE(key);
       CHECK(found.contains(Json::json_pointer(key)));
@@ -56,6 +65,10 @@ TEST_CASE("the commands of release 0.2.0 give its fields, and its exact answers"
       if (contains(key, "error_bound")) {  // it may be tighter, and about as wide is as good
         CHECK(value <=
               (contains(key, "log10") ? wanted.get<double>() + 0.1 : 1.25 * wanted.get<double>()));
+      } else if (found.value("interval", "") == "betting" && wanted.is_string() &&
+                 key != "/method") {
+        CHECK(found.at("evidence") ==
+              (is_blind ? "none" : "proof"));  // in place of an asymptotic interval
       } else {
         check_fields(value, wanted);
       }
@@ -71,10 +84,10 @@ TEST_CASE("folders without plans open with their numbers, for every method") {
   for (const auto& [name, points] : expected.items()) {
     CAPTURE(name);
     succeed(folder, "sojourn report " + name);
-    check_fields(points_in(folder, name), points);
+    check_fields(points_in(folder, name), name == "finished" ? points : without_reasons(points));
   }
   CHECK(expected.size() == 7);
-  check_fields(points_in(folder, "merged"), expected.at("finished"));
+  check_fields(points_in(folder, "merged"), without_reasons(expected.at("finished")));
 
   succeed(folder, "sojourn run experiment.toml --out finished");
   CHECK(walkers_drawn(folder, "finished") == 0);

@@ -123,7 +123,9 @@ TEST_CASE("rare survival of a class is found by the weighted methods") {
       walk, {.confidence = Confidence(0.9999), .method = method, .precision = 0.3});
   CHECK(found.interval.lower.to_double() < truth);
   CHECK(found.interval.upper.to_double() > truth);
-  CHECK(found.interval.upper.to_double() < 2 * truth);
+  // Nothing can show that unguided walkers have missed no way, so they prove only a lower end.
+  CHECK(found.evidence() == (method == Method::splitting ? Evidence::none : Evidence::proof));
+  CHECK(found.interval.lower.to_double() > truth / (found.reliable ? 2 : 1e4));
 }
 
 TEST_CASE("validation tests a class's step against its transitions") {

@@ -68,8 +68,8 @@ print(sys.stderr.getvalue())
 
 def test_an_estimates_warnings(knight):
     with pytest.warns(sojourn.Note, match="No walker survived") as caught:
-        sojourn.simulate(knight, steps=200, walkers=10)
+        sojourn.simulate(knight, steps=200, walkers=10, method="plain")
     assert caught[0].filename == __file__
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        assert sojourn.simulate(knight, steps=200, walkers=10, quiet=True).warnings
+        assert sojourn.simulate(knight, steps=200, walkers=10, method="plain", quiet=True).warnings

@@ -129,3 +129,11 @@ def test_a_result_outlives_a_failed_write(knight):
     with pytest.raises(sojourn.Error) as caught:
         sojourn.exact(knight, out="out")
     assert caught.value.result.survival == sojourn.exact(knight).survival
+
+
+def test_without_evidence_there_is_no_estimate(knight):
+    found = sojourn.simulate(knight, steps=400, method="importance", guide=False, walkers=50, curve=True, quiet=True)
+    assert (found.evidence, found.survival, found.log10_survival) == ("none", None, None)
+    assert found.proven_lower < sojourn.exact(knight, steps=400).survival < found.proven_upper
+    assert np.isnan(found.curve.log10_survival[-1])
+    assert sojourn.simulate(knight, steps=400).evidence == "proof"

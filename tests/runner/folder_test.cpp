@@ -211,6 +211,7 @@ TEST_CASE("folders of format 1 open whole") {
       const bool is_drawn = (key.starts_with("/points/") && !contains(key, "/exact/")) ||
                             key.starts_with("/walk/paths/");
       if (name == "killed" && is_drawn) continue;
+      if (name == "merged" && key.ends_with("/reason")) continue;  // shards store no words
       // What is worked out afresh may differ in its last digits on another system.
       const bool same = value.is_number_float() ? relative_error(found.at(key).get<double>(),
                                                                  value.get<double>()) < 1e-7

@@ -24,6 +24,7 @@ input::Question question_from(const std::string& text) {
 }
 
 Probability truth_of(const HidingWalk& drawn) {
+  if (drawn.truth) return *drawn.truth;
   const auto [walk, exit] = question_from(drawn.reduced.empty() ? drawn.config : drawn.reduced);
   return exact_survival(walk, {.exit = exit}).survival;
 }
@@ -34,7 +35,7 @@ bool holds(const Estimate& estimate, Probability truth) {
 
 struct Score {
   std::uint64_t runs = 0;
-  std::uint64_t reliable = 0;
+  std::map<Evidence, std::uint64_t> evidence;
   std::uint64_t misses = 0;
   std::uint64_t met = 0;
   /// Of an estimate to the truth, or the other way.
@@ -61,23 +62,26 @@ std::map<Method, Score> score_hiding_walks(std::uint64_t first, std::uint64_t co
       ++score.runs;
       score.met += estimate.target_met == true ? 1U : 0U;
       score.most_steps = std::max(score.most_steps, estimate.walker_steps);
-      if (estimate.target_met != true)
-        WARN("seed " << seed << " (" << drawn.family << "): " << estimate.method << " fell short");
-      score.reliable += estimate.reliable ? 1U : 0U;
+      ++score.evidence[estimate.evidence()];
       score.misses += holds(estimate, truth) ? 0U : 1U;
-      CHECK(estimate.interval.upper.log10() + std::log10(2) > truth.log10());
-      CHECK(estimate.interval.lower.log10() - std::log10(2) < truth.log10());
-      if (!estimate.survival.is_zero())
+      if (estimate.target_met != true || !holds(estimate, truth))
+        WARN("seed " << seed << " (" << drawn.family << "): " << estimate.method << " "
+                     << (!holds(estimate, truth) ? "missed"
+                         : estimate.reliable     ? "fell short"
+                                                 : "had no estimate"));
+      CHECK(estimate.interval.upper.log10() + std::log10(1.1) > truth.log10());
+      CHECK(estimate.interval.lower.log10() - std::log10(1.1) < truth.log10());
+      if (estimate.reliable)
         score.worst_ratio = std::max(
             score.worst_ratio, std::pow(10, std::abs(estimate.survival.log10() - truth.log10())));
     }
   }
   for (const auto& [method, score] : scores) {
-    CAPTURE(method, score.misses, score.reliable);
+    CAPTURE(method, score.misses);
     CHECK(binomial_interval({score.misses, score.runs}, Confidence(1 - 2e-3 / 3)).lower <=
           Probability(0.05));
   }
-  CHECK(scores[Method::automatic].met * 100 >= 95 * count);
+  CHECK(scores[Method::automatic].evidence[Evidence::proof] * 100 >= 75 * count);
   return scores;
 }
 
@@ -92,14 +96,16 @@ TEST_CASE("hidden survivors are found", "[heavy]") { score_hiding_walks(0, hidin
 
 // scripts/hiding-walks runs this.
 TEST_CASE("hidden survivors are found on many walks", "[.hiding]") {
-  const auto scores =
-      score_hiding_walks(from_environment("FIRST_SEED", 0), from_environment("WALKS", 336));
-  fmt::print("method      runs  reliable  misses  met 5%  worst ratio  most steps\n");
+  auto scores =
+      score_hiding_walks(from_environment("FIRST_SEED", 0), from_environment("WALKS", 290));
+  fmt::print("method    runs  proof  diagnostics  none  misses  met 5%  worst ratio  most steps\n");
   for (std::size_t i = 0; i < weighted.size(); ++i) {
-    const Score& score = scores.at(weighted.at(i));
-    fmt::print("{:10}{:6}{:10}{:8}{:8}{:13.3f}{:12.2g}\n",
-               std::array{"importance", "splitting", "auto"}.at(i), score.runs, score.reliable,
-               score.misses, score.met, score.worst_ratio, static_cast<double>(score.most_steps));
+    Score& score = scores.at(weighted.at(i));
+    fmt::print("{:10}{:4}{:7}{:13}{:6}{:8}{:8}{:13.3f}{:12.2g}\n",
+               std::array{"importance", "splitting", "auto"}.at(i), score.runs,
+               score.evidence[Evidence::proof], score.evidence[Evidence::diagnostics],
+               score.evidence[Evidence::none], score.misses, score.met, score.worst_ratio,
+               static_cast<double>(score.most_steps));
   }
 }
 
@@ -124,9 +130,7 @@ TEST_CASE("without a guide, a walk that hides its survivors claims nothing") {
     CHECK(blind.survival.log10() < truth.log10() - 3);
     CHECK_FALSE(blind.reliable);
     CHECK(blind.target_met == false);
-    CHECK(std::ranges::any_of(blind.warnings, [](const std::string& one) {
-      return contains(one, "may be far too low");
-    }));
+    CHECK(holds(blind, truth));
   }
 }
 

@@ -132,7 +132,8 @@ TEST_CASE("auto reaches rare survival") {
     CHECK(estimate.target_met == true);
     CHECK(estimate.interval.lower.log10() <= truth);
     CHECK(estimate.interval.upper.log10() >= truth);
-    CHECK(estimate.interval.guarantee == Guarantee::asymptotic);
+    CHECK(estimate.evidence() ==
+          (contains(keys, "self_avoiding") ? Evidence::diagnostics : Evidence::proof));
     CHECK(contains(estimate.reason, "pilot"));
   }
 }
@@ -143,6 +144,7 @@ TEST_CASE("auto reaches eight axes", "[heavy]") {
                 "'center'\nsteps = 20000"),
       {.confidence = Confidence(0.999), .method = Method::automatic, .precision = 0.05});
   CHECK(estimate.target_met == true);
+  CHECK(estimate.evidence() == Evidence::proof);
   CHECK(estimate.interval.lower.log10() <= -38.58697796975333);
   CHECK(estimate.interval.upper.log10() >= -38.58697796975333);
 }
@@ -153,25 +155,26 @@ TEST_CASE("a run with uneven weights warns, and never claims its target") {
       walk,
       {.method = Method::importance, .precision = 0.9, .max_steps = 1'000'000, .guide = false});
   CHECK(unguided.target_met == false);
-  CHECK(contains(unguided.warnings.front(), "A few weights dominate"));
+  CHECK(contains(unguided.warnings.front(), "far more uneven"));
   CHECK(unguided.walker_steps <= 1'000'000);
-  const Estimate tiny = simulate_survival(walk, {.method = Method::splitting,
-                                                 .precision = 0.9,
-                                                 .max_steps = 1'000'000,
-                                                 .population = 3,
-                                                 .guide = false});
+  const Estimate tiny = simulate_survival(walk_from(knight + "3"), {.method = Method::splitting,
+                                                                    .precision = 0.9,
+                                                                    .max_steps = 40,
+                                                                    .population = 3,
+                                                                    .guide = false});
   CHECK(tiny.target_met == false);
-  CHECK(contains(tiny.warnings.front(), "too small for this horizon"));
+  CHECK(tiny.evidence() == Evidence::none);
 }
 
-TEST_CASE("an estimate of zero has never converged") {
+TEST_CASE("an estimate of zero has converged only with a proof that none can survive") {
   const Walk doomed = walk_from("size = [3, 3]\nmoves = 'knight'\nstart = [1, 1]\nsteps = 5");
   for (const Method method :
        {Method::plain, Method::importance, Method::splitting, Method::automatic}) {
     const Estimate estimate =
         simulate_survival(doomed, {.method = method, .precision = 0.1, .max_steps = 200'000});
-    CHECK(estimate.target_met == false);
-    CHECK(estimate.interval.upper > Probability());
+    const bool has_table = method == Method::importance || method == Method::automatic;
+    CHECK(estimate.target_met == has_table);
+    CHECK(estimate.interval.upper.is_zero() == has_table);
     CHECK(estimate.walker_steps <= 200'000);
   }
 }

@@ -5,6 +5,8 @@
 #include <array>
 #include <random>
 
+#include "support/hiding_truths.hpp"
+
 namespace sojourn::test {
 namespace {
 
@@ -222,7 +224,114 @@ class Families {
             walk("size = [{0}, {0}, {0}]\nboundary = 'wrap'\n{1}", period, rule)};
   }
 
+  /// Leaps keep a walker's remainder on the first axis. Those with remainder 0 have a cell more.
+  HidingWalk rare_slips() { return slips("classes that rare slips join", 1); }
+  HidingWalk common_slips() { return slips("classes that common slips join", 100); }
+
+  /// A small share of the chance goes round a loop for a long time.
+  HidingWalk slow_loop() {
+    const int share = from(1, 60);
+    const int slowness = from(2, 5);
+    return {"slow loop",
+            fmt::format("[chain]\nstart = 'a'\nedges = [['a', 'out', 1e-20], ['a', 'lost', 1], "
+                        "['a', 'b', {}e-22], ['b', 'b', 1], ['b', 'c', {}], ['c', 'b', 1], "
+                        "['c', 'out', 1e-{}]]\n[question]\nexit = 'out'",
+                        share, slowness > 3 ? 0.01 : 1, slowness - 1)};
+  }
+
+  HidingWalk vast_with_several_starts() {
+    const int rarity = from(1, 25);
+    const std::string rule = barrier_rule("x0");
+    return {
+        "vast, with several starts",
+        walk(
+            "bounds = [[0, 39], [-inf, inf], [-inf, inf]]\nmoves = 'nearest'\nboundary = 'block'\n"
+            "start = {{ cells = [[2, 0, 0], [3, 7, 0], [35, 0, 9]], weights = [1, 2, 1e-{}] }}\n{}",
+            rarity, rule),
+        walk("size = [40]\nmoves = [[-1], [0], [1]]\nweights = [1, 4, 1]\nboundary = 'block'\n"
+             "start = {{ cells = [[2], [3], [35]], weights = [1, 2, 1e-{}] }}\n{}",
+             rarity, rule)};
+  }
+
+  /// The unlikely start is the one with more room.
+  HidingWalk starts_in_two_classes() {
+    const int rarity = from(3, 30);
+    const std::string start = fmt::format("weights = [1, 1e-{}] }}", rarity);
+    const int steps = std::min(steps_, 400);
+    return {
+        "starts in two classes",
+        fmt::format(
+            "[walk]\nsteps = {}\nbounds = [[0, 4], [0, inf], [0, inf], [0, inf]]\n"
+            "moves = [[2, 0, 0, 0], [-2, 0, 0, 0], {}]\nweights = [4, 4, 1, 1, 1, 1, 1, 1]\n"
+            "start = {{ cells = [[1, 6, 6, 6], [2, 6, 6, 6]], {}",
+            steps, other_axes, start),
+        "",
+        beside_half_lines(
+            {8, "size = [5]\nmoves = [[2], [-2]]\nstart = { cells = [[1], [2]], " + start}, steps)};
+  }
+
+  /// At the critical drift, a walker does as well by running on as by keeping to a gap.
+  HidingWalk near_critical_drift() {
+    const int density = from(40, 92);
+    const int excess = from(-15, 15);
+    const double spared = 1 - density / 100.0;
+    const int down =
+        static_cast<int>(1e4 * spared * spared / (1 + spared * spared) * (1 + excess / 50.0));
+    const int steps = steps_ / 3;
+    return {
+        "random traps near the critical drift",
+        fmt::format("[walk]\nsteps = {}\nbounds = [[-inf, inf]]\nmoves = [[1], [-1]]\nstart = [0]\n"
+                    "weights = [{}, {}]\ntrap_density = {}",
+                    steps, 10'000 - down, down, density / 100.0),
+        "", survival_among_traps({1 - down / 1e4, density / 100.0}, steps)};
+  }
+
+  HidingWalk ladder() {
+    const int drift = from(1, 8);
+    const int start = from(2, 7);
+    return {
+        "self-avoiding on a ladder",
+        fmt::format(
+            "[walk]\nsteps = {}\nbounds = [[0, inf], [0, 1]]\nself_avoiding = true\n"
+            "moves = [[-1, 0], [1, 0], [0, 1], [0, -1]]\nweights = [{}, 1, 4, 4]\nstart = [{}, 0]",
+            16 + steps_ % 9, drift, start)};
+  }
+
+  HidingWalk avoiding_into_a_corner() {
+    const int drift = from(1, 9);
+    const int start = from(1, 3);
+    return {"self-avoiding into a corner",
+            fmt::format("[walk]\nsteps = {0}\nbounds = [[0, inf], [0, inf]]\nself_avoiding = true\n"
+                        "moves = 'nearest'\nweights = [{1}, 1, {1}, 1]\nstart = [{2}, {2}]",
+                        11 + steps_ % 4, drift, start)};
+  }
+
  private:
+  static constexpr const char* other_axes =
+      "[0, 1, 0, 0], [0, -1, 0, 0], [0, 0, 1, 0], [0, 0, -1, 0], [0, 0, 0, 1], [0, 0, 0, -1]";
+
+  static Probability beside_half_lines(const Axis& first, int steps) {
+    const Axis half_line{2, "bounds = [[0, inf]]\nmoves = 'nearest'\nstart = [6]"};
+    return survival_on_independent_axes({first, half_line, half_line, half_line}, steps);
+  }
+
+  HidingWalk slips(const char* family, int scale) {
+    const int leap = from(3, 9);
+    const double slip = from(1, 9) * scale / 1000.0;
+    const int steps = std::min(steps_, 400);
+    return {family,
+            fmt::format("[walk]\nsteps = {0}\nbounds = [[0, {1}], [0, inf], [0, inf], [0, inf]]\n"
+                        "moves = [[{2}, 0, 0, 0], [-{2}, 0, 0, 0], [1, 0, 0, 0], {3}]\n"
+                        "weights = [4, 4, {4}, 1, 1, 1, 1, 1, 1]\nstart = [1, 6, 6, 6]",
+                        steps, 2 * leap, leap, other_axes, slip),
+            "",
+            beside_half_lines(
+                {8 + slip, fmt::format("bounds = [[0, {0}]]\nmoves = [[{1}], [-{1}], [1]]\n"
+                                       "weights = [4, 4, {2}]\nstart = [1]",
+                                       2 * leap, leap, slip)},
+                steps)};
+  }
+
   static std::string along(std::string rule, std::string_view form) {
     for (std::size_t at = 0; (at = rule.find("FORM")) != std::string::npos;)
       rule.replace(at, 4, form);
@@ -283,7 +392,15 @@ HidingWalk hiding_walk(std::uint64_t seed) {
                                 &Families::vast_box_with_drift,
                                 &Families::vast_stripes,
                                 &Families::vast_valley,
-                                &Families::periodic_refuges};
+                                &Families::periodic_refuges,
+                                &Families::rare_slips,
+                                &Families::common_slips,
+                                &Families::slow_loop,
+                                &Families::vast_with_several_starts,
+                                &Families::starts_in_two_classes,
+                                &Families::near_critical_drift,
+                                &Families::ladder,
+                                &Families::avoiding_into_a_corner};
   static_assert(families.size() == hiding_families);
   return (Families(seed).*families.at(seed % families.size()))();
 }

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+
+#include "sojourn/core/probability.hpp"
 
 namespace sojourn::test {
 
@@ -12,10 +15,12 @@ struct HidingWalk {
   std::string config;
   /// If no table holds the model: a small one with the same answer.
   std::string reduced{};
+  /// If there is no such model either.
+  std::optional<Probability> truth{};
 };
 
 /// Consecutive seeds take the families in turn.
 HidingWalk hiding_walk(std::uint64_t seed);
-inline constexpr std::uint64_t hiding_families = 21;
+inline constexpr std::uint64_t hiding_families = 29;
 
 }  // namespace sojourn::test

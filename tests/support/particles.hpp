@@ -10,4 +10,8 @@ Estimate estimate_by(const simulate::ParticleSampler& particles, std::uint64_t h
                      std::uint64_t population, std::uint64_t values,
                      const Execution& execution = {}, std::uint64_t seed = 1);
 
+/// With the interval that the bound on its weights proves, at a confidence of 80%.
+Estimate prove_by(const simulate::ParticleSampler& particles, std::uint64_t horizon,
+                  stats::ValueBound bound, std::uint64_t walkers, std::uint64_t seed);
+
 }  // namespace sojourn::test

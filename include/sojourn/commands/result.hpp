@@ -61,6 +61,8 @@ class Result {
   [[nodiscard]] std::vector<Check> checks() const;
   /// False if one of them is rejected.
   [[nodiscard]] bool passed() const;
+  /// False if simulate has no estimate that can be trusted.
+  [[nodiscard]] bool has_answer() const;
   /// Why the estimate, or that of a run's featured point, should be read with care.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 

@@ -32,6 +32,25 @@ enum class Method {
   leap,
 };
 
+/// Why an interval can be believed.
+enum class Evidence {
+  /// It holds for any number of walkers: they were counted, or their weights have a known bound.
+  proof,
+  /// It is asymptotic, and the checks found nothing wrong. A route that no walker took would be
+  /// missed.
+  diagnostics,
+  /// A check failed. There is no estimate, and only the proven bounds hold.
+  none,
+};
+
+/// What steers weighted walkers.
+enum class GuideKind {
+  none,
+  geometry,
+  /// A backward pass over the states.
+  table,
+};
+
 struct SimulationOptions {
   /// From 1 to 1e15.
   std::uint64_t walkers = 1'000'000;
@@ -57,7 +76,6 @@ struct SimulationOptions {
   /// In place of `method`. Each of its replicates counts as one walker.
   std::shared_ptr<const Estimator> estimator{};
   /// The chance of this exit takes the place of survival. There is then no curve and no law.
-  /// Without a horizon it needs a weighted method.
   std::optional<ExitQuestion> exit{};
 };
 
@@ -68,6 +86,8 @@ struct BandPoint {
   Probability survival{};
   Probability lower{};
   Probability upper{};
+  /// If not, only the bounds can be trusted.
+  bool reliable = true;
 };
 
 /// The part of the walkers that something happened to, with an interval of its own.
@@ -102,6 +122,7 @@ struct Estimate {
   /// For plain sampling.
   std::uint64_t survivors = 0;
   /// The estimate of S(steps). With no survivor it is 0, and the answer is `interval.upper`.
+  /// Unless it is `reliable`, it is only the walkers' mean, and may be wrong by any factor.
   Probability survival{};
   Interval interval{};
   std::vector<BandPoint> curve{};
@@ -122,8 +143,7 @@ struct Estimate {
   /// The squared sum of those values over the sum of their squares.
   double effective_sample_size = 0;
   std::optional<double> relative_standard_error{};
-  /// False if the values are too uneven for the interval to be trusted, or if walkers may have
-  /// missed most of the chance. A warning says why.
+  /// Whether evidence() is not none. Otherwise a warning says why.
   bool reliable = true;
   /// With a precision. Never true of an unreliable estimate, or of 0.
   std::optional<bool> target_met{};
@@ -134,7 +154,18 @@ struct Estimate {
   double total_variation_bound = 0;
   /// Whether walkers start on an exit, and take a step before it counts.
   bool first_return = false;
+  /// These hold at the interval's confidence, whatever the guide is.
+  Probability proven_lower{};
+  Probability proven_upper{1};
+  /// Nothing for a guided estimate that was stored without it.
+  std::optional<GuideKind> guide{};
+  /// Plain walkers without a horizon that were still alive at their limit of steps. The interval
+  /// allows for any fate of theirs.
+  std::uint64_t unfinished = 0;
 
+  [[nodiscard]] Evidence evidence() const;
+  /// The same for the band around the curve.
+  [[nodiscard]] Evidence curve_evidence() const;
   /// The squared relative standard error times the walker-steps after the pilot.
   [[nodiscard]] std::optional<double> variance_times_cost() const;
 };

@@ -36,6 +36,8 @@ enum class IntervalMethod {
   confidence_sequence,
   /// For the mean of weighted walkers or of replicates; not for a count.
   student,
+  /// For weighted walkers too, from tests by betting that hold for any number of them.
+  betting,
 };
 
 struct Interval {

@@ -66,6 +66,9 @@ class LandscapeChain final : public BoardModel {
     return exit_names_.size() == 1 ? steps() : 0;
   }
   [[nodiscard]] std::uint64_t named_fingerprint() const override;
+  [[nodiscard]] std::shared_ptr<const Model> with_horizon(std::uint64_t steps) const override {
+    return copy_with_horizon(*this, steps);
+  }
 
   [[nodiscard]] const Grid& grid() const { return *grid_; }
   [[nodiscard]] const LayerValues& resistance() const { return resistance_; }

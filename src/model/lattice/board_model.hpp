@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/checks.hpp"
 #include "model/generator.hpp"
 #include "model/lattice/start.hpp"
 
@@ -14,13 +15,13 @@ class BoardModel : public Generator {
   [[nodiscard]] Box state_box() const final { return board_.hull(); }
   bool for_each(Seeds seeds, double most,
                 const std::function<void(const Point&)>& visit) const override;
-  [[nodiscard]] const StartChances& start_chances() const final { return start_.chances(); }
+  [[nodiscard]] const StartChances& start_chances() const final { return start_->chances(); }
   [[nodiscard]] PopulationMaker populations(const Execution& execution) const final;
   [[nodiscard]] std::string describe() const final;
   [[nodiscard]] const BoardModel* on_board() const final { return this; }
 
   [[nodiscard]] const Board& board() const { return board_; }
-  [[nodiscard]] const Start& start() const { return start_; }
+  [[nodiscard]] const Start& start() const { return *start_; }
   /// The moves: distinct and in lexicographic order.
   [[nodiscard]] const std::vector<Point>& deltas() const { return deltas_; }
   /// The displacements of one step, standing still included.
@@ -43,12 +44,23 @@ class BoardModel : public Generator {
   /// It takes the board, the start and the horizon from the spec.
   explicit BoardModel(const WalkSpec& spec);
 
+  BoardModel(const BoardModel& other);
+
+  /// For with_horizon().
+  template <typename Kind>
+  static std::shared_ptr<const Model> copy_with_horizon(const Kind& model, std::uint64_t steps) {
+    check_steps(steps);
+    auto copy = std::make_shared<Kind>(model);
+    copy->steps_ = steps;
+    return copy;
+  }
+
   void add_delta(const Point& delta);
   void add_notes(const std::vector<FieldFault>& notes);
 
  private:
   Board board_;
-  Start start_;
+  std::shared_ptr<const Start> start_;
   std::uint64_t steps_;
   std::vector<Point> deltas_;
   Box stride_{};

@@ -50,6 +50,9 @@ class Lattice final : public BoardModel {
   [[nodiscard]] double bytes_per_walker() const override;
   [[nodiscard]] bool has_memory() const override { return has_memory_; }
   [[nodiscard]] std::uint64_t named_fingerprint() const override;
+  [[nodiscard]] std::shared_ptr<const Model> with_horizon(std::uint64_t steps) const override {
+    return copy_with_horizon(*this, steps);
+  }
   [[nodiscard]] const Lattice* homogeneous_lattice() const override {
     return homogeneous_ ? this : nullptr;
   }

@@ -46,7 +46,6 @@ class Start {
     }
   }
 
- private:
   /// Uniform on [0, count) for a count below 2^32, by multiplying and rejecting (Lemire 2019).
   template <typename Words>
   static std::uint64_t below(std::uint64_t count, Words& next_word) {
@@ -58,6 +57,7 @@ class Start {
     }
   }
 
+ private:
   template <typename Words>
   Point draw_from_box(std::size_t axes, Words& next_word) const {
     Point cell{};

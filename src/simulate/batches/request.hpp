@@ -30,6 +30,10 @@ struct Series {
   /// version's. Counted walkers have the same law in any release, so theirs stays 0.
   std::uint8_t version = 0;
   static constexpr std::uint8_t latest_version = 2;
+  /// For plain walkers without a horizon: the steps after which one counts as unfinished.
+  std::uint64_t longest_walk = 0;
+  /// Whether weighted walkers take the model's own steps, and do not even avoid the next death.
+  bool unsteered = false;
 
   /// How many values the pieces before this one hold.
   [[nodiscard]] std::uint64_t values_before(std::uint64_t piece) const;

@@ -11,6 +11,7 @@ void add_all(std::vector<std::uint64_t>& counts, const std::vector<std::uint64_t
 
 Counts& Counts::operator+=(const Counts& other) {
   walkers += other.walkers;
+  unfinished += other.unfinished;
   walker_steps += other.walker_steps;
   add_all(survivors, other.survivors);
   add_all(deaths, other.deaths);

@@ -25,6 +25,8 @@ struct Counts {
   /// For each point of the curve, since the point before.
   std::vector<std::uint64_t> deaths;
   std::vector<std::uint64_t> exit_counts;
+  /// Those without a horizon that were still alive at their limit of steps.
+  std::uint64_t unfinished = 0;
 
   Counts& operator+=(const Counts& other);
 };

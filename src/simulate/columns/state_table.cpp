@@ -6,16 +6,17 @@
 
 namespace sojourn::simulate {
 
-StateTable::StateTable(const model::StateSpace& space)
-    : horizon(space.model().steps()),
+StateTable::StateTable(const model::StateSpace& space, const model::Graph<ExtFloat>& graph,
+                       std::uint64_t steps)
+    : horizon(steps),
       states(space.size()),
       first_undecided(states + space.exits()),
       has_one_start(space.starts() == 1) {
-  const model::Graph<double> graph = space.graph<ExtFloat>(std::mem_fn(&ExtFloat::to_double));
   while (bits > 0 && std::uint64_t{states} << bits > 1U << 20U) --bits;
   const auto undecided = [&](unsigned with_bits) {
     double decided = 0;
-    for (const auto& edge : graph.edges) decided += std::floor(edge.chance * (1U << with_bits));
+    for (const auto& edge : graph.edges)
+      decided += std::floor(edge.chance.to_double() * (1U << with_bits));
     return 1 - decided / (1U << with_bits) / states;
   };
   // A smaller table stays in a nearer cache.
@@ -30,7 +31,8 @@ StateTable::StateTable(const model::StateSpace& space)
   for (model::State state = 0; state < states; ++state) {
     chances.clear();
     targets.clear();
-    for (const auto& [target, chance] : graph[state]) {
+    for (const auto& [target, exact] : graph[state]) {
+      const double chance = exact.to_double();
       const double whole = has_buckets ? std::floor(chance * count) : 0;
       buckets.insert(buckets.end(), static_cast<std::size_t>(whole),
                      static_cast<std::uint16_t>(target));

@@ -9,7 +9,9 @@ namespace sojourn::simulate {
 /// buckets, which nearly always names the target. A few buckets stand for what is left of the
 /// chances, and then an alias table decides. Targets are as in a Graph.
 struct StateTable {
-  explicit StateTable(const model::StateSpace& space);
+  /// The graph is that of the space, or its jump chain.
+  StateTable(const model::StateSpace& space, const model::Graph<ExtFloat>& graph,
+             std::uint64_t steps);
 
   std::uint64_t horizon;
   model::State states;

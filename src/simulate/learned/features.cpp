@@ -181,14 +181,16 @@ bool sides_matter(const model::Lattice& rules, const model::Question& question, 
          (reach.high > bounds.high && matters(board.high_side(axis), low + 1));
 }
 
-/// Chernoff's bound on the chance of crossing a side of this axis, while no move is blocked.
+/// Chernoff's bound on the chance of coming within a move of a side of this axis, while no move is
+/// blocked.
 ExtFloat chance_of_crossing(const model::Lattice& rules, std::uint64_t steps, std::size_t axis) {
   const model::Range bounds = rules.board().bounds()[axis];
   const model::Range start = rules.start().box()[axis];
   double worst = -1e6;
   for (const double sign : {-1, 1}) {
     const auto distance =
-        static_cast<double>(sign < 0 ? start.low - bounds.low : bounds.high - start.high);
+        static_cast<double>((sign < 0 ? start.low - bounds.low : bounds.high - start.high) -
+                            rules.stride()[axis].magnitude());
     double best = 0;
     for (int power = -60; power < 8; ++power) {
       const double tilt = std::exp2(power / 2.0);

@@ -41,13 +41,6 @@ LearnedGuide::Row rounded(std::span<const ExtFloat> values, std::uint64_t steps_
   return row;
 }
 
-ExtFloat value_of_start(const Regions& regions, const Values& values) {
-  if (regions.kind == Regions::Kind::states) return expectation(regions.starts, values);
-  ExtFloat best;
-  for (const Edge& start : regions.starts) best = std::max(best, values[start.target]);
-  return best;
-}
-
 /// By how much the ratios of later to earlier values differ among the regions, less 1.
 double spread(std::span<const ExtFloat> later, std::span<const ExtFloat> earlier) {
   ExtFloat least;
@@ -110,7 +103,7 @@ class BackwardPass {
           spread(now, tables[(left - 2) % 3]) * static_cast<double>(horizon_ - left) < 0.01;
       if (settled) keep_row(tables[(left - 1) % 3], left - 1);
       keep(std::span(now).first(count), left, settled || left == horizon_);
-      guide_.start_values.push_back(value_of_start(guide_.regions, now));
+      guide_.start_values.push_back(expectation(guide_.regions.starts, now));
       if (settled) break;
     }
     return true;
@@ -174,53 +167,29 @@ class BackwardPass {
   std::size_t kept_ = 0;
 };
 
-/// 1 for the regions from which the goal can be reached, and 0 for the others.
-Values find_reaching(const model::Graph<ExtFloat>& graph) {
-  std::vector<std::pair<State, State>> backwards;
-  for (State region = 0; region < graph.size(); ++region) {
-    for (const Edge& edge : graph[region]) backwards.emplace_back(edge.target, region);
-  }
-  std::ranges::sort(backwards);
-  Values reaching(graph.size());
-  reaching[Regions::goal] = ExtFloat(1);
-  for (std::vector<State> waiting{Regions::goal}; !waiting.empty();) {
-    const State region = waiting.back();
-    waiting.pop_back();
-    for (auto edge = std::ranges::lower_bound(backwards, std::pair{region, State{0}});
-         edge != backwards.end() && edge->first == region; ++edge) {
-      if (std::exchange(reaching[edge->second], ExtFloat(1)).is_zero())
-        waiting.push_back(edge->second);
-    }
-  }
-  return reaching;
-}
-
-/// The pass for a goal without a horizon: Gauss-Seidel sweeps from below and from above, until the
-/// two meet at the start. Sweeps from below alone could stall short of a slow way to the goal.
-bool bracket(LearnedGuide& guide, std::uint64_t most_updates, std::uint64_t& updates,
-             const Execution& execution) {
+/// The pass for a goal without a horizon: Gauss-Seidel sweeps from below, in which every step gains
+/// a little. Once they settle, each value exceeds the expectation of the next by more than any
+/// rounding. That makes it an upper solution, so no slow way to the goal can be missing from it.
+bool find_upper_solution(LearnedGuide& guide, std::uint64_t most_updates, std::uint64_t& updates,
+                         const Execution& execution) {
   const model::Graph<ExtFloat>& graph = guide.regions.graph;
-  Values upper = find_reaching(graph);
-  Values lower(graph.size());
-  lower[Regions::goal] = ExtFloat(1);
-  const auto is_open = [&](const Edge& start) {
-    return lower[start.target] * ExtFloat(1.01) < upper[start.target];
-  };
-  for (bool backwards = true; guide.regions.kind == Regions::Kind::states
-                                  ? value_of_start(guide.regions, lower) * ExtFloat(1.01) <
-                                        value_of_start(guide.regions, upper)
-                                  : std::ranges::any_of(guide.regions.starts, is_open);
-       backwards = !backwards) {
-    if ((updates += std::uint64_t{2} * graph.size()) > most_updates) return false;
+  Values values(graph.size());
+  values[Regions::goal] = ExtFloat(1);
+  for (bool backwards = true, settled = false; !settled; backwards = !backwards) {
+    if ((updates += graph.size()) > most_updates) return false;
     check_stop(execution);
+    settled = true;
     for (State i = 1; i < graph.size(); ++i) {
       const State region = backwards ? graph.size() - i : i;
-      lower[region] = expectation(graph[region], lower);
-      upper[region] = expectation(graph[region], upper);
+      const ExtFloat gain(1 + 3e-7 + 0x1p-28 * static_cast<double>(graph[region].size()));
+      const ExtFloat value = gain * expectation(graph[region], values);
+      if (ExtFloat(1e6) < value) return false;  // the walks are so long that their gains add up
+      settled = settled && !(values[region] * ExtFloat(1 + 1e-7) < value);
+      values[region] = value;
     }
   }
-  guide.rows.push_back(rounded(lower, 0));
-  guide.start_values.push_back(value_of_start(guide.regions, lower));
+  guide.rows.push_back(rounded(values, 0));
+  guide.start_values.push_back(expectation(guide.regions.starts, values));
   return true;
 }
 
@@ -238,8 +207,9 @@ std::optional<LearnedGuide> LearnedGuide::learn(Regions regions, const model::Qu
                      48.0 * static_cast<double>(guide.regions.graph.edges.size()),
                  execution, "learning a guide", "use guide = false, or plain sampling");
   if (!question.has_horizon())
-    return bracket(guide, most_updates, updates, execution) ? std::optional(std::move(guide))
-                                                            : std::nullopt;
+    return find_upper_solution(guide, most_updates, updates, execution)
+               ? std::optional(std::move(guide))
+               : std::nullopt;
   BackwardPass pass(guide, question.steps(), execution);
   if (static_cast<double>(updates) + pass.updates() > static_cast<double>(most_updates)) {
     if (!pass.may_settle()) return std::nullopt;
@@ -248,16 +218,13 @@ std::optional<LearnedGuide> LearnedGuide::learn(Regions regions, const model::Qu
   return pass.run(most_updates, updates) ? std::optional(std::move(guide)) : std::nullopt;
 }
 
-LearnedGuide LearnedGuide::of_guess(
-    Regions regions, std::span<const std::uint64_t> changes,
-    const std::function<ExtFloat(const model::Point&, std::uint64_t)>& value) {
-  LearnedGuide guide{.regions = std::move(regions), .is_guess = true};
-  Values values(guide.regions.graph.size());
-  for (const std::uint64_t left : changes) {
-    for (State region = 1; region < values.size(); ++region)
-      values[region] = value(guide.regions.states->point(region - 1), left);
+LearnedGuide LearnedGuide::flat(Regions regions) {
+  LearnedGuide guide{.regions = std::move(regions), .is_flat = true};
+  Values values(guide.regions.graph.size(), ExtFloat(1));
+  values[Regions::goal] = {};
+  // Only the share of draws that ignore it changes from row to row.
+  for (const std::uint64_t left : {0U, 1U, 2U, 4U, 8U, 32U, 256U, 8192U})
     guide.rows.push_back(rounded(values, left));
-  }
   return guide;
 }
 
@@ -266,7 +233,7 @@ std::size_t LearnedGuide::row_for(std::uint64_t steps_left) const {
   // Rows that have settled may still alternate.
   const std::uint64_t last = rows.back().steps_left;
   if (steps_left >= last)
-    return rows.size() - 1 - (rows.size() > 1 && !is_guess ? (steps_left - last) % 2 : 0);
+    return rows.size() - 1 - (rows.size() > 1 && !is_flat ? (steps_left - last) % 2 : 0);
   // With more steps left, fewer regions survive and more reach an exit.
   const auto later = std::ranges::lower_bound(rows, steps_left, {}, &Row::steps_left);
   return static_cast<std::size_t>(later - rows.begin()) -
@@ -277,13 +244,8 @@ ExtFloat LearnedGuide::from_start(std::uint64_t steps) const {
   const std::uint64_t last = start_values.size() - 1;
   if (steps <= last || last < 2 || start_values[last].is_zero())
     return start_values[std::min(steps, last)];
-  ExtFloat value = start_values[last - (steps - last) % 2];
-  ExtFloat factor = start_values[last] / start_values[last - 2];
-  for (std::uint64_t pairs = (steps - last + 1) / 2; pairs > 0;
-       pairs /= 2, factor = factor * factor) {
-    if (pairs % 2 == 1) value = value * factor;
-  }
-  return value;
+  return start_values[last - (steps - last) % 2] *
+         power(start_values[last] / start_values[last - 2], (steps - last + 1) / 2);
 }
 
 std::uint64_t LearnedGuide::hash() const {

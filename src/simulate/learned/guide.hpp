@@ -32,11 +32,8 @@ struct LearnedGuide {
                                            std::uint64_t most_updates, std::uint64_t& updates,
                                            const Execution& execution);
 
-  /// A guess at survival, as a table. `value` takes a state and the steps that are left, and has
-  /// the same proportions from each of the `changes` up to the next.
-  static LearnedGuide of_guess(
-      Regions regions, std::span<const std::uint64_t> changes,
-      const std::function<ExtFloat(const model::Point&, std::uint64_t)>& value);
+  /// For survival. It values all regions alike, so its walkers only avoid the next death.
+  static LearnedGuide flat(Regions regions);
 
   /// The share of a step's draws that ignore a learned guide. Over a whole walk these add up to a
   /// few per cent.
@@ -48,7 +45,7 @@ struct LearnedGuide {
   /// The row that serves with so many steps left. It is 0 only where the row for that very number
   /// is.
   [[nodiscard]] std::size_t row_for(std::uint64_t steps_left) const;
-  /// What the pass found for the start, with so many steps. With features it is for the best start.
+  /// What the pass found for the start, with so many steps.
   [[nodiscard]] ExtFloat from_start(std::uint64_t steps) const;
   /// Its two lowest bits are the kind of its regions.
   [[nodiscard]] std::uint64_t hash() const;
@@ -60,8 +57,7 @@ struct LearnedGuide {
   std::vector<Row> rows{};
   /// By steps. After the last, each pair of steps multiplies them as the last pair did.
   std::vector<ExtFloat> start_values{};
-  /// Whether it was not learned after all, so that more draws should ignore it.
-  bool is_guess = false;
+  bool is_flat = false;
 };
 
 }  // namespace sojourn::simulate

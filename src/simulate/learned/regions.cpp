@@ -1,6 +1,7 @@
 #include "simulate/learned/regions.hpp"
 
 #include "core/progress.hpp"
+#include "model/jump_chain.hpp"
 
 namespace sojourn::simulate {
 namespace {
@@ -19,7 +20,8 @@ std::optional<Regions> of_states(const model::Generator& model, const model::Que
   auto states = model::StateSpace::explore(
       model, {model::Generator::Seeds::start, question.steps()}, most, execution);
   if (!states) return std::nullopt;
-  const model::Graph<ExtFloat> graph = states->graph<ExtFloat>();
+  const model::Graph<ExtFloat> graph =
+      question.has_horizon() ? states->graph<ExtFloat>() : jump_chain(*states);
   Regions regions = with_goal(Regions::Kind::states);
   regions.graph.edges.reserve(graph.edges.size() + 1);
   for (State state = 0; state < graph.size(); ++state) {
@@ -44,13 +46,19 @@ class FeatureSearch {
   FeatureSearch(const model::Lattice& rules, const Features& features, Regions::Kind kind)
       : rules_(rules), idle_axes_(features.idle_axes), regions_(with_goal(kind)) {
     regions_.features = features;
+    regions_.neglected = features.neglected;
   }
 
   std::optional<Regions> run(const model::Question& question, double most,
                              const Execution& execution) {
     if (!add_starts(most)) return std::nullopt;
-    for (State region = 1; region <= cells_.size(); ++region)
-      regions_.starts.push_back({region, ExtFloat()});
+    ExtFloat total;
+    for (const Edge& start : regions_.starts) total += start.chance;
+    for (Edge& start : regions_.starts) {
+      start.chance = start.chance / total;
+      if (start.chance < ExtFloat(1e-300))
+        return std::nullopt;  // particles on cells could never start there
+    }
     model::Transitions<ExtFloat> row;
     std::size_t next = 0;
     for (std::uint64_t step = 0; step < question.steps() && next < cells_.size(); ++step) {
@@ -94,15 +102,23 @@ class FeatureSearch {
 
   bool add_starts(double most) {
     const model::Start& start = rules_.start();
+    const auto add = [&](const Point& cell, ExtFloat weight) {
+      const State region = number(cell);
+      if (region > regions_.starts.size()) regions_.starts.push_back({region, {}});
+      regions_.starts[region - 1].chance += weight;
+    };
     if (!start.is_uniform()) {
-      start.for_each(rules_.board(), [&](const Point& cell) { number(cell); });
+      std::size_t index = 0;
+      start.for_each(rules_.board(), [&](const Point& cell) {
+        add(cell, start.chances().empty() ? ExtFloat(1) : start.chances().rounded(index++));
+      });
       return true;
     }
     model::Box box = start.box();
     for (const std::size_t axis : idle_axes_) box[axis].high = box[axis].low;
     if (box.cells() > 64 * most) return false;
     box.for_each(rules_.axes(), [&](const Point& cell) {
-      if (start.includes(rules_.board(), cell)) number(cell);
+      if (start.includes(rules_.board(), cell)) add(cell, ExtFloat(1));
     });
     return true;
   }

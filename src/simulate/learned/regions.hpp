@@ -14,10 +14,12 @@ using model::State;
 using Edge = model::Graph<ExtFloat>::Edge;
 
 /// Region 0 is the goal's exits, and leads to itself. The others are numbered breadth first from
-/// the start. Edges to other exits are left out.
+/// the start. Edges to other exits are left out. Without a horizon, states have no stays.
 struct Regions {
   /// The values are part of a guide's hash.
   enum class Kind : std::uint8_t {
+    /// None: each axis has a table of its own.
+    axes = 0,
     /// A region is one state.
     states = 1,
     /// A region is the cells on which the rules see no difference.
@@ -49,12 +51,14 @@ struct Regions {
 
   Kind kind = Kind::states;
   model::Graph<ExtFloat> graph{};
-  /// With their chances if the regions are states.
   std::vector<Edge> starts{};
   /// Whether the horizon cut the search short. Then the last regions lead to themselves.
   bool is_cut = false;
 
-  /// Either this is set, or the others.
+  /// A bound on the chance of the ways that the graph leaves out.
+  ExtFloat neglected{};
+
+  /// For find(): either this is set, or the others.
   std::optional<model::StateSpace> states{};
   Features features{};
   std::unordered_map<model::Point, State, model::PointHash> numbers{};

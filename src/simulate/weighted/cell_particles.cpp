@@ -6,6 +6,22 @@
 namespace sojourn::simulate {
 namespace {
 
+/// What a learned guide multiplies the chance of each start region by. A hundredth of the draws
+/// ignore it.
+std::vector<ExtFloat> start_factors(const LearnedGuide& guide, std::uint64_t horizon) {
+  const std::span<const Importance> values = guide.rows[guide.row_for(horizon)].values;
+  ExtFloat total;
+  for (const Edge& start : guide.regions.starts)
+    total += start.chance * value_in(values, start.target);
+  std::vector<ExtFloat> factors;
+  for (const Edge& start : guide.regions.starts) {
+    factors.push_back(
+        total.is_zero() ? ExtFloat(1)
+                        : ExtFloat(0.01) + ExtFloat(0.99) * value_in(values, start.target) / total);
+  }
+  return factors;
+}
+
 /// What all the populations of a sampler share.
 struct CellRules {
   CellRules(const model::Generator& rules, model::Question asked, CellGuide given,
@@ -18,16 +34,36 @@ struct CellRules {
     if (guide.learned && !guide.learned->regions.moves.empty() && !lattice->weights_vary() &&
         !lattice->redraws())
       by_moves = lattice;
+    if (guide.learned && lattice != nullptr && lattice->start().is_weighted())
+      guide_starts(*lattice);
     if (!rules.has_memory()) return;
     memory = &model::with_memory(rules);
     packing.emplace(*memory);
     spare_of_new_cell = to_ext_float(Rational(1) - memory->trap_density());
   }
 
+  void guide_starts(const model::Lattice& lattice) {
+    factors = start_factors(*guide.learned, question.steps());
+    const model::Start& start = lattice.start();
+    double sum = 0;
+    start.for_each(lattice.board(), [&](const model::Point& cell) {
+      const ExtFloat chance = start.chances().empty() ? ExtFloat(1 / start.most_cells())
+                                                      : start.chances().rounded(start_cells.size());
+      start_sums.push_back(sum +=
+                           (chance * factors[guide.learned->regions.find(cell) - 1]).to_double());
+      start_cells.push_back(cell);
+    });
+  }
+
   const model::Generator& model;
   model::Question question;
   CellGuide guide;
   model::PopulationMaker starts;
+  /// Where the guide draws the start instead: the cells, the running sums of their chances under
+  /// it, and its start_factors().
+  std::vector<model::Point> start_cells;
+  std::vector<double> start_sums;
+  std::vector<ExtFloat> factors;
   /// Not null if the guide's regions can pick a move, so that the model is asked about that alone.
   const model::Lattice* by_moves = nullptr;
   const model::Lattice* memory = nullptr;
@@ -56,10 +92,18 @@ class CellParticles {
       : rules_(rules), rows_(rules.model), particles_(size) {
     const std::unique_ptr<model::Population> walker = rules.starts();
     for (Particle& one : particles_) {
-      walker->start(std::array{0U}, random);
-      one.cell = cell_in(*walker, 0);
+      if (rules.factors.empty()) {
+        walker->start(std::array{0U}, random);
+        one.cell = cell_in(*walker, 0);
+      } else {
+        const auto& sums = rules.start_sums;
+        const auto drawn =
+            std::upper_bound(sums.begin(), sums.end() - 1, random.uniform() * sums.back());
+        one.cell = rules.start_cells[static_cast<std::size_t>(drawn - sums.begin())];
+      }
       one.span = {one.cell[0], one.cell[0]};
       if (learned_ != nullptr) one.region = learned_->regions.find(one.cell);
+      if (!rules.factors.empty()) one.weight = ExtFloat(1) / rules.factors[one.region - 1];
       if (rules.packing) one.visited.reset(*rules.packing);
       if (rules.packing) one.visited.insert(one.cell);
     }
@@ -205,6 +249,39 @@ class CellParticles {
   std::vector<double> shares_;
 };
 
+/// As DrawChances, under a learned guide. A particle draws twice in a step at most, and the floors
+/// of each draw take a little from the guide's shares. Edges that a cell lacks only add to the
+/// others.
+struct LeastChances {
+  const LearnedGuide& guide;
+  std::span<const ExtFloat> start_factors;
+  std::uint64_t horizon;
+  std::vector<ExtFloat> terms{};
+
+  void operator()(State region, std::uint64_t steps_left, std::vector<double>& chances) {
+    const model::Graph<ExtFloat>& graph = guide.regions.graph;
+    chances.clear();
+    if (region == graph.size()) {
+      for (const Edge& start : guide.regions.starts)
+        chances.push_back(
+            (start.chance * (start_factors.empty() ? ExtFloat(1) : start_factors[chances.size()]))
+                .to_double());
+      return;
+    }
+    const std::span<const Importance> values = guide.rows[guide.row_for(steps_left)].values;
+    terms.clear();
+    for (const Edge& edge : graph[region])
+      terms.push_back(edge.chance * value_in(values, edge.target));
+    find_proportions(terms, chances);
+    const double defensive = LearnedGuide::defensive_share(horizon - steps_left, horizon);
+    const double total = 1 + defensive + 0x1p-30 * static_cast<double>(chances.size() + 2);
+    for (std::size_t j = 0; j < chances.size(); ++j) {
+      const double by_chance = defensive * defensive * graph[region][j].chance.to_double();
+      chances[j] = std::max({chances[j], by_chance, 0x1p-62}) / (total * total);
+    }
+  }
+};
+
 }  // namespace
 
 ParticleSampler cell_particles(const model::Generator& model, const model::Question& question,
@@ -212,11 +289,20 @@ ParticleSampler cell_particles(const model::Generator& model, const model::Quest
   const auto rules =
       std::make_shared<const CellRules>(model, question, std::move(guide), execution);
   const auto& [geometry, learned] = rules->guide;
-  return {[rules](const PopulationPlan& plan, Random random, Progress& progress) {
-            return SmcRun(plan, random, progress).walk(CellParticles(*rules, plan.size, random));
-          },
-          128 + model.bytes_per_walker(), geometry || learned,
-          geometry && !geometry->knows_all_edges(), learned ? learned->hash() : 0};
+  ParticleSampler sampler{
+      [rules](const PopulationPlan& plan, Random random, Progress& progress) {
+        return SmcRun(plan, random, progress).walk(CellParticles(*rules, plan.size, random));
+      },
+      128 + model.bytes_per_walker(), geometry || learned, geometry && !geometry->knows_all_edges(),
+      learned ? learned->hash() : 0};
+  if (learned) {
+    sampler.bound = [rules](const model::Question& asked, auto&&... rest) {
+      const LearnedGuide& table = *rules->guide.learned;
+      return WeightBounds::find(table, LeastChances{table, rules->factors, asked.steps()}, asked,
+                                rest...);
+    };
+  }
+  return sampler;
 }
 
 std::vector<Path> guided_paths(const model::Generator& model, const model::Question& question,

@@ -12,6 +12,11 @@ namespace sojourn::simulate {
 ParticleSampler table_particles(std::shared_ptr<const LearnedGuide> guide, std::uint64_t horizon,
                                 const Execution& execution);
 
+struct AxisTables;
+
+/// A particle is its place on each axis.
+ParticleSampler axis_particles(AxisTables learned);
+
 /// At most one is set. With neither, particles only avoid the next death.
 struct CellGuide {
   std::shared_ptr<const Guide> geometry{};

@@ -10,6 +10,7 @@
 #include "core/curve_grid.hpp"
 #include "core/progress.hpp"
 #include "simulate/batches/sum.hpp"
+#include "simulate/learned/weight_bounds.hpp"
 
 namespace sojourn::simulate {
 
@@ -72,6 +73,11 @@ struct ParticleSampler {
   bool guide_is_partial = false;
   /// As in Series.
   std::uint64_t learned_guide = 0;
+  /// Bounds its weights, if they are never resampled, by at most so many updates. It adds them to
+  /// the last argument. Empty if it cannot.
+  std::function<std::optional<WeightBounds>(const model::Question&, std::uint64_t, std::uint64_t&,
+                                            const Execution&)>
+      bound{};
 };
 
 /// Takes particles to the horizon. They have weight(i), find_shares(steps left, shares),

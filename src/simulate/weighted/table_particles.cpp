@@ -55,6 +55,16 @@ class Proposals {
     return scratch.limits.data();
   }
 
+  /// As DrawChances.
+  void find_chances(State state, std::uint64_t steps_left, std::vector<double>& chances,
+                    Scratch& scratch) const {
+    chances.assign(edges_of(state).size(), 1);
+    if (state == graph.size() && chances.size() == 1) return;
+    divide(guide->row_for(steps_left), state, scratch);
+    for (std::size_t j = 0; j < chances.size(); ++j)
+      chances[j] = static_cast<double>(scratch.limits[j + 1] - scratch.limits[j]) / outcomes;
+  }
+
   std::shared_ptr<const LearnedGuide> guide;
   const model::Graph<ExtFloat>& graph = guide->regions.graph;
   std::uint64_t horizon;
@@ -79,16 +89,16 @@ class Proposals {
     for (std::size_t j = 0; j < edges.size(); ++j)
       scratch.terms[j] = edges[j].chance * value_in(guide->rows[row].values, edges[j].target);
     const std::uint64_t steps_left = guide->rows[row].steps_left;
-    double defensive = guide->is_guess
+    double defensive = guide->is_flat
                            ? defensive_share(steps_left)
                            : LearnedGuide::defensive_share(
                                  std::max(horizon, steps_left + 1) - steps_left, horizon);
-    if (state == graph.size()) defensive = guide->is_guess ? 0.2 : 0.01;
+    if (state == graph.size()) defensive = guide->is_flat ? 0.2 : 0.01;
     // Where the guide sees no way on, half of the particles go on all the same.
     if (!find_proportions(scratch.terms, scratch.by_guide)) defensive = 0.5;
-    // Under a guess, survival may hang on a move that its chance would seldom draw.
+    // Without a guide, survival may hang on a move that its chance would seldom draw.
     const auto count = static_cast<double>(edges.size());
-    if (guide->is_guess && count > 0 && std::ranges::min(scratch.by_chance) * count < 0.1)
+    if (guide->is_flat && count > 0 && std::ranges::min(scratch.by_chance) * count < 0.1)
       std::ranges::fill(scratch.by_chance, 1 / count);
 
     scratch.limits.assign(1, 1);
@@ -249,7 +259,7 @@ class TableParticles {
 ParticleSampler table_particles(std::shared_ptr<const LearnedGuide> guide, std::uint64_t horizon,
                                 const Execution& execution) {
   const auto proposals = std::make_shared<const Proposals>(std::move(guide), horizon, execution);
-  const bool guided = !proposals->guide->is_guess;
+  const bool guided = !proposals->guide->is_flat;
   return {
       .walk =
           [proposals](const PopulationPlan& plan, Random random, Progress& progress) {
@@ -257,7 +267,15 @@ ParticleSampler table_particles(std::shared_ptr<const LearnedGuide> guide, std::
           },
       .bytes_per_particle = 96,
       .guided = guided,
-      .learned_guide = guided ? proposals->guide->hash() : 0};
+      .learned_guide = guided ? proposals->guide->hash() : 0,
+      .bound =
+          [proposals](const model::Question& question, auto&&... rest) {
+            const DrawChances chances = [&, scratch =
+                                                Proposals::Scratch()](auto&&... arguments) mutable {
+              proposals->find_chances(arguments..., scratch);
+            };
+            return WeightBounds::find(*proposals->guide, chances, question, rest...);
+          }};
 }
 
 }  // namespace sojourn::simulate

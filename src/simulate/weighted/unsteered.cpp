@@ -71,12 +71,14 @@ class UnsteeredParticles {
 
 ParticleSampler unsteered_particles(const model::Model& model, const model::Question& question,
                                     const Execution& execution) {
-  return {[make = model.populations(execution), question](const PopulationPlan& plan, Random random,
-                                                          Progress& progress) {
-            return SmcRun(plan, random, progress)
-                .walk(UnsteeredParticles(make(), question, plan.size, random));
-          },
-          96 + model.bytes_per_walker()};
+  ParticleSampler sampler{[make = model.populations(execution), question](
+                              const PopulationPlan& plan, Random random, Progress& progress) {
+                            return SmcRun(plan, random, progress)
+                                .walk(UnsteeredParticles(make(), question, plan.size, random));
+                          },
+                          96 + model.bytes_per_walker()};
+  if (question.has_horizon()) sampler.bound = [](auto&&...) { return WeightBounds(ExtFloat(1)); };
+  return sampler;
 }
 
 }  // namespace sojourn::simulate
