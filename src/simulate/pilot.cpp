@@ -64,53 +64,18 @@ class Pilot {
     if (!options_.precision)
       allowed = std::min(allowed, std::max(1e8, static_cast<double>(options_.walkers) *
                                                     static_cast<double>(horizon_)));
-    const SteeringOptions wanted{guided, static_cast<std::uint64_t>(allowed),
-                                 options_.method != Method::splitting};
-    auto result = std::make_shared<const Steering>(
-        steer(model_of(walk_), question_, wanted, executor_.execution));
-    learning_ += result->cost;
-    return result;
-  }
-
-  /// Lets unguided walkers find the same chance by splitting, where only that can vouch for a
-  /// guide.
-  void take_second_look(Choice& choice) {
-    if (!choice.steering || !choice.steering->needs_second_look) return;
-    constexpr std::uint64_t replicates = 24;
-    Steering steering = *choice.steering;
-    const Steering unguided{
-        .particles = {.bytes_per_particle = 128 + model_of(walk_).bytes_per_walker()}};
-    // A sharper look is taken while it costs little beside the estimate.
-    const double slight = options_.precision ? 1e7
-                                             : std::min(1e7, static_cast<double>(options_.walkers) *
-                                                                 static_cast<double>(horizon_) / 4);
-    const std::uint64_t most = std::min<std::uint64_t>(1U << 14U, left() / replicates / horizon_);
-    for (std::uint64_t population = std::min<std::uint64_t>(32, most);
-         population >= 8 && complete_;) {
-      Plan plan = weighted_plan(walk_,
-                                {.confidence = strict_,
-                                 .curve = options_.curve,
-                                 .method = Method::splitting,
-                                 .population = population,
-                                 .replicates = replicates},
-                                unguided, executor_.execution);
-      plan.series.unsteered = !model_of(walk_).has_memory();
-      const Estimate found = run(plan);
-      const double variance = replicates * std::pow(found.relative_standard_error.value_or(1), 2);
-      steering.assurance = choice.steering->assurance;
-      if (variance < 1) {
-        steering.assurance.second_look = ExtFloat(spread_of(found).upper);
-        for (const BandPoint& point : found.curve)
-          steering.assurance.expected.emplace_back(point.lower);
-        steering.assurance.expected.emplace_back(spread_of(found).lower);
-        if (variance < 0.02 || 4 * static_cast<double>(found.walker_steps) > slight) break;
-      }
-      const std::uint64_t next =
-          std::min({population * (variance < 3 ? 4 : 8), most, left() / replicates / horizon_});
-      population = next >= 2 * population ? next : 0;
+    SteeringOptions wanted{guided, static_cast<std::uint64_t>(allowed),
+                           options_.method != Method::splitting};
+    Steering found = steer(model_of(walk_), question_, wanted, executor_.execution);
+    learning_ += found.cost;
+    if (found.needs_second_look) take_second_look(found);
+    if (found.needs_second_look && found.is_doubtful() && complete_) {
+      wanted.avoids_geometry = true;
+      Steering table = steer(model_of(walk_), question_, wanted, executor_.execution);
+      learning_ += table.cost - std::min(table.cost, found.cost);
+      if (table.is_learned()) found = std::move(table);
     }
-    if (steering.is_doubtful()) choice.variance = 0;  // a large population would be in vain
-    choice.steering = std::make_shared<const Steering>(std::move(steering));
+    return std::make_shared<const Steering>(std::move(found));
   }
 
   /// As try_plain().
@@ -236,7 +201,7 @@ class Pilot {
       found.finding = fmt::format("{} had a relative variance of {:.2g} with a population of {}",
                                   describe(found.choice), variance, with_commas(population));
       // No budget could show that so small a chance is all there is.
-      if (guided->is_doubtful() && !guided->needs_second_look &&
+      if (guided->is_doubtful() &&
           ExtFloat(estimate.survival) * ExtFloat(1e6 * static_cast<double>(budget_)) <
               guided->assurance.unexplored_weight) {
         found.choice.variance = 0;
@@ -256,6 +221,43 @@ class Pilot {
   }
 
  private:
+  /// Lets unguided walkers find the same chance by splitting, where only that can vouch for a
+  /// guide.
+  void take_second_look(Steering& steering) {
+    constexpr std::uint64_t replicates = 24;
+    const Steering unguided{
+        .particles = {.bytes_per_particle = 128 + model_of(walk_).bytes_per_walker()}};
+    // A sharper look is taken while it costs little beside the estimate.
+    const double slight = options_.precision ? 1e7
+                                             : std::min(1e7, static_cast<double>(options_.walkers) *
+                                                                 static_cast<double>(horizon_) / 4);
+    const std::uint64_t most =
+        std::min<std::uint64_t>(1U << 14U, left() / 2 / replicates / horizon_);
+    for (std::uint64_t population = std::min<std::uint64_t>(32, most);
+         population >= 8 && complete_;) {
+      Plan plan = weighted_plan(walk_,
+                                {.confidence = strict_,
+                                 .curve = options_.curve,
+                                 .method = Method::splitting,
+                                 .population = population,
+                                 .replicates = replicates},
+                                unguided, executor_.execution);
+      plan.series.unsteered = !model_of(walk_).has_memory();
+      const Estimate found = run(plan);
+      const double variance = replicates * std::pow(found.relative_standard_error.value_or(1), 2);
+      if (variance < 1) {
+        std::vector<ExtFloat> expected;
+        for (const BandPoint& point : found.curve) expected.emplace_back(point.lower);
+        expected.emplace_back(spread_of(found).lower);
+        steering.assurance.expected = std::move(expected);
+        steering.assurance.second_look = ExtFloat(spread_of(found).upper);
+        if (variance < 0.02 || 4 * static_cast<double>(found.walker_steps) > slight) break;
+      }
+      const std::uint64_t next = std::min(population * (variance < 3 ? 4 : 8), most);
+      population = next >= 2 * population ? next : 0;
+    }
+  }
+
   /// What plain walkers like these would take, on a confidence sequence.
   [[nodiscard]] double steps_for_precision(const Estimate& found) const {
     const double z = stats::normal_upper_quantile((1 - options_.confidence.level()) / 2);
@@ -342,13 +344,10 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
       tried, Method::splitting, [](const Candidate& one) { return one.choice.method; });
   const bool is_untried = last_resort != tried.end() && last_resort->finding.empty();
   const bool plain_sees_it = !tried.front().interval.lower.is_zero();
-  Choice choice = (best()->score < hopeless ? best()
-                   : (last_resort->all_died && !(options.exit && options.exit->ever)) ||
-                           (is_untried && plain_sees_it)
-                       ? tried.begin()
-                       : last_resort)
+  Choice choice = (best()->score < hopeless                                 ? best()
+                   : last_resort->all_died || (is_untried && plain_sees_it) ? tried.begin()
+                                                                            : last_resort)
                       ->choice;
-  pilot.take_second_look(choice);
   // Weights that nothing vouches for may give no estimate at all.
   const bool falls_back =
       choice.steering && choice.steering->is_doubtful() && tried.front().score < hopeless;
@@ -438,7 +437,6 @@ std::optional<Choice> choose(const Job& job, const SimulationOptions& options,
     if (options.method == Method::splitting && options.precision && !options.population) {
       choice = pilot.splitting(choice.steering).choice;
     }
-    pilot.take_second_look(choice);
   }
   choice.pilot_steps = pilot.spent();
   return pilot.complete() ? std::optional(choice) : std::nullopt;

@@ -134,7 +134,7 @@ std::string_view why_both_may_miss(const model::Model& model) {
   if (rules->trap_density() != Rational())
     return "among random traps the survivors keep to a small region, which no guide knows here";
   const auto steps = static_cast<double>(model.steps());
-  if (rules->self_avoiding() && rules->state_box().cells() < steps * steps)
+  if (rules->self_avoiding() && rules->reach(model.steps()).cells() < steps * steps)
     return "a self-avoiding walker that is short of room must fill it, which no guide knows";
   const auto is_rare = [&](const model::WeightedMove& move) {
     return move.chance.to_double() * rules->most_moves(1) < 0.1;
@@ -168,13 +168,16 @@ Steering without_learning(const model::Model& model, const model::Question& ques
   return steering;
 }
 
-Steering learn_or_guess(const model::Model& model, const model::Question& question, bool guided,
-                        std::uint64_t allowed, const Execution& execution) {
+Steering learn_or_guess(const model::Model& model, const model::Question& question,
+                        const SteeringOptions& options, const Execution& execution) {
+  const bool guided = options.guided;
+  std::uint64_t allowed = options.most_updates / 2;
   const bool learns = guided && model.generator() != nullptr && question.steps() > 0 &&
                       (!model.has_memory() || remembers_only_a_span(model)) &&
                       !(question.is_survival() && model.safe_steps() == model.steps());
   // Where the guide from geometry may serve, a table is not worth minutes.
-  const bool has_other = question.is_survival() && why_both_may_miss(model).empty();
+  const bool has_other =
+      !options.avoids_geometry && question.is_survival() && why_both_may_miss(model).empty();
   if (has_other) allowed = std::min<std::uint64_t>(allowed, 50'000'000);
   // A pass over axes or features is often far shorter than one over states, so those are tried
   // first unless the states are few.
@@ -207,8 +210,7 @@ Steering learn_or_guess(const model::Model& model, const model::Question& questi
 
 Steering steer(const model::Model& model, const model::Question& question,
                const SteeringOptions& options, const Execution& execution) {
-  Steering steering =
-      learn_or_guess(model, question, options.guided, options.most_updates / 2, execution);
+  Steering steering = learn_or_guess(model, question, options, execution);
   if (!options.bounded || !steering.particles.bound) return steering;
   const std::uint64_t left = options.most_updates - std::min(options.most_updates, steering.cost);
   const std::uint64_t allowed =

@@ -38,6 +38,8 @@ struct SteeringOptions {
   /// What learning a guide and bounding the weights may cost together.
   std::uint64_t most_updates = 0;
   bool bounded = true;
+  /// Whether a table may take its time even where the guide from geometry could serve.
+  bool avoids_geometry = false;
 };
 
 Steering steer(const model::Model& model, const model::Question& question,
