@@ -13,11 +13,14 @@ quiet
 
 from __future__ import annotations
 
+import contextlib
+import csv
 import difflib
+import itertools
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
@@ -131,7 +134,8 @@ def simulate(
 ) -> Estimate:
     """Survival to the horizon, or the chance of one `exit`, by Monte Carlo, with its interval.
 
-    Give `walkers`, or a `precision` to reach. A rare chance gets a method that finds it. The other keys are `method`, `seed`,
+    Give `walkers`, or a `precision` to reach. A rare chance is found by itself. The other keys are `method`,
+    `seed`,
     `confidence`, `interval`, `max_steps`, `population`, `replicates` and `guide`.
 
     >>> knight = Walk(size=(3, 3), moves="knight", start=(0, 0), steps=2)
@@ -200,20 +204,40 @@ def column_of(values: Any, key: str) -> Any:
     return as_floats(array, key).reshape(-1)
 
 
+@contextlib.contextmanager
+def as_table_file(data: Any, kind: str) -> Iterator[Path]:
+    if isinstance(data, str | os.PathLike):
+        yield data
+        return
+    if not hasattr(data, "keys") or any(np.ndim(data[key]) != 1 or len(data[key]) == 0 for key in data.keys()):
+        raise InputError(f"{kind}: give a file, a DataFrame or a dict of columns")
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, kind)
+        with open(path, "w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file)
+            writer.writerow(data.keys())
+            writer.writerows(itertools.zip_longest(*(data[key] for key in data.keys())))
+        yield path
+
+
 def audit(
     model: Model | Path,
-    lifetimes: Any,
+    lifetimes: Any = None,
     *,
+    survivors: Any = None,
+    estimates: Any = None,
     counts: Any = None,
     column: str | int | None = None,
+    status: str | int | None = None,
     out: Path | None = None,
     **keys: Any,
 ) -> Audit:
-    """Tests another simulator's lifetimes against the exact law. The result is true if they pass.
+    """Tests another simulator's output against the exact answer. The result is true if it passes.
 
     `lifetimes` is an array with the fatal step of each walker, from 1, and anything past the horizon for a
-    survivor. `counts` may say how many walkers have each, as a Counter does. For a CSV file, `column` and
-    `counts` name columns.
+    survivor. `counts` may say how many walkers have each, as a Counter does. It may also be a CSV file or a
+    DataFrame, and so may `survivors` by step or `estimates` by replication; a dict of columns serves for those two.
+    Then `column`, `counts` and `status` name columns.
 
     >>> coin = Walk(size=1, moves=[[0], [1]], start=[0], steps=20)
     >>> lifetimes = np.random.default_rng(1).geometric(0.5, 100_000)
@@ -221,12 +245,18 @@ def audit(
     >>> audit(coin, lifetimes - 1).passed
     False
     """
-    call = Call(model, keys, {"false_alarm_rate"}, lambda found, *_: Audit(found))
-    if isinstance(lifetimes, str | os.PathLike):
-        names = (None if name is None else str(name) for name in (column, counts))
-        return call.answer(_core.audit_file(call.request, lifetimes, next(names), next(names)), out)
-    if column is not None:
-        raise InputError("column is for a file; of an array or a DataFrame, give the one column")
+    call = Call(model, keys, {"false_alarm_rate", "confidence"}, lambda found, *_: Audit(found))
+    kinds = {"lifetimes": lifetimes, "survivors": survivors, "estimates": estimates}
+    given = [(kind, data) for kind, data in kinds.items() if data is not None]
+    if len(given) != 1:
+        raise InputError("audit needs one of lifetimes, survivors and estimates")
+    kind, data = given[0]
+    if isinstance(data, str | os.PathLike) or kind != "lifetimes" or len(getattr(data, "columns", ())) > 1:
+        names = (None if name is None else str(name) for name in (column, counts, status))
+        with as_table_file(data, kind) as path:
+            return call.answer(_core.audit_file(call.request, kind, path, next(names), next(names), next(names)), out)
+    if column is not None or status is not None:
+        raise InputError("column and status are for a file or a DataFrame, not for one array")
     if isinstance(lifetimes, Sample):
         lifetimes = lifetimes.lifetimes
     elif isinstance(lifetimes, Mapping) and counts is None:
@@ -302,7 +332,7 @@ def validate(
     It takes the keywords of run(), `replications` and `false_alarm_rate`.
 
     >>> knight = Walk(size=(8, 8), moves="knight", start=(0, 0), steps=3)
-    >>> validate(knight, walkers=1000, replications=100).passed
+    >>> validate(knight, walkers=1000).passed
     True
     """
     own = SIMULATION | keywords_of("validate")

@@ -350,8 +350,10 @@ class Run(Reported):
 
 
 class Verdict(Reported):
-    """It is true if no check is rejected."""
+    """It is true only if its verdict is "passed"."""
 
+    verdict: str
+    """One of "passed", "inconclusive" or "rejected"."""
     passed: bool
     checks: list[Record]
 
@@ -372,5 +374,7 @@ class Audit(Verdict):
     """The result of audit()."""
 
     walkers: int
+    fault: str | None
+    """The simplest familiar fault under which rejected data fit."""
     causes: list[str]
-    """The familiar faults that would explain a rejection."""
+    """The same in words."""

@@ -89,9 +89,8 @@ Status Context::print(const Result& result, std::string_view ending) {
   if (!wants_json()) std::cout << ending;
   std::cout.flush();
   for (const std::string& warning : result.warnings()) warn(warning);
-  return !result.passed()      ? Status::rejected
-         : result.has_answer() ? Status::done
-                               : Status::no_answer;
+  if (result.verdict() == Result::Verdict::rejected) return Status::rejected;
+  return result.passed() && result.has_answer() ? Status::done : Status::no_answer;
 }
 
 std::filesystem::path Context::results_folder() const {

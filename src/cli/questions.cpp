@@ -43,13 +43,27 @@ Status lifetime(const Arguments& arguments) {
 
 Status audit(const Arguments& arguments) {
   Context context(arguments);
-  const auto path = context.text("--lifetimes");
-  if (!path)
-    throw InputError("audit needs the lifetimes to test, as in: --lifetimes lifetimes.csv");
-  const command::LifetimesInFile file{*path, context.text("--column"), context.text("--counts")};
+  const auto lifetimes = context.text("--lifetimes");
+  const auto survivors = context.text("--survivors");
+  const auto estimates = context.text("--estimates");
+  if (std::ranges::count(std::array{!lifetimes, !survivors, !estimates}, false) != 1)
+    throw InputError(
+        "audit needs one file to test, as in: --lifetimes lifetimes.csv; or with --survivors or "
+        "--estimates");
+  const auto column = context.text("--column");
+  const auto counts = context.text("--counts");
+  const auto status = context.text("--status");
+  if ((status && !lifetimes) || (counts && estimates))
+    throw InputError(status ? "--status is for --lifetimes"
+                            : "--counts is for --lifetimes or --survivors");
   context.expect_long_work("a smaller board, or fewer steps");
-  return context.print(
-      command::audit(context.shared_config(), file, context.output(), context.execution()));
+  const auto of = [&](const auto& file) {
+    return context.print(
+        command::audit(context.shared_config(), file, context.output(), context.execution()));
+  };
+  return lifetimes   ? of(command::LifetimesInFile{*lifetimes, column, counts, status})
+         : survivors ? of(command::SurvivorsInFile{*survivors, column, counts})
+                     : of(command::EstimatesInFile{*estimates, column});
 }
 
 }  // namespace
@@ -101,12 +115,17 @@ Command lifetime_command() {
 Command audit_command() {
   return {
       "audit",
-      "Test another simulator's lifetimes against the exact law",
+      "Test another simulator's output against the exact answer",
       {"audit experiments/ruin.toml --lifetimes mine.csv --out audit"},
       {"model", "validate"},
       {{"--lifetimes", "CSV", "A row for each walker, or lifetime,count rows; - is standard input"},
-       {"--column", "NAME", "The lifetimes' column, by name or by number from 1"},
+       {"--survivors", "CSV", "Or a row for each step from 0, with how many are alive after it"},
+       {"--estimates", "CSV", "Or a row for each replication, with its interval or its counts"},
+       {"--column", "NAME",
+        "The column of lifetimes, steps or estimates, by name or by number from 1"},
        {"--counts", "NAME", "Likewise for the column that counts walkers, or none"},
+       {"--status", "NAME", "Likewise for the column that tells deaths from survivors, or none"},
+       {"--confidence", "LEVEL", "That of the replications' intervals (default 0.95)"},
        {"--out", "DIR", "Write audit.html and audit.json"}},
       audit};
 }

@@ -32,7 +32,9 @@ std::vector<Result::Check> Result::checks() const {
   return checks;
 }
 
-bool Result::passed() const { return !content_->judgement || content_->judgement->passed(); }
+Result::Verdict Result::verdict() const {
+  return content_->judgement ? static_cast<Verdict>(content_->judgement->verdict) : Verdict::passed;
+}
 
 bool Result::has_answer() const { return content_->has_answer; }
 

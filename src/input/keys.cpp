@@ -89,7 +89,8 @@ constexpr std::array all_keys = std::to_array<KeyInfo>({
     {"simulate", "guide", Form::scalar, "true",
      "false: weighted walkers only avoid the next death"},
     {"simulate", "seed", Form::scalar, "N", "From 0 (the default) to 2^64 - 1"},
-    {"validate", "replications", Form::scalar, "N", "Runs at each point (default 1000)"},
+    {"validate", "replications", Form::scalar, "N",
+     "Runs at each point (default: enough to judge coverage)"},
     {"validate", "false_alarm_rate", Form::scalar, "0.001", "For the whole report"},
 });
 

@@ -7,6 +7,7 @@
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "input/status_column.hpp"
 #include "input/table/table.hpp"
 #include "sojourn/core/error.hpp"
 
@@ -20,6 +21,8 @@ constexpr std::string_view count_words = "count counts freq frequency";
 /// of a group size or 0.
 constexpr std::string_view doubtful_count_words = "n size 0";
 constexpr std::string_view index_words = " index id walker i seed";
+constexpr std::string_view no_horizon =
+    "this walker survives, so the horizon is needed; give steps";
 constexpr std::string_view no_count = "is not a count: a whole number from 0, and 1e15 in all";
 
 /// NaN for anything else.
@@ -56,18 +59,23 @@ Margin judge_first_column(const Table& table) {
 
 class Reader {
  public:
-  Reader(const LifetimeFile& file, LineSource& lines)
+  Reader(const AuditFile& file, LineSource& lines)
       : file_(file),
         context_{.notify = file.notify, .name = printable(file.path.string()), .csv = file.csv},
         table_(lines, kind_, context_) {
     if (table_.header()) header_ = table_.header()->fields;
     header_.resize(table_.header() ? table_.width() : 0);
     choose_columns();
-    if (table_.width() > 1 && !(file_.column && file_.counts))
-      context_.note(0,
-                    fmt::format("the lifetimes are taken from column {}, and {}", column_ + 1,
-                                counts_ ? fmt::format("their counts from column {}", *counts_ + 1)
-                                        : "each row as one walker"));
+    if (table_.width() > 1 && !(file_.column && file_.counts)) context_.note(0, describe());
+  }
+
+  [[nodiscard]] std::string describe() const {
+    return fmt::format(
+        "the lifetimes are taken from {}, {}and {}", table_.name_column(column_),
+        status_.column()
+            ? "deaths are told from survivors by " + table_.name_column(*status_.column()) + ", "
+            : "",
+        counts_ ? "their counts from " + table_.name_column(*counts_) : "each row as one walker");
   }
 
   void read(const LifetimeSink& sink) {
@@ -93,8 +101,11 @@ class Reader {
         count = static_cast<std::uint64_t>(value);
       }
       walkers += count.value_or(1);
-      sink(censored(lifetime, file_.horizon), count);
+      const bool survives = status_.marks_survivor(lifetime) || lifetime == forever;
+      if (survives && !file_.horizon && count != 0U) table_.fail(no_horizon);
+      sink(censored(survives ? forever : lifetime, horizon_), count);
     }
+    status_.finish(context_);
     if (width == 1 && table_.first_gap() > 0)
       context_.fail(table_.first_gap(),
                     "this empty row may be a survivor or a gap; write alive, or remove it");
@@ -106,36 +117,40 @@ class Reader {
     context_.fail(table_.head()[0].line, cause);
   }
 
-  [[nodiscard]] std::optional<std::size_t> named(std::string_view words) const {
-    const auto found =
-        std::ranges::find_if(header_, [&](auto& name) { return is_among(name, words); });
-    return found == header_.end() ? std::nullopt : std::optional(found - header_.begin());
-  }
-
-  [[nodiscard]] std::size_t given(const std::string& name) const {
-    if (const auto column = table_.find_column(name)) return *column;
-    fail(fmt::format("there is no column {}; give {}", quote(name), table_.list_columns()));
-  }
-
   void choose_columns() {
     const std::size_t width = table_.width();
-    if (file_.counts && lower(*file_.counts) != "none") counts_ = given(*file_.counts);
-    if (!file_.counts && width > 1) counts_ = named(count_words);
-    if (const auto column = file_.column ? given(*file_.column) : named(lifetime_words)) {
+    if (file_.counts && lower(*file_.counts) != "none") counts_ = table_.need_column(*file_.counts);
+    if (!file_.counts && width > 1) counts_ = table_.column_among(count_words);
+    const std::optional<std::size_t> has_status =
+        !file_.status                    ? StatusColumn::find(table_, horizon_)
+        : lower(*file_.status) == "none" ? std::nullopt
+                                         : std::optional(table_.need_column(*file_.status));
+    if (const auto column = file_.column ? table_.need_column(*file_.column)
+                                         : table_.column_among(lifetime_words)) {
       column_ = *column;
       if (counts_ == column_) counts_.reset();
-    } else if (width == 2 &&
-               (counts_ || (!file_.counts && named("n") == 1U && !table_.has_row_names()))) {
+    } else if (const auto time = table_.column_among("time times duration steps step");
+               time && has_status) {
+      column_ = *time;
+    } else if (width == 2 && has_status) {
+      column_ = 1 - *has_status;
+    } else if (width == 2 && (counts_ || (!file_.counts && table_.column_among("n") == 1U &&
+                                          !table_.has_row_names()))) {
       column_ = 1 - counts_.value_or(1);
     } else if ((width == 2 || (width == 3 && counts_ == 2U)) &&
-               (table_.has_row_names() || named(index_words) == 0U)) {
+               (table_.has_row_names() || table_.column_among(index_words) == 0U)) {
       column_ = 1;
     } else if (width == 2 && header_.empty()) {
       return tell_index_from_counts();
     } else if (width > 1) {
-      fail(fmt::format("there are {} columns, and none is named lifetime; choose one with --column",
-                       width));
+      fail(fmt::format(
+          "there are {} columns, and none is named lifetime; choose one with --column. "
+          "If a row is a step, use --survivors, and if it is a replication, --estimates",
+          width));
     }
+    status_.choose(has_status != column_ && has_status != counts_ ? has_status : std::nullopt,
+                   column_);
+    if (!file_.status) status_.watch_others(column_, counts_);
     if (!counts_ && !file_.counts) look_for_counts();
   }
 
@@ -152,13 +167,13 @@ class Reader {
       const Texts other = table_.column(column);
       const bool is_whole = std::ranges::all_of(
           other, [](auto& field) { return is_whole_up_to(rough_value(field), forever); });
-      if (column == column_ || !is_whole) continue;
+      if (column == column_ || column == status_.column() || !is_whole) continue;
       // pandas' value_counts() puts the lifetimes in the index, and their counts under their name.
       const bool is_value_counts =
           column == 0 && table_.has_row_names() && header_.size() == 2 && lifetimes.size() > 2 &&
           !table_.head()[0].quoted[0] && other[0] != "0" && table_.is_whole() &&
-          lifetimes.size() <= file_.horizon + 2 && std::ranges::any_of(lifetimes, [&](auto& field) {
-            return lifetime_in(field) > static_cast<double>(file_.horizon + 1) &&
+          lifetimes.size() <= horizon_ + 2 && std::ranges::any_of(lifetimes, [&](auto& field) {
+            return lifetime_in(field) > static_cast<double>(horizon_ + 1) &&
                    lifetime_in(field) < forever;
           });
       if (is_value_counts)
@@ -181,7 +196,7 @@ class Reader {
 
   /// Two bare columns are an index and lifetimes, or lifetimes and counts.
   void tell_index_from_counts() {
-    const auto horizon = static_cast<double>(file_.horizon);
+    const auto horizon = static_cast<double>(horizon_);
     const Texts first = table_.column(0);
     const bool counts_up = counts_from(first, 0) || counts_from(first, 1);
     const auto beyond =
@@ -201,7 +216,8 @@ class Reader {
     }
   }
 
-  const LifetimeFile& file_;
+  const AuditFile& file_;
+  std::uint64_t horizon_ = file_.horizon.value_or(limits::leap_steps);
   FileContext context_;
   const TableKind kind_{.holds_words = true,
                         .knows_headings =
@@ -212,6 +228,7 @@ class Reader {
                         .first_row = judge_first_row,
                         .first_column = judge_first_column};
   Table table_;
+  StatusColumn status_{table_, horizon_};
   Texts header_;
   std::size_t column_ = 0;
   std::optional<std::size_t> counts_;
@@ -219,13 +236,15 @@ class Reader {
 
 }  // namespace
 
-void read_lifetimes(const LifetimeFile& file, const LifetimeSink& sink) {
+std::string read_lifetimes(const AuditFile& file, const LifetimeSink& sink) {
   LineSource lines(file.path);
-  Reader(file, lines).read(sink);
+  Reader reader(file, lines);
+  reader.read(sink);
+  return reader.describe();
 }
 
 void read_lifetimes(std::span<const double> lifetimes, std::span<const double> counts,
-                    std::uint64_t horizon, const LifetimeSink& sink) {
+                    std::optional<std::uint64_t> horizon, const LifetimeSink& sink) {
   if (!counts.empty() && counts.size() != lifetimes.size())
     throw InputError(fmt::format("counts: {} for {}; give one for each",
                                  counted(counts.size(), "count"),
@@ -242,7 +261,9 @@ void read_lifetimes(std::span<const double> lifetimes, std::span<const double> c
     const auto count =
         counts.empty() ? std::nullopt : std::optional(static_cast<std::uint64_t>(counts[i]));
     walkers += count.value_or(1);
-    sink(censored(lifetimes[i], horizon), count);
+    if (!horizon && lifetimes[i] == forever)
+      throw InputError(fmt::format("lifetimes[{}]: {}", i, no_horizon));
+    sink(censored(lifetimes[i], horizon.value_or(limits::leap_steps)), count);
   }
   if (walkers == 0) throw InputError("lifetimes: there are none");
 }

@@ -11,16 +11,20 @@
 
 namespace sojourn::input {
 
-struct LifetimeFile {
+/// Another simulator's output.
+struct AuditFile {
   /// "-" is standard input.
   std::filesystem::path path;
   /// A name from the header, or a number from 1.
   std::optional<std::string> column;
-  std::uint64_t horizon = 0;
+  /// Without one, no walker may survive.
+  std::optional<std::uint64_t> horizon = 0;
   /// Likewise for how many walkers a row stands for, or "none".
   std::optional<std::string> counts{};
   CsvLayout csv{};
   Notify notify{};
+  /// Likewise for the column that tells deaths from survivors.
+  std::optional<std::string> status{};
 };
 
 /// Takes one row: a lifetime, above the horizon for a survivor, and its count if the rows are
@@ -28,12 +32,12 @@ struct LifetimeFile {
 using LifetimeSink =
     std::function<void(std::uint64_t lifetime, std::optional<std::uint64_t> count)>;
 
-/// Streams a CSV file of lifetimes, or of lifetimes and their counts. Throws InputError with the
-/// line.
-void read_lifetimes(const LifetimeFile& file, const LifetimeSink& sink);
+/// Streams a CSV file of lifetimes, or of lifetimes and their counts. Returns a sentence on the
+/// columns that it used. Throws InputError with the line.
+std::string read_lifetimes(const AuditFile& file, const LifetimeSink& sink);
 
 /// The same from memory. `counts` may be empty.
 void read_lifetimes(std::span<const double> lifetimes, std::span<const double> counts,
-                    std::uint64_t horizon, const LifetimeSink& sink);
+                    std::optional<std::uint64_t> horizon, const LifetimeSink& sink);
 
 }  // namespace sojourn::input

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "input/files.hpp"
 #include "output/schema.hpp"
+#include "study/performance.hpp"
 
 namespace sojourn::output {
 namespace {
@@ -154,7 +155,10 @@ void write_json(std::ostream& out, const records::RunRecord& run) {
 }
 
 void write_json(std::ostream& out, const study::Validation& validation) {
-  Document().add(validation).write(out, validation.machine);
+  records::MachineFacts machine = validation.machine;
+  for (const study::ValidatedPoint& point : validation.points)
+    machine.replication_seconds.push_back(study::performance_of(point).seconds);
+  Document().add(validation).write(out, machine);
 }
 
 void write_json(std::ostream& out, const study::Audit& audit) {

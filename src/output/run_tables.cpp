@@ -6,33 +6,35 @@
 
 #include "output/csv_writer.hpp"
 #include "output/law_tables.hpp"
+#include "output/sweep_columns.hpp"
 #include "stats/names.hpp"
+#include "study/performance.hpp"
 
 namespace sojourn::output {
 namespace {
 
 /// The columns that say which point a row belongs to.
-void identify(CsvWriter& csv, const records::RunRecord& run, std::size_t point, bool with_exit) {
-  constexpr std::array always{"method",     "steps",    "seed", "walkers",
-                              "confidence", "interval", "exit"};
-  csv.count("point", point);
-  for (std::size_t axis = 0; axis < run.sweep.axes.size(); ++axis) {
-    const std::string& key = run.sweep.axes[axis].key;
-    if (std::ranges::find(always, key) != always.end()) continue;
-    const input::SweepValue& value = run.sweep.value(point, axis);
-    if (value.number) {
-      csv.real(key, value.number);
-    } else {
-      csv.text(key, value.text);
-    }
+class Identity {
+ public:
+  explicit Identity(const records::RunRecord& run) : run_(run) {}
+
+  [[nodiscard]] const SweepColumns& swept() const { return swept_; }
+
+  void write(CsvWriter& csv, std::size_t point, bool with_exit) const {
+    swept_.write(csv.count("point", point), point);
+    const Estimate& estimate = run_.points[point].estimate;
+    csv.text("method", run_.points[point].method_asked())
+        .count("steps",
+               estimate.exit && estimate.exit->ever ? std::nullopt : std::optional(estimate.steps))
+        .count("seed", estimate.seed);
+    if (with_exit) csv.text("exit", estimate.exit ? estimate.exit->name : "");
   }
-  const Estimate& estimate = run.points[point].estimate;
-  csv.text("method", estimate.method)
-      .count("steps",
-             estimate.exit && estimate.exit->ever ? std::nullopt : std::optional(estimate.steps))
-      .count("seed", estimate.seed);
-  if (with_exit) csv.text("exit", estimate.exit ? estimate.exit->name : "");
-}
+
+ private:
+  const records::RunRecord& run_;
+  SweepColumns swept_{run_.sweep,
+                      {"method", "steps", "seed", "walkers", "confidence", "interval", "exit"}};
+};
 
 /// Of an estimate, a checkpoint, a point of a curve or a replication.
 std::optional<Probability> if_reliable(const auto& found) {
@@ -63,11 +65,12 @@ void compare(CsvWriter& csv, bool with_exit, std::optional<Probability> survival
 }
 
 void write_results(CsvWriter& csv, const records::RunRecord& run) {
+  const Identity identity(run);
   const bool with_exit = run.asks_for_exits();
   for (std::size_t point = 0; point < run.points.size(); ++point) {
     if (!run.points[point].has_answer()) continue;
     const Estimate& estimate = run.points[point].estimate;
-    identify(csv, run, point, with_exit);
+    identity.write(csv, point, with_exit);
     csv.count("walkers", estimate.walkers)
         .count("walker_steps", estimate.walker_steps)
         .count("survivors",
@@ -83,19 +86,21 @@ void write_results(CsvWriter& csv, const records::RunRecord& run) {
         .text("evidence", simulate::name_of(estimate.evidence()))
         .with_log10("proven_lower", estimate.proven_lower)
         .with_log10("proven_upper", estimate.proven_upper)
-        .text("guide", estimate.guide
-                           ? simulate::guide_names.at(static_cast<std::size_t>(*estimate.guide))
-                           : "")
+        .text(identity.swept().guide_heading(),
+              estimate.guide ? simulate::guide_names.at(static_cast<std::size_t>(*estimate.guide))
+                             : "")
+        .text("method_used", estimate.method)
         .end_row();
   }
 }
 
 void write_convergence(CsvWriter& csv, const records::RunRecord& run) {
+  const Identity identity(run);
   const bool with_exit = run.asks_for_exits();
   for (std::size_t point = 0; point < run.points.size(); ++point) {
     const bool plain = run.points[point].estimate.replicates == 0;
     for (const simulate::Checkpoint& checkpoint : run.points[point].convergence) {
-      identify(csv, run, point, with_exit);
+      identity.write(csv, point, with_exit);
       csv.count("walkers", checkpoint.walkers)
           .real("walker_steps", std::round(checkpoint.walker_steps))
           .count("survivors", plain ? std::optional(checkpoint.survivors) : std::nullopt);
@@ -144,10 +149,12 @@ void write_run_tables(const std::filesystem::path& folder, const records::RunRec
 }
 
 void write_replications(const std::filesystem::path& file, const study::Validation& validation) {
+  const SweepColumns swept(validation.sweep, {"method", "seed", "walkers"});
   write_table(file, [&](CsvWriter& csv) {
     for (std::size_t number = 0; number < validation.points.size(); ++number) {
       const study::ValidatedPoint& point = validation.points[number];
       const std::string label = validation.sweep.describe(number);
+      const ExtFloat scale(point.truth.survival.is_zero() ? Probability(1) : point.truth.survival);
       for (const study::Replication& run : point.replications) {
         csv.count("point", number)
             .text("parameters", label)
@@ -161,8 +168,36 @@ void write_replications(const std::filesystem::path& file, const study::Validati
             .with_log10("truth", point.truth.survival)
             .text("covered", run.covered ? "true" : "false")
             .text("reliable", run.reliable ? "true" : "false")
-            .end_row();
+            .probability("standard_error",
+                         run.reliable
+                             ? std::optional((scale * ExtFloat(run.reported_error)).probability())
+                             : std::nullopt)
+            .text("method_used", study::method_used(point, run));
+        swept.write(csv, number);
+        csv.end_row();
       }
+    }
+  });
+}
+
+void write_performance(const std::filesystem::path& file, const study::Validation& validation) {
+  const SweepColumns swept(validation.sweep, {"method"});
+  write_table(file, [&](CsvWriter& csv) {
+    for (std::size_t number = 0; number < validation.points.size(); ++number) {
+      const study::ValidatedPoint& point = validation.points[number];
+      const study::Performance found = study::performance_of(point);
+      swept.write(csv.count("point", number), number);
+      csv.text("method", point.method)
+          .text("method_used", found.method_used)
+          .text(swept.guide_heading(), found.guide)
+          .count("replications", point.replications.size())
+          .count("estimates", found.estimates)
+          .with_log10("truth", point.truth.survival);
+      for (const auto& [name, measure] : study::measures_of(found)) {
+        csv.real(name, measure ? std::optional(measure->value) : std::nullopt)
+            .real(name + "_mcse", measure ? std::optional(measure->error) : std::nullopt);
+      }
+      csv.real("walker_steps", found.walker_steps).real("seconds", found.seconds).end_row();
     }
   });
 }

@@ -13,4 +13,7 @@ void write_run_tables(const std::filesystem::path& folder, const records::RunRec
 /// A row for each replication of each point.
 void write_replications(const std::filesystem::path& file, const study::Validation& validation);
 
+/// A row for each point.
+void write_performance(const std::filesystem::path& file, const study::Validation& validation);
+
 }  // namespace sojourn::output

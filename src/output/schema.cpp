@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "input/keys.hpp"
 #include "stats/names.hpp"
+#include "study/performance.hpp"
 
 namespace sojourn::output {
 namespace {
@@ -111,8 +112,21 @@ void parameters(Archive& ar, const input::Sweep& sweep, std::size_t point) {
     object[sweep.axes[axis].key] = Json::parse(sweep.value(point, axis).json);
 }
 
-void verdicts(Archive& ar, study::Judgement& x, bool finished, bool by_point) {
-  ar.derived("passed", finished && x.passed());
+void performance(Archive& ar, const study::ValidatedPoint& point) {
+  const study::Performance found = study::performance_of(point);
+  Archive inner = *ar.field("performance");
+  for (const auto& [name, measure] : study::measures_of(found)) {
+    inner.derived(name, measure ? std::optional(measure->value) : std::nullopt);
+    inner.derived(name + "_mcse", measure ? std::optional(measure->error) : std::nullopt);
+  }
+  inner.derived("walker_steps", found.walker_steps);
+  inner.derived("method_used", found.method_used);
+  inner.derived("guide", found.guide);
+}
+
+void verdicts(Archive& ar, study::Judgement& x, bool by_point) {
+  ar.derived("passed", x.passed());
+  ar.derived("verdict", std::string(name_of(x.verdict)));
   ar("false_alarm_rate", x.false_alarm_rate);
   ar.write_list("checks", x.checks, [by_point](Archive& one, study::Check& check) {
     one("name", check.name);
@@ -320,6 +334,7 @@ void schema(Archive& ar, records::MachineFacts& x) {
   ar("date", x.date);
   ar.maybe("ranks", x.ranks, true);
   ar.maybe("walkers_drawn", x.walkers_drawn, x.walkers_drawn.has_value());
+  if (!x.replication_seconds.empty()) ar.derived("replication_seconds", x.replication_seconds);
 }
 
 void schema(Archive& ar, records::Shading& x) {
@@ -572,7 +587,7 @@ void schema(Archive& ar, records::RunRecord& x) {
 // These two are only written, and only by name.
 
 void schema(Archive& ar, study::Validation& x) {
-  verdicts(ar, x.judgement, !x.partial, true);
+  verdicts(ar, x.judgement, true);
   ar.flat(x.provenance);
   ar("partial", x.partial);
   ar("replications", x.replications);
@@ -582,6 +597,7 @@ void schema(Archive& ar, study::Validation& x) {
     question(one, point.truth.steps, point.truth.exit);
     one.derived("replications", point.replications.size());
     one("truth", point.truth.survival);
+    performance(one, point);
   });
 }
 
@@ -594,11 +610,17 @@ void schema(Archive& ar, study::Departure& x) {
 }
 
 void schema(Archive& ar, study::Audit& x) {
-  verdicts(ar, x.judgement, true, false);
+  verdicts(ar, x.judgement, false);
   ar.flat(x.provenance);
   ar("walkers", x.walkers);
   ar("steps", x.walk.steps);
-  ar("causes", x.causes);
+  ar.derived("fault", x.fault ? std::optional(x.fault->name) : std::nullopt);
+  ar.derived("causes", x.fault ? std::vector{x.fault->account} : std::vector<std::string>());
+  for (const study::ValidatedPoint& point : x.estimates.points) {
+    ar.derived("replications", point.replications.size());
+    ar.derived("truth", point.truth.survival);
+    performance(ar, point);
+  }
   ar("notes", x.notes);
   ar.list("cells", x.cells);
 }
@@ -617,7 +639,7 @@ void schema(Archive& ar, simulate::Span& x) { ar.stored(x.first, x.count, x.shor
 void schema(Archive& ar, simulate::Counts& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.deaths, x.exit_counts, x.unfinished); }
 void schema(Archive& ar, simulate::Sample& x) { ar.stored(x.survival, x.walker_steps, x.curve); }
 void schema(Archive& ar, simulate::Runs::CompactCheckpoint& x) { ar.stored(x.walkers, x.survival, x.lower, x.upper); }
-void schema(Archive& ar, simulate::Runs::Run& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.survival, x.interval, x.reliable, x.relative_error, x.stages); }
+void schema(Archive& ar, simulate::Runs::Run& x) { ar.stored(x.walkers, x.walker_steps, x.survivors, x.survival, x.interval, x.reliable, x.relative_error, x.stages, x.method, x.guide, x.seconds); }
 void schema(Archive& ar, simulate::Runs& x) { ar.stored(x.runs, x.lifetimes); }
 void schema(Archive& ar, simulate::BatchRequest& x) { ar.stored(x.series, x.role, x.cuts, x.short_size); }
 void schema(Archive& ar, simulate::SpanSum& x) { ar.stored(x.span, x.sum); }

@@ -269,10 +269,15 @@ void bind_commands(py::module_& module) {
       return sample(request.resolve(output), paths, output, execution);
     }};
   });
-  module.def("audit_file", [](const Request& request, Path path, Text column, Text counts) {
-    const LifetimesInFile file{std::move(path), std::move(column), std::move(counts)};
+  module.def("audit_file", [](const Request& request, const std::string& kind, const Path& path,
+                              const Text& column, const Text& counts, const Text& status) {
     return Work{[=](const Output& output, const Execution& execution) {
-      return Answer(audit(request.resolve(output), file, output, execution));
+      const auto of = [&](const auto& file) {
+        return Answer(audit(request.resolve(output), file, output, execution));
+      };
+      return kind == "survivors"   ? of(SurvivorsInFile{path, column, counts})
+             : kind == "estimates" ? of(EstimatesInFile{path, column})
+                                   : of(LifetimesInFile{path, column, counts, status});
     }};
   });
   module.def("audit", [](const Request& request, const py::buffer& lifetimes,

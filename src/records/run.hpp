@@ -25,6 +25,8 @@ struct MachineFacts {
   unsigned ranks = 1;
   /// For an experiment: those that were walked this time, and not found in its folder.
   std::optional<std::uint64_t> walkers_drawn{};
+  /// For a validation, by point: the mean time of one replication on one core.
+  std::vector<std::optional<double>> replication_seconds{};
 };
 
 /// The `index`th of `count` shares of the work, from 1.
@@ -52,6 +54,10 @@ struct PointRecord {
   [[nodiscard]] bool has_estimate() const { return estimate.walkers > 0; }
   /// That, or the finding that no way leads to the exit, which needs no walkers.
   [[nodiscard]] bool has_answer() const { return has_estimate() || !estimate.reason.empty(); }
+  /// Only `auto` gives a reason for its walkers.
+  [[nodiscard]] std::string method_asked() const {
+    return has_estimate() && !estimate.reason.empty() ? "auto" : estimate.method;
+  }
   /// Whether the interval holds the exact answer, within that answer's own rounding.
   [[nodiscard]] bool covered() const;
 };

@@ -13,11 +13,36 @@
 namespace sojourn::report {
 namespace {
 
+std::string lifetimes_in(const study::Departure& cell, std::uint64_t horizon) {
+  const auto name = [&](std::uint64_t step) {
+    return step > horizon ? "alive" : std::to_string(step);
+  };
+  return cell.first == cell.last ? name(cell.last) : name(cell.first) + " to " + name(cell.last);
+}
+
+std::string explain(const study::Audit& audit) {
+  if (audit.fault)
+    return fmt::format("Likely cause. {} Under that fault the data fit (p = {:.2g}). ",
+                       audit.fault->account, audit.fault->p_value);
+  const auto worst = std::ranges::max_element(
+      audit.cells, {}, [](const study::Departure& cell) { return std::abs(cell.residual); });
+  if (audit.judgement.verdict != study::Verdict::rejected || worst == audit.cells.end()) return "";
+  return fmt::format(
+      "No one familiar fault explains it. The counts depart most at “{}”, with {:.0f} walkers "
+      "where {:.1f} are expected. ",
+      lifetimes_in(*worst, audit.walk.steps), worst->observed, worst->expected);
+}
+
+std::string_view units_of(const study::Audit& audit) {
+  return audit.estimates.points.empty() ? "walkers" : "replications";
+}
+
 Conclusion conclude(const study::Audit& audit) {
-  Conclusion result =
-      report::conclude(audit.judgement, "the " + counted(audit.walkers, "lifetime"), "rows");
-  if (!audit.causes.empty())
-    result.detail = fmt::format("Likely cause. {} {}", join(audit.causes, " "), result.detail);
+  const std::string subject = audit.estimates.points.empty()
+                                  ? counted(audit.walkers, "lifetime")
+                                  : counted(audit.estimates.replications, "estimate");
+  Conclusion result = report::conclude(audit.judgement, "the " + subject, units_of(audit));
+  result.detail = explain(audit) + result.detail;
   for (const std::string& note : audit.notes) result.detail += ' ' + note;
   return result;
 }
@@ -25,7 +50,7 @@ Conclusion conclude(const study::Audit& audit) {
 TextTable checks(const study::Audit& audit) {
   TextTable table{{"check", "finding", "p", "verdict"}};
   for (const study::Check& check : audit.judgement.checks)
-    table.rows.push_back(check_row(check, "rows"));
+    table.rows.push_back(check_row(check, units_of(audit)));
   return table;
 }
 
@@ -36,45 +61,58 @@ TextTable largest_departures(const study::Audit& audit) {
   cells.resize(std::min<std::size_t>(cells.size(), 5));
   TextTable table{{"lifetime", "observed", "expected", "standard deviations"}};
   for (const study::Departure& cell : cells) {
-    const auto name = [&](std::uint64_t step) {
-      return step > audit.walk.steps ? "alive" : std::to_string(step);
-    };
     table.rows.push_back(
-        {cell.first == cell.last ? name(cell.last) : name(cell.first) + " to " + name(cell.last),
-         fmt::format("{:.0f}", cell.observed), fmt::format("{:.1f}", cell.expected),
-         fmt::format("{:+.1f}", cell.residual)});
+        {lifetimes_in(cell, audit.walk.steps), fmt::format("{:.0f}", cell.observed),
+         fmt::format("{:.1f}", cell.expected), fmt::format("{:+.1f}", cell.residual)});
+    if (audit.fault) table.rows.back().push_back(fmt::format("{:.1f}", cell.fitted));
   }
+  if (audit.fault) table.header.emplace_back("expected under the fault");
   return table;
 }
 
 void add_figures(Page& page, const study::Audit& audit) {
+  using Style = DataSeries::Style;
   DataSeries exact = exact_line();
-  DataSeries seen{"observed, ± 2 standard errors", DataSeries::Style::points, {colour::blue}};
-  DataSeries residuals{"deaths", DataSeries::Style::points, {colour::blue}};
-  DataSeries alive{
-      "with the survivors", DataSeries::Style::points, {colour::vermilion}, Marker::square};
-  DataSeries usual{"within 2", DataSeries::Style::band, {colour::grey}};
+  DataSeries seen{"observed, ± 2 standard errors", Style::points, {colour::blue}};
+  DataSeries none{"nobody died", Style::points, {colour::red}, Marker::down_arrow};
+  DataSeries fitted{"under the fault", Style::line, {colour::green, 2}};
+  DataSeries residuals{"deaths", Style::points, {colour::blue}};
+  DataSeries alive{"with the survivors", Style::points, {colour::vermilion}, Marker::square};
+  DataSeries refitted{"under the fault", Style::points, {colour::green}, Marker::ring};
+  DataSeries usual{"within 2", Style::band, {colour::grey}};
+  const StepAxis x(audit.walk.steps);
   for (const study::Departure& cell : audit.cells) {
-    const double middle = static_cast<double>(cell.first + cell.last) / 2;
+    const double middle = (x(std::max<std::uint64_t>(cell.first, x.is_log ? 1 : 0)) +
+                           x(std::max<std::uint64_t>(cell.last, x.is_log ? 1 : 0))) /
+                          2;
     const double scale =
         static_cast<double>(audit.walkers) * static_cast<double>(cell.last - cell.first + 1);
-    (cell.last > audit.walk.steps ? alive : residuals).data.push_back({middle, cell.residual});
+    (cell.last > audit.walk.steps ? alive : residuals)
+        .data.push_back({middle, std::min(1e6, cell.residual)});
     usual.data.push_back({middle, 0, -2, 2});
+    const bool is_refitted = audit.fault && audit.fault->name != "shared-seed";
+    if (is_refitted)
+      refitted.data.push_back(
+          {middle, (cell.observed - cell.fitted) / std::sqrt(std::max(1.0, cell.fitted))});
     if (cell.last > audit.walk.steps) continue;
     const double margin = 2 * std::sqrt(cell.observed);
     exact.data.push_back({middle, std::log10(cell.expected / scale)});
+    if (is_refitted) fitted.data.push_back({middle, std::log10(cell.fitted / scale)});
+    if (cell.observed == 0) none.data.push_back({middle, std::log10(3 / scale), -HUGE_VAL});
     seen.data.push_back({middle, std::log10(cell.observed / scale),
                          std::log10(std::max(0.0, cell.observed - margin) / scale),
                          std::log10((cell.observed + margin) / scale)});
   }
-  const ChartAxis steps{"lifetime, T", ScaleKind::whole};
+  const ChartAxis steps{"lifetime, T", x.axis().kind};
   if (!seen.data.empty()) {
-    page.figure("lifetime-law",
-                Chart{steps, {"chance per step", ScaleKind::log}, {exact, seen}}.svg(),
-                "The law of the lifetime. Sparse steps are pooled.");
+    Chart law{steps, {"chance per step", ScaleKind::log}, {fitted, exact, seen, none}};
+    for (const Datum& datum : none.data) law.y.includes = {datum.y - 0.4};
+    page.figure("lifetime-law", law.svg(),
+                "The law of the lifetime. Sparse steps are pooled. Where nobody died, an arrow "
+                "hangs from the upper bound.");
   }
   page.figure("residuals",
-              Chart{steps, {"standard deviations"}, {usual, residuals, alive}, 220}.svg(),
+              Chart{steps, {"standard deviations"}, {usual, residuals, alive, refitted}, 220}.svg(),
               "Observed less expected. With a right simulator, about 19 in 20 lie in the band, in "
               "no pattern.");
 }
@@ -85,10 +123,21 @@ Page audit_report(const study::Audit& audit) {
   Page page("Audit of " + audit.data_name);
   const Conclusion conclusion = conclude(audit);
   page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
-  page.table(checks(audit), "The checks. An inconclusive one gives the rows that it needs.");
-  page.heading("Where the data depart");
-  add_figures(page, audit);
-  page.table(largest_departures(audit), "The largest departures.");
+  if (!audit.columns.empty())
+    page.paragraph(fmt::format("In {}, {}.", audit.data_name, audit.columns));
+  page.table(checks(audit), "The checks. An inconclusive one says what it needs.");
+  if (audit.estimates.points.empty()) {
+    page.heading("Where the data depart");
+    add_figures(page, audit);
+    page.table(largest_departures(audit), "The largest departures.");
+  } else {
+    const ExactResult& truth = audit.estimates.points.front().truth;
+    page.heading("Performance");
+    page.paragraph(fmt::format("The chance of {} is {}.", event_of(truth.steps, truth.exit),
+                               format_exact(truth.survival, truth.relative_error_bound, 10)));
+    add_performance_tables(page, audit.estimates);
+    add_validation_figures(page, audit.estimates);
+  }
   page.heading(fmt::format("The {}", audit.walk.kind()));
   page.table(walk_table(audit.walk),
              "The rules that the data are held to. T is the number of the fatal step, from 1.");
@@ -100,7 +149,8 @@ void write_text(std::ostream& out, const study::Audit& audit) {
   const Conclusion conclusion = conclude(audit);
   out << wrap(conclusion.headline) << wrap(conclusion.detail) << '\n'
       << checks(audit).to_terminal();
-  if (conclusion.alarm) out << '\n' << largest_departures(audit).to_terminal();
+  if (conclusion.alarm && !audit.cells.empty())
+    out << '\n' << largest_departures(audit).to_terminal();
 }
 
 }  // namespace sojourn::report

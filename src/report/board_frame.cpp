@@ -11,9 +11,9 @@ BoardFrame::BoardFrame(Cell first, Cell last, double top)
     : first_(std::move(first)), last_(std::move(last)) {
   const auto rows = static_cast<double>(last_[0] - first_[0] + 1);
   const auto columns = static_cast<double>(last_[1] - first_[1] + 1);
-  const double square = std::min({620 / columns, 440 / rows, 44.0});
+  const double square = std::min({370 / columns, 370 / rows, 36.0});
   cell_ = {std::max(square, 30 / columns), std::max(square, 30 / rows)};  // a strip stays visible
-  corner_ = {(Svg::width + 50 - cell_.x * columns) / 2, top + 4};
+  corner_ = {(Svg::usual_width + 50 - cell_.x * columns) / 2, top + 4};
 }
 
 Xy BoardFrame::at(double row, double column) const {

@@ -29,13 +29,14 @@ class Drawing {
  public:
   explicit Drawing(const ChainSummary& chain)
       : chain_(chain), radius_(chain.nodes.size() <= 12 ? 11 : 7) {
+    svg_.width = Svg::great_width;
     Legend legend(svg_, 20);
     svg_.marker(legend.add("start"), Marker::circle, colour::blue, 7);
     svg_.marker(legend.add("state"), Marker::ring, colour::ink, 7);
     svg_.marker(legend.add("exit"), Marker::square, colour::vermilion, 6);
     const auto count = static_cast<double>(chain.nodes.size());
     const double height = std::clamp(60 + 14 * count, 110.0, 235.0);
-    center_ = {Svg::width / 2, legend.bottom() + 70 + height};
+    center_ = {svg_.width / 2, legend.bottom() + 70 + height};
     foot_ = center_.imag() + height + 70;
     double placed = 0;
     for (const std::size_t node : order()) {

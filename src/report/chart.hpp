@@ -43,8 +43,13 @@ struct DataSeries {
   Pen pen{};
   Marker marker = Marker::circle;
   std::vector<Datum> data{};
-  /// To the right, in the units of the figure, so that markers do not hide each other.
+  /// To the right, in the units of the figure. It is only for an axis of names.
   double shift = 0;
+  std::size_t panel = 0;
+  /// Of its markers and bars, so that later ones do not hide it.
+  double scale = 1;
+  /// Whether a line joins its markers.
+  bool is_joined = false;
 };
 
 struct Chart {
@@ -52,8 +57,11 @@ struct Chart {
   ChartAxis y{};
   /// Later ones are drawn on top.
   std::vector<DataSeries> series{};
-  double height = 280;
+  double height = 230;
   double marker_radius = 3.5;
+  /// The titles of small panels, which share the axes; they may break at a semicolon. Without any
+  /// there is one panel.
+  std::vector<std::string> panels{};
 
   [[nodiscard]] std::string svg() const;
 };

@@ -21,7 +21,7 @@ using Style = DataSeries::Style;
 void add_curve(Page& page, const records::PointRecord& point, const StepAxis& x) {
   const std::vector<BandPoint>& curve = point.estimate.curve;
   ProbabilityAxis y;
-  if (x.is_log) y.prefer_log();
+  if (x.is_power_law) y.prefer_log();
   for (const BandPoint& at : curve)
     y.consider(at.survival.is_zero() || !at.reliable ? at.upper : at.survival);
   if (point.exact) y.consider(point.exact->survival);
@@ -45,8 +45,8 @@ void add_curve(Page& page, const records::PointRecord& point, const StepAxis& x)
   std::string caption = fmt::format(
       "The survival curve{}. The band holds at all {} recorded steps at once with probability at "
       "least {} ({}), and may be thinner than the line.",
-      x.is_log ? ", on axes where a power law is a straight line" : "", with_commas(curve.size()),
-      level, stats::name_of(point.estimate.curve_guarantee));
+      x.is_power_law ? ", on axes where a power law is a straight line" : "",
+      with_commas(curve.size()), level, stats::name_of(point.estimate.curve_guarantee));
   if (const auto unknown = std::ranges::count(curve, false, &BandPoint::reliable); unknown > 0)
     caption += fmt::format(
         " At {} of them the walkers give no estimate, and there is only the band.", unknown);
@@ -97,8 +97,9 @@ void add_exact_curve(Page& page, const ExactResult& result) {
   ProbabilityAxis y;
   for (const ExactPoint& at : result.curve) y.consider(at.survival);
   DataSeries line = exact_line();
-  const StepAxis x;
-  for (const ExactPoint& at : result.curve) line.data.push_back({x(at.step), y(at.survival)});
+  const StepAxis x(result.curve.back().step);
+  for (const ExactPoint& at : std::span(result.curve).subspan(x.is_log ? 1 : 0))
+    line.data.push_back({x(at.step), y(at.survival)});
   page.figure("survival-curve", Chart{x.axis(), y.axis("survival, S(k)"), {line}}.svg(),
               "The exact survival curve.");
 }
@@ -109,7 +110,7 @@ void add_curve_figures(Page& page, const records::PointRecord& point) {
     return;
   }
   const std::optional<Tail> tail = fit_tail(point);
-  const StepAxis x{tail && tail->is_power_law};
+  const StepAxis x{point.estimate.steps, tail && tail->is_power_law};
   add_curve(page, point, x);
   if (tail) page.paragraph(describe(*tail, point.estimate));
   point.exact ? add_residuals(page, point, x) : add_relative_band(page, point, x);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "report/board_frame.hpp"
 #include "report/figures.hpp"
 #include "report/plotting.hpp"
@@ -50,22 +51,22 @@ std::string colour_of(char tile) {
 
 std::string grid_svg(const records::HeatMap& map, const Shading& shading, std::string_view label) {
   Svg svg;
-  constexpr double bar_left = 280;
-  constexpr double bar_width = 320;
-  svg.text({bar_left - 14, 15}, label, Anchor::end);
+  constexpr double bar_left = 90;
+  constexpr double bar_width = 330;
+  svg.text({bar_left + bar_width / 2, 13}, abridge(label, 50), Anchor::middle);
   std::string bar;
   for (char tile = Shading::lightest; tile <= Shading::darkest; ++tile) bar += tile;
-  svg.image({bar_left, 4}, {bar_width, 12}, png_address({bar}, colour_of));
+  svg.image({bar_left, 20}, {bar_width, 12}, png_address({bar}, colour_of));
   double free_from = 0;  // a label that would touch the one before is left out
   for (const Tick& tick : make_ticks(shading.logarithmic ? ScaleKind::log : ScaleKind::linear,
                                      shading.low, shading.high, 5)) {
     const double x = bar_left + (tick.at - shading.low) / (shading.high - shading.low) * bar_width;
     if (x - text_width(tick.label) / 2 < free_from) continue;
     free_from = x + text_width(tick.label) / 2 + 6;
-    svg.line({x, 16}, {x, 20}, {colour::grey, 1});
-    svg.text({x, 35}, tick.label, Anchor::middle);
+    svg.line({x, 32}, {x, 36}, {colour::grey, 1});
+    svg.text({x, 52}, tick.label, Anchor::middle);
   }
-  const BoardFrame frame(map.first, map.last, 44);
+  const BoardFrame frame(map.first, map.last, 60);
   frame.paint(svg, shading.rows, colour_of);
   const Xy from = frame.top_left();
   const Xy to = frame.bottom_right();

@@ -23,7 +23,8 @@ h2 { font-size: 1.2em; margin-top: 2em; break-after: avoid; }
 figure { margin: 1.5em 0; }
 figure.drawing { break-inside: avoid; }
 figcaption { font-size: .85em; color: #444; margin: .4em 0; }
-svg { display: block; width: 100%; height: auto; font-size: 13px; }
+svg { display: block; width: 100%; max-width: 560px; height: auto; margin: auto; font-size: 13px; }
+svg[width="720"] { min-width: 560px; max-width: none; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; width: 100%; font-size: .85em; font-variant-numeric: tabular-nums;
   border-top: 1.5px solid #1a1a1a; border-bottom: 1.5px solid #1a1a1a; }
@@ -34,6 +35,16 @@ tbody tr:nth-child(even) { background: #f6f6f6; }
 .facts td:first-child { font-weight: bold; white-space: nowrap; }
 .facts td:last-child { overflow-wrap: anywhere; width: 100%; }
 pre { font-size: .74em; background: #f6f6f6; padding: .8em 1em; white-space: pre-wrap; }
+@media screen and (max-width: 600px) {
+  body { margin: 1em auto; padding: 0 .6em; }
+  .cards thead { display: none; }
+  .cards tr { display: flex; flex-wrap: wrap; padding: .4em 0; }
+  .cards td { flex: auto; padding: .15em .5em; overflow-wrap: anywhere; }
+  .cards td.long { width: 100%; }
+  .cards td:empty { display: none; }
+  .cards td::before { content: attr(data-label); display: block; font-size: .9em; color: #555; }
+  .cards .word, .facts td:first-child { white-space: normal; }
+}
 @media print { body { margin: 0; max-width: none; font-size: 11pt; } }
 )";
 
@@ -92,8 +103,9 @@ void Page::figure(std::string_view name, std::string_view svg, std::string_view 
            svg.substr(content)),
        std::string(caption)});
   body_ += fmt::format(
-      "<figure class=\"drawing\">\n{}<figcaption><b>Figure {}.</b> {}</figcaption></figure>\n", svg,
-      figures_.size(), escape(caption));
+      "<figure class=\"drawing\"><div class=\"scroll\">\n{}</div><figcaption><b>Figure {}.</b> "
+      "{}</figcaption></figure>\n",
+      svg, figures_.size(), escape(caption));
 }
 
 void Page::table(const TextTable& table, std::string_view caption) {

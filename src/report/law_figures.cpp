@@ -33,7 +33,7 @@ bool add_deaths(Page& page, const LifetimeLaw* exact, const EstimatedLaw* estima
   };
   std::vector<std::size_t> seen;
   ProbabilityAxis y;
-  if (x.is_log) y.prefer_log();
+  if (x.is_power_law) y.prefer_log();
   for (std::size_t i = 0; i < deaths.size(); ++i) {
     if (deaths[i].share.count > 0) seen.push_back(i);
     y.consider(per_step(i, deaths[i].share.value));
@@ -106,7 +106,8 @@ void add_law_figure(Page& page, const records::RunRecord& run) {
   if (exact == nullptr && estimated == nullptr) return;
   page.heading("Deaths by step");
   const std::optional<Tail> tail = fit_tail(point);
-  if (!add_deaths(page, exact, estimated, {tail && tail->is_power_law})) return;
+  if (!add_deaths(page, exact, estimated, StepAxis(run.walk.steps, tail && tail->is_power_law)))
+    return;
   if (exact != nullptr) page.table(quantile_table(*exact), "Quantiles of the lifetime T, exact.");
   page.table(exit_table(exact, estimated),
              fmt::format("How walkers die within {}, as shares of all walkers.{}",

@@ -37,9 +37,9 @@ void add_method_figure(Page& page, const records::RunRecord& run) {
     const std::string& asked = run.sweep.value(number, axis).text;
     const std::string name =
         abridge(lower(asked) == estimate.method ? asked : asked + ": " + estimate.method);
-    const std::size_t style = table.rows.size() % colour::series.size();
-    DataSeries width{"", DataSeries::Style::line, {colour::series.at(style), 1.5}};
-    DataSeries error{name, DataSeries::Style::points, width.pen, series_markers.at(style)};
+    DataSeries error = method_series(point.method_asked(), table.rows.size());
+    error.name = name;
+    DataSeries width{"", DataSeries::Style::line, error.pen};
     for (const simulate::Checkpoint& at : point.convergence) {
       if (!at.reliable) continue;
       const double work =

@@ -47,7 +47,12 @@ class ProbabilityAxis {
 };
 
 struct StepAxis {
-  bool is_log = false;
+  /// A long horizon gets a logarithmic axis, and so does a power law.
+  explicit StepAxis(std::uint64_t horizon, bool power_law = false)
+      : is_power_law(power_law), is_log(power_law || horizon > 1000) {}
+
+  bool is_power_law;
+  bool is_log;
 
   [[nodiscard]] ChartAxis axis() const {
     return {"step, k", is_log ? ScaleKind::log : ScaleKind::whole};
@@ -56,6 +61,19 @@ struct StepAxis {
     return is_log ? std::log10(static_cast<double>(step)) : static_cast<double>(step);
   }
 };
+
+/// A method has one colour and one marker in every figure. `other` tells users' estimators apart.
+inline DataSeries method_series(std::string_view method, std::size_t other = 0) {
+  constexpr std::array<std::string_view, 6> known{"plain", "importance", "splitting",
+                                                  "auto",  "leap",       "reference"};
+  constexpr std::array<std::string_view, 3> spare{"#8c510a", "#5e3c99", colour::grey};
+  const auto index = static_cast<std::size_t>(std::ranges::find(known, method) - known.begin());
+  const bool is_known = index < known.size();
+  return {std::string(method),
+          DataSeries::Style::points,
+          {is_known ? colour::series.at(index) : spare.at(other % spare.size())},
+          series_markers.at(is_known ? index : other % series_markers.size())};
+}
 
 inline DataSeries exact_line(std::string name = "exact") {
   return {.name = std::move(name), .pen = {colour::ink, 1.5, "6 4"}};

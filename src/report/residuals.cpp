@@ -22,21 +22,30 @@ Datum residual(double x, const Bracket& estimate, Probability exact) {
   return {x, distance(estimate.value), distance(estimate.lower), distance(estimate.upper)};
 }
 
-std::string residual_svg(ChartAxis x, std::vector<DataSeries> series) {
-  std::vector<double> positions;
-  for (DataSeries& one : series) {
+std::string residual_svg(ChartAxis x, std::vector<DataSeries> series,
+                         std::vector<std::string> panels) {
+  for (DataSeries& one : series)
     std::erase_if(one.data, [](const Datum& datum) { return std::isnan(datum.y); });
+  Chart chart{std::move(x),
+              {.label = "error, in half-widths", .includes = {-1.5, 1.5}},
+              std::move(series),
+              170};
+  chart.panels = std::move(panels);
+  add_level(chart, "exact", 0);
+  return chart.svg();
+}
+
+void add_level(Chart& chart, const std::string& name, double y) {
+  std::vector<double> positions = chart.x.includes;
+  for (const DataSeries& one : chart.series) {
     for (const Datum& datum : one.data) positions.push_back(datum.x);
   }
-  DataSeries zero = exact_line();
-  if (!positions.empty())
-    zero.data = {{std::ranges::min(positions), 0}, {std::ranges::max(positions), 0}};
-  series.insert(series.begin(), zero);
-  return Chart{std::move(x),
-               {.label = "error, in half-widths", .includes = {-1.5, 1.5}},
-               std::move(series),
-               170}
-      .svg();
+  if (positions.empty()) return;
+  DataSeries level = exact_line(name);
+  level.data = {{std::ranges::min(positions), y}, {std::ranges::max(positions), y}};
+  std::vector lines(std::max<std::size_t>(1, chart.panels.size()), level);
+  for (std::size_t panel = 0; panel < lines.size(); ++panel) lines[panel].panel = panel;
+  chart.series.insert(chart.series.begin(), lines.begin(), lines.end());
 }
 
 }  // namespace sojourn::report

@@ -17,6 +17,10 @@ struct Bracket {
 Datum residual(double x, const Bracket& estimate, Probability exact);
 
 /// Those series, with a line at 0.
-std::string residual_svg(ChartAxis x, std::vector<DataSeries> series);
+std::string residual_svg(ChartAxis x, std::vector<DataSeries> series,
+                         std::vector<std::string> panels = {});
+
+/// A dashed line across every panel.
+void add_level(Chart& chart, const std::string& name, double y);
 
 }  // namespace sojourn::report

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "report/answer.hpp"
 #include "report/figures.hpp"
 #include "report/layers.hpp"
 #include "report/numbers.hpp"
@@ -156,15 +157,19 @@ Page run_report(const records::RunRecord& run) {
                 ? (featured.estimate.exit ? "How a random walk ends" : "Survival of a random walk")
                 : run.provenance.title);
   const Conclusion conclusion = conclude(run);
-  page.lead(conclusion.headline, conclusion.detail, conclusion.alarm);
+  const Conclusion answer = answer_of(run);
+  for (const Conclusion& part :
+       run.partial ? std::array{conclusion, answer} : std::array{answer, conclusion}) {
+    if (!part.headline.empty()) page.lead(part.headline, part.detail, part.alarm);
+  }
   for (const std::string& warning : featured.estimate.warnings) page.paragraph(warning);
   if (swept)
     page.paragraph(fmt::format("Unless they say otherwise, the figures are for {}.",
                                run.sweep.describe(run.featured)));
 
   add_walk_section(page, run);
-  if (featured.has_estimate()) add_estimates(page, run);
   if (swept) add_sweep(page, run);
+  if (featured.has_estimate()) add_estimates(page, run);
   add_law_figure(page, run);
   add_horizon_maps(page, run);
   add_lifetime_section(page, run);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "report/html.hpp"
 
 namespace sojourn::report {
@@ -85,7 +86,7 @@ void Svg::text(Xy at, std::string_view words, Anchor anchor, bool upright) {
   std::string content = escape(words);
   if (const std::size_t power = words.find("10^");
       power != std::string_view::npos && words.find(' ') == std::string_view::npos) {
-    content = fmt::format(R"({}<tspan dy="-5" font-size="10">{}</tspan>)",
+    content = fmt::format(R"({}<tspan dy="-5" font-size="12">{}</tspan>)",
                           escape(words.substr(0, power + 2)), escape(words.substr(power + 3)));
   }
   body_ += fmt::format(
@@ -105,9 +106,11 @@ double text_width(std::string_view words) {
                    std::ranges::count_if(words, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
-Xy Legend::add(std::string_view label) {
+Xy Legend::add(std::string_view whole) {
+  const std::string label =
+      abridge(whole, static_cast<std::size_t>((svg_.width - left_ - 50) / text_width("x")));
   const double needed = 30 + text_width(label);
-  if (next_.x > left_ && next_.x + needed > Svg::width) next_ = {left_, next_.y + 19};
+  if (next_.x > left_ && next_.x + needed > svg_.width) next_ = {left_, next_.y + 19};
   const Xy sample{next_.x + 12, next_.y - 4.5};
   svg_.text({next_.x + 30, next_.y}, label);
   next_.x += needed + 8;

@@ -44,7 +44,12 @@ enum class Anchor { start, middle, end };
 
 class Svg {
  public:
-  static constexpr double width = 720;
+  /// The usual one suits a column of a paper, and keeps text readable on a phone.
+  static constexpr double usual_width = 460;
+  /// A page scrolls such a figure where it has too little room.
+  static constexpr double great_width = 720;
+
+  double width = usual_width;
 
   void line(std::span<const Xy> points, const Pen& pen);
   void line(Xy from, Xy to, const Pen& pen) { line(std::array{from, to}, pen); }
@@ -74,7 +79,7 @@ class Legend {
   Legend(Svg& svg, double left) : svg_(svg), left_(left), next_{left, 14} {}
 
   /// Writes the label, and returns the middle of the space, 24 wide, for its sample.
-  Xy add(std::string_view label);
+  Xy add(std::string_view whole);
   /// Where the figure can begin.
   [[nodiscard]] double bottom() const { return next_.y + 14; }
 

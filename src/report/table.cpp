@@ -37,20 +37,32 @@ std::string TextTable::to_terminal() const {
   return std::move(text).str();
 }
 
+// On a narrow screen, each row of a wide table becomes a card, whose cells show their headings.
 std::string TextTable::to_html() const {
-  const auto line = [](const std::vector<std::string>& row, std::string_view tag) {
+  const bool is_wide = header.size() > 3;
+  const auto line = [&](const std::vector<std::string>& row, std::string_view tag) {
     std::string cells;
-    for (const std::string& cell : row) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
       // A number must not break at the sign of its exponent.
-      const bool word = cell.size() < 30 && cell.find(' ') == std::string::npos;
-      cells += fmt::format("<{0}{1}>{2}</{0}>", tag, word ? " class=\"word\"" : "", escape(cell));
+      const bool word = row[i].size() < (row[i].find(' ') == std::string::npos ? 30U
+                                         : row[i].starts_with('[')             ? 16U
+                                                                               : 0U);
+      const bool is_labelled = is_wide && tag == "td" && i < header.size();
+      cells += fmt::format("<{0}{1}{2}>{3}</{0}>", tag,
+                           is_labelled ? " data-label=\"" + escape(header[i]) + '"' : "",
+                           word                  ? " class=\"word\""
+                           : row[i].size() >= 30 ? " class=\"long\""
+                                                 : "",
+                           escape(row[i]));
     }
     return fmt::format("<tr>{}</tr>\n", cells);
   };
   std::string body;
   for (const auto& row : rows) body += line(row, "td");
   return fmt::format("<div class=\"scroll\"><table{}>{}<tbody>\n{}</tbody></table></div>\n",
-                     header.empty() ? " class=\"facts\"" : "",
+                     header.empty() ? " class=\"facts\""
+                     : is_wide      ? " class=\"cards\""
+                                    : "",
                      header.empty() ? "" : fmt::format("<thead>{}</thead>", line(header, "th")),
                      body);
 }

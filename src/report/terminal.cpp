@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "core/text.hpp"
+#include "report/answer.hpp"
 #include "report/chain_tables.hpp"
 #include "report/layers.hpp"
 #include "report/numbers.hpp"
@@ -147,6 +148,8 @@ void write_text(std::ostream& out, const records::WalkSummary& walk) {
 void write_text(std::ostream& out, const records::RunRecord& run) {
   constexpr std::size_t most_rows = 24;
   const Conclusion conclusion = conclude(run);
+  if (const Conclusion answer = answer_of(run); !run.partial && !answer.headline.empty())
+    out << wrap(trim(answer.headline + ' ' + answer.detail)) << '\n';
   out << wrap(conclusion.headline) << wrap(conclusion.detail);
   const TextTable table = sweep_table(run, most_rows);
   if (run.points.size() == 1 || table.rows.empty()) return;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/ext_float.hpp"
 #include "core/text.hpp"
 #include "report/numbers.hpp"
 #include "report/plotting.hpp"
+#include "report/residuals.hpp"
 #include "report/verdicts.hpp"
 #include "stats/distributions.hpp"
 #include "stats/tests.hpp"
@@ -53,9 +53,19 @@ std::vector<std::size_t> choose_points(const study::Validation& validation) {
   return chosen;
 }
 
-DataSeries series_for(std::string name, std::size_t index, Style style) {
-  const std::size_t look = index % colour::series.size();
-  return {std::move(name), style, {colour::series.at(look)}, series_markers.at(look)};
+/// In its method's colour. Points of one method differ in their markers.
+DataSeries series_for(const study::Validation& validation, const std::vector<std::size_t>& chosen,
+                      std::size_t number) {
+  const std::string& method = validation.points[number].method;
+  const auto earlier =
+      std::count_if(chosen.begin(), std::ranges::find(chosen, number),
+                    [&](std::size_t other) { return validation.points[other].method == method; });
+  DataSeries series = method_series(method);
+  series.name = label_of(validation, number);
+  if (earlier > 0)
+    series.marker = std::array{Marker::ring, Marker::plus, Marker::cross}.at(
+        static_cast<std::size_t>(earlier - 1));
+  return series;
 }
 
 void add_zip_plot(Page& page, const ValidatedPoint& point, const std::string& label) {
@@ -66,8 +76,8 @@ void add_zip_plot(Page& page, const ValidatedPoint& point, const std::string& la
   const auto relative = [&](Probability value) {
     return std::min(1e9, (ExtFloat(value) / ExtFloat(point.truth.survival)).to_double());
   };
-  DataSeries covering{"holds the truth", Style::points, {colour::sky, 1}};
-  DataSeries missing{"misses it", Style::points, {colour::vermilion, 1}};
+  DataSeries covering{"holds the truth", Style::points, {"#b0b0b0", 1}};
+  DataSeries missing{"misses it", Style::points, {colour::red, 1}};
   const std::size_t stride = (runs.size() + 299) / 300;
   for (std::size_t i = 0; i < runs.size(); i += stride) {
     (runs[i].covered ? covering : missing)
@@ -98,8 +108,7 @@ void add_quantile_plot(Page& page, const study::Validation& validation,
     for (const Replication& run : validation.points[number].replications)
       errors.push_back(std::clamp(z_of(run), -6.0, 6.0));
     std::ranges::sort(errors);
-    DataSeries dots =
-        series_for(label_of(validation, number), chart.series.size() - 1, Style::points);
+    DataSeries dots = series_for(validation, chosen, number);
     for (std::size_t i = 0; i < errors.size(); ++i) {
       const double quantile = -stats::normal_upper_quantile((static_cast<double>(i) + 0.5) /
                                                             static_cast<double>(errors.size()));
@@ -117,14 +126,7 @@ void add_coverage_figures(Page& page, const study::Validation& validation,
                           const std::vector<std::size_t>& chosen) {
   const auto add = [&](Chart chart, double level, std::string_view caption) {
     if (chart.series.empty()) return;
-    DataSeries nominal = exact_line("nominal");
-    for (const DataSeries& series : chart.series) {
-      nominal.data.insert(nominal.data.end(),
-                          {{series.data.front().x, level}, {series.data.back().x, level}});
-    }
-    const auto [least, most] = std::ranges::minmax(nominal.data, {}, &Datum::x);
-    nominal.data = {least, most};
-    chart.series.push_back(nominal);
+    add_level(chart, "nominal", level);
     chart.y.includes = {1};
     page.figure("coverage", chart.svg(), caption);
   };
@@ -133,13 +135,11 @@ void add_coverage_figures(Page& page, const study::Validation& validation,
                            .interval.confidence.level();
   Chart by_size{{"walkers, N", ScaleKind::log}, {"coverage"}, {}, 220};
   for (const std::size_t number : chosen) {
-    DataSeries dots =
-        series_for(label_of(validation, number), by_size.series.size(), Style::points);
+    DataSeries dots = series_for(validation, chosen, number);
     for (const study::CheckpointValues& stage : validation.points[number].stages) {
       const Interval interval = binomial_interval({stage.covered, validation.replications});
       dots.data.push_back(
-          {std::log10(static_cast<double>(stage.walkers)) +
-               0.012 * static_cast<double>(by_size.series.size()),
+          {std::log10(static_cast<double>(stage.walkers)),
            static_cast<double>(stage.covered) / static_cast<double>(validation.replications),
            interval.lower.to_double(), interval.upper.to_double()});
     }
@@ -152,9 +152,12 @@ void add_coverage_figures(Page& page, const study::Validation& validation,
   Chart by_truth{{"true survival, p", ScaleKind::log}, {"coverage"}, {}, 220};
   for (const ValidatedPoint& point : validation.points) {
     const Replication& any = point.replications.front();
-    DataSeries line = series_for(
-        fmt::format("{}, N = {}", describe_interval(any.interval), with_commas(any.walkers)),
-        by_truth.series.size(), Style::line);
+    const std::string name = describe_interval(any.interval);
+    DataSeries line{
+        fmt::format("{}, N = {}", name.substr(0, name.rfind(',')), with_commas(any.walkers)),
+        Style::line,
+        {std::array{colour::ink, colour::grey, colour::red, colour::ink}.at(by_truth.series.size()),
+         1}};
     for (const study::CoveragePoint& at : point.coverage_curve)
       line.data.push_back({std::log10(at.chance), at.coverage});
     if (!line.data.empty()) by_truth.series.push_back(line);
@@ -162,36 +165,6 @@ void add_coverage_figures(Page& page, const study::Validation& validation,
   add(by_truth, level,
       "The coverage of the binomial intervals against the truth, summed exactly over every count, "
       "so with no Monte Carlo error.");
-}
-
-void add_efficiency_figure(Page& page, const study::Validation& validation) {
-  Chart chart{{"rarity: 1 − log₁₀ of the true survival", ScaleKind::log},
-              {"relative variance × walker-steps", ScaleKind::log},
-              {},
-              240};
-  std::map<std::string, std::size_t> index;
-  for (const ValidatedPoint& point : validation.points) {
-    std::vector<double> squares;
-    double cost = 0;
-    for (const Replication& run : point.replications) {
-      squares.push_back((run.ratio - 1) * (run.ratio - 1));
-      cost +=
-          static_cast<double>(run.walker_steps) / static_cast<double>(point.replications.size());
-    }
-    const stats::Mean mean = stats::mean_of(squares);
-    if (point.truth.survival.is_zero() || mean.error < 1e-20) continue;
-    if (index.try_emplace(point.method, index.size()).second)
-      chart.series.push_back(series_for(point.method, chart.series.size(), Style::points));
-    chart.series[index[point.method]].data.push_back(
-        {std::log10(1 - point.truth.survival.log10()), std::log10(mean.value * cost),
-         std::log10(std::max(mean.value - 2 * mean.error, mean.value / 10) * cost),
-         std::log10((mean.value + 2 * mean.error) * cost)});
-  }
-  if (chart.series.empty()) return;
-  page.figure("efficiency", chart.svg(),
-              "Efficiency by method: the observed mean squared relative error times the work; "
-              "lower is better. Bars are two "
-              "Monte Carlo errors. A plain step takes far less time than a weighted one.");
 }
 
 }  // namespace
@@ -207,7 +180,6 @@ void add_validation_figures(Page& page, const study::Validation& validation) {
     add_zip_plot(page, validation.points[number], label_of(validation, number));
   if (!chosen.empty()) add_quantile_plot(page, validation, chosen);
   add_coverage_figures(page, validation, chosen);
-  add_efficiency_figure(page, validation);
 }
 
 }  // namespace sojourn::report

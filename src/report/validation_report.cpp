@@ -17,8 +17,8 @@ using study::Verdict;
 constexpr std::size_t most_rows = 200;
 
 Conclusion conclude(const study::Validation& validation) {
-  Conclusion result = report::conclude(validation.judgement, "the estimates and their intervals",
-                                       "replications or survivors");
+  Conclusion result =
+      report::conclude(validation.judgement, "the estimates and their intervals", "replications");
   if (validation.partial) {
     const auto finished =
         std::ranges::count(validation.points, validation.replications,
@@ -91,7 +91,8 @@ std::string label_of(const study::Validation& validation, std::size_t point) {
   for (std::size_t axis = 0; axis < validation.sweep.axes.size(); ++axis) {
     const std::string& key = validation.sweep.axes[axis].key;
     const std::string value = abridge(validation.sweep.value(point, axis).text, 50);
-    parts.push_back(key == "cases" || key == "method" ? value : fmt::format("{} = {}", key, value));
+    parts.insert(key == "method" ? parts.begin() : parts.end(),
+                 key == "cases" || key == "method" ? value : fmt::format("{} = {}", key, value));
   }
   return parts.empty() ? validation.points[point].method : join(parts, ", ");
 }
@@ -106,27 +107,26 @@ Page validation_report(const study::Validation& validation) {
     add_reproduction(page, "validate", validation.provenance, validation.machine);
     return page;
   }
-  if (!judgement.passed())
+  if (conclusion.alarm)
     page.table(checks_with(validation, Verdict::rejected, most_rows),
                "The checks that are rejected.");
 
-  page.heading("Aims");
-  page.paragraph(
-      "To find whether each estimator is unbiased, whether its standard error and its interval can "
-      "be trusted, and "
-      "whether its random streams are independent. The layout follows Morris, White and Crowther "
-      "(2019).");
-  page.heading("Data, estimands and methods");
-  page.paragraph(
-      "Each replication is a whole run, with the next seed. The estimand is S(k), the chance of "
-      "being alive after k "
-      "steps, or where it is marked P, the chance of an exit. Its true value comes from a solver "
-      "that the simulators never consult.");
-  page.table(design(validation), "The points of the study.");
-
   page.heading("Performance");
+  add_performance_tables(page, validation);
+  add_study_figures(page, validation);
+
+  page.heading("Methods");
+  page.paragraph(describe_methods(validation));
+  page.table(design(validation),
+             "The points of the study. S(k) is the chance of being alive after k steps, and P that "
+             "of an exit.");
+
+  page.heading("Checks");
   page.paragraph(
-      "Monte Carlo standard errors are in brackets. ✗ marks a rejected check and ? an inconclusive "
+      "These test whether each estimator is unbiased, whether its standard error and its interval "
+      "can be trusted, and "
+      "whether its random streams are independent. Monte Carlo standard errors are in brackets. ✗ "
+      "marks a rejected check and ? an inconclusive "
       "one. A dash stands where there is no value: the check does not apply or, with a ?, too few "
       "walkers survived for it.");
   page.table(measures(validation, {"bias", "standard error", "coverage", "exact coverage"}),
@@ -147,7 +147,9 @@ Page validation_report(const study::Validation& validation) {
                "The inconclusive checks, with the replications that each needs.");
   }
   if (validation.points.size() > most_rows)
-    page.paragraph("The tables are cut short; validation.json has every check.");
+    page.paragraph(
+        "The tables are cut short; performance.csv has every point, and validation.json every "
+        "check.");
   add_reproduction(page, "validate", validation.provenance, validation.machine);
   return page;
 }

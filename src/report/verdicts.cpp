@@ -29,14 +29,15 @@ Conclusion conclude(const study::Judgement& judgement, std::string_view subject,
   using study::Verdict;
   const std::size_t passed = judgement.count(Verdict::passed);
   const std::size_t open = judgement.count(Verdict::inconclusive);
-  Conclusion result{"", "", !judgement.passed()};
+  Conclusion result{"", "", judgement.verdict == Verdict::rejected};
   if (result.alarm) {
     result.headline =
         fmt::format("Rejected: {} fail {} of {}.", subject, judgement.count(Verdict::rejected),
                     counted(judgement.checks.size(), "check"));
-  } else if (open > passed) {
+  } else if (!judgement.passed()) {
     result.headline = fmt::format(
-        "Inconclusive: nothing is rejected, but there are too few {} for most checks.", units);
+        "Inconclusive: nothing is rejected, but there are too few {} to show that {} are right.",
+        units, subject);
   } else {
     result.headline = fmt::format("Passed: {} agree with the exact answers.", subject);
   }

@@ -17,6 +17,8 @@ Page audit_report(const study::Audit& audit);
 void write_text(std::ostream& out, const study::Validation& validation);
 void write_text(std::ostream& out, const study::Audit& audit);
 
+std::string performance_in_latex(const study::Validation& validation);
+
 // The parts that those share.
 
 /// `subject` is what is being judged, and `units` what more of would settle a check.
@@ -27,6 +29,12 @@ Conclusion conclude(const study::Judgement& judgement, std::string_view subject,
 std::vector<std::string> check_row(const study::Check& check, std::string_view units);
 /// Names a point of a validation.
 std::string label_of(const study::Validation& validation, std::size_t point);
+/// Those of single points.
 void add_validation_figures(Page& page, const study::Validation& validation);
+/// Error against cost, and error and coverage against each swept key.
+void add_study_figures(Page& page, const study::Validation& validation);
+void add_performance_tables(Page& page, const study::Validation& validation);
+/// A paragraph that a paper could take as it is.
+std::string describe_methods(const study::Validation& validation);
 
 }  // namespace sojourn::report

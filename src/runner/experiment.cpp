@@ -58,10 +58,7 @@ simulate::Job read_job(input::Config& config, const input::Settings& settings,
   if (const auto field = settings.get("max_steps")) options.max_steps = field->count(1, any_count);
   options.seed = read_seed(settings);
   if (const auto field = settings.get("interval")) options.interval = read_interval(*field);
-  if (const auto field = settings.get("confidence")) {
-    const double level = read_number(*field, "a number such as 0.95");
-    options.confidence = field->blame([&] { return Confidence(level); });
-  }
+  options.confidence = read_confidence(settings);
   if (const auto field = settings.get("population"))
     options.population = field->count(1, limits::population);
   if (const auto field = settings.get("replicates"))
@@ -80,6 +77,13 @@ std::uint64_t read_seed(const input::Settings& settings) {
   return Field(number, "seed").count(0, any_count);
 }
 
+Confidence read_confidence(const input::Settings& settings) {
+  const auto field = settings.get("confidence");
+  if (!field) return {};
+  const double level = read_number(*field, "a number such as 0.95");
+  return field->blame([&] { return Confidence(level); });
+}
+
 double read_false_alarm_rate(const input::Settings& settings) {
   const auto field = settings.get("false_alarm_rate");
   if (!field) return Experiment().false_alarm_rate;
@@ -93,8 +97,8 @@ Experiment read_experiment(input::Config& config, const Estimators& estimators,
   Experiment experiment;
   if (const auto most = config.max_operations())
     experiment.exact_operations = static_cast<double>(*most);
-  if (const auto field = config.settings().get("replications"))
-    experiment.replications = field->count(2, 100'000'000);
+  const auto replications = config.settings().get("replications");
+  if (replications) experiment.replications = replications->count(2, 100'000'000);
   experiment.false_alarm_rate = read_false_alarm_rate(config.settings());
   std::vector<std::string> names;
   for (const auto& estimator : estimators) names.push_back(lower(estimator->name()));
@@ -103,6 +107,13 @@ Experiment read_experiment(input::Config& config, const Estimators& estimators,
     experiment.jobs.push_back(read_job(config, settings, estimators));
     simulate::check_room(experiment.jobs.back().options, execution);
   });
+  if (!replications) {
+    const auto strictest = std::ranges::max_element(
+        experiment.jobs, {},
+        [](const simulate::Job& job) { return job.options.confidence.level(); });
+    experiment.replications = study::replications_for_power(
+        strictest->options.confidence, experiment.jobs.size(), experiment.false_alarm_rate);
+  }
   input::Config::Record record = config.record(std::move(points.sweep));
   experiment.provenance = std::move(record.provenance);
   experiment.sweep = std::move(record.sweep);

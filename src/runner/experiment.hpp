@@ -34,6 +34,7 @@ simulate::Job read_job(input::Config& config, const input::Settings& settings,
                        const Estimators& estimators = {});
 
 std::uint64_t read_seed(const input::Settings& settings);
+Confidence read_confidence(const input::Settings& settings);
 double read_false_alarm_rate(const input::Settings& settings);
 
 }  // namespace sojourn::runner

@@ -178,6 +178,7 @@ class Validation final : public Procedure {
       study::ValidatedPoint point;
       if (const auto* prepared = cache.find<study::ValidatedPoint>(planned.solution)) {
         point = *prepared;
+        point.streams = planned.question;
         for (const simulate::Sum& sum : runs_of(planned, plan, cache).sums)
           study::add_runs(point, std::get<simulate::Runs>(sum), planned.seed);
       }

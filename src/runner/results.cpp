@@ -63,6 +63,10 @@ void write_files(const fs::path& folder, const Results& results, const Execution
         [=] { report::validation_report(*validation).write(report_file(folder, Mode::validate)); });
     writers.emplace_back(
         [=] { output::write_replications(folder / "replications.csv", *validation); });
+    writers.emplace_back(
+        [=] { output::write_performance(folder / "performance.csv", *validation); });
+    add_file(folder / "performance.tex",
+             [=](std::ostream& out) { out << report::performance_in_latex(*validation); });
   }
   ThreadPool(execution).for_each(writers.size(),
                                  [&](std::uint64_t begin, std::uint64_t end, unsigned) {

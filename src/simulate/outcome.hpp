@@ -30,6 +30,8 @@ struct Outcome {
   /// False if some sums were missing, so that the estimate is from fewer walkers than were asked
   /// for.
   bool complete = true;
+  /// As in its Plan.
+  double seconds_saved = 0;
 };
 
 /// The chance 0, from no walkers, if a search shows that no way leads to the exit that is asked

@@ -68,11 +68,13 @@ class Pilot {
                            options_.method != Method::splitting};
     Steering found = steer(model_of(walk_), question_, wanted, executor_.execution);
     learning_ += found.cost;
+    seconds_saved += found.seconds_saved;
     if (found.needs_second_look) take_second_look(found);
     if (found.needs_second_look && found.is_doubtful() && complete_) {
       wanted.avoids_geometry = true;
       Steering table = steer(model_of(walk_), question_, wanted, executor_.execution);
       learning_ += table.cost - std::min(table.cost, found.cost);
+      seconds_saved += table.seconds_saved;
       if (table.is_learned()) found = std::move(table);
     }
     return std::make_shared<const Steering>(std::move(found));
@@ -219,6 +221,8 @@ class Pilot {
     if (is_learned(choice)) return fmt::format("{} with a learned guide", method);
     return fmt::format("{} {}", choice.steering->particles.guided ? "guided" : "unguided", method);
   }
+
+  double seconds_saved = 0;
 
  private:
   /// Lets unguided walkers find the same chance by splitting, where only that can vouch for a
@@ -396,6 +400,7 @@ std::optional<Choice> choose_automatically(const Job& job, SimulationOptions opt
     Pilot pilot(job, options, executor);
     choice = choose_freely(options, pilot);
     choice.pilot_steps = pilot.spent();
+    choice.seconds_saved = pilot.seconds_saved;
     if (!pilot.complete()) return std::nullopt;
   }
   choice.pilot_steps += trial.work;
@@ -439,6 +444,7 @@ std::optional<Choice> choose(const Job& job, const SimulationOptions& options,
     }
   }
   choice.pilot_steps = pilot.spent();
+  choice.seconds_saved = pilot.seconds_saved;
   return pilot.complete() ? std::optional(choice) : std::nullopt;
 }
 

@@ -17,6 +17,8 @@ struct Choice {
   double variance = 0;
   std::string reason{};
   std::uint64_t pilot_steps = 0;
+  /// As in a Plan.
+  double seconds_saved = 0;
 };
 
 /// The method that the options name, with a pilot only where something is left to choose. The pilot

@@ -151,6 +151,7 @@ Plan plan_of_choice(const Job& job, SimulationOptions options, const Choice& cho
                   : weighted_plan(walk, options, *choice.steering, execution);
   plan.reason = choice.reason;
   plan.pilot_steps = choice.pilot_steps;
+  plan.seconds_saved = choice.seconds_saved;
   plan.first_return = model_of(walk).is_first_return();
   plan.alive_at_start = to_ext_float(Rational(1) - model_of(walk).ended_at_start()).probability();
   return plan;

@@ -62,6 +62,8 @@ struct Plan {
   std::uint64_t pilot_steps = 0;
   bool first_return = false;
   Probability alive_at_start{1};
+  /// What its guides took to learn, where an earlier run had done that. It is not stored.
+  double seconds_saved = 0;
 
   [[nodiscard]] bool has_horizon() const { return !(exit && exit->ever); }
   [[nodiscard]] std::uint64_t longest_walk() const {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/clock.hpp"
 #include "core/rational_math.hpp"
 #include "core/resources.hpp"
 #include "model/lattice/lattice.hpp"
@@ -21,7 +22,25 @@ struct Learning {
   std::shared_ptr<const LearnedGuide> guide{};
   std::uint64_t cost = 0;
   ParticleSampler particles{};
+  double seconds = 0;
 };
+
+struct Bounding {
+  /// Null if it failed.
+  std::shared_ptr<const WeightBounds> bounds{};
+  std::uint64_t cost = 0;
+  double seconds = 0;
+};
+
+/// What `find` gives, unless the key is known. Its `seconds` are those that knowing it has saved.
+template <typename Map, typename Find>
+typename Map::mapped_type find_once(Map& known, const typename Map::key_type& key, Find find) {
+  if (const auto entry = known.find(key); entry != known.end()) return entry->second;
+  const double started = seconds_of_thread();
+  typename Map::mapped_type found = find();
+  (known[key] = found).seconds = seconds_of_thread() - started;
+  return found;
+}
 
 struct GuideCache {
   std::mutex mutex;
@@ -29,10 +48,8 @@ struct GuideCache {
   std::map<std::tuple<std::uint64_t, Kind, std::uint64_t>, Learning> attempts;
   /// Those without a learned guide: by question, and whether a guide was wanted.
   std::map<std::pair<std::uint64_t, bool>, ParticleSampler> others;
-  /// With their cost: by question, the hash of a learned guide, and allowance.
-  std::map<std::array<std::uint64_t, 3>,
-           std::pair<std::shared_ptr<const WeightBounds>, std::uint64_t>>
-      bounds;
+  /// By question, the hash of a learned guide, and allowance.
+  std::map<std::array<std::uint64_t, 3>, Bounding> bounds;
 };
 
 Learning learn(const model::Generator& model, const model::Question& question, Kind kind,
@@ -87,10 +104,8 @@ Learning learn_once(const model::Model& model, const model::Question& question, 
                     std::uint64_t allowed, const Execution& execution) {
   const auto cache = model.shared_scratch<GuideCache>();
   const std::lock_guard lock(cache->mutex);
-  const std::tuple key{question.hash(), kind, allowed};
-  if (!cache->attempts.contains(key))
-    cache->attempts[key] = learn(*model.generator(), question, kind, allowed, execution);
-  return cache->attempts[key];
+  return find_once(cache->attempts, {question.hash(), kind, allowed},
+                   [&] { return learn(*model.generator(), question, kind, allowed, execution); });
 }
 
 ParticleSampler unlearned(const model::Model& model, const model::Question& question, bool guided,
@@ -186,6 +201,8 @@ Steering learn_or_guess(const model::Model& model, const model::Question& questi
                         static_cast<double>(std::min(question.steps(), limits::steps)) <=
                     3e7;
   std::uint64_t cost = 0;
+  double seconds = 0;
+  std::optional<Steering> steering;
   for (const Kind kind :
        few ? std::array{Kind::states, Kind::features, Kind::axes, Kind::fewer_features}
            : std::array{Kind::axes, Kind::features, Kind::states, Kind::fewer_features}) {
@@ -195,15 +212,17 @@ Steering learn_or_guess(const model::Model& model, const model::Question& questi
     const Learning attempt =
         learn_once(model, question, kind, allowed - std::min(allowed, cost), execution);
     cost += attempt.cost;
+    seconds += attempt.seconds;
     if (!attempt.particles.walk) continue;
-    Steering steering = by_guide(attempt, question);
-    steering.cost = cost;
-    return steering;
+    steering = by_guide(attempt, question);
+    break;
   }
-  Steering steering =
-      without_learning(model, question, guided, unlearned(model, question, guided, execution));
-  steering.cost = cost;
-  return steering;
+  if (!steering)
+    steering =
+        without_learning(model, question, guided, unlearned(model, question, guided, execution));
+  steering->cost = cost;
+  steering->seconds_saved = seconds;
+  return *steering;
 }
 
 }  // namespace
@@ -217,15 +236,16 @@ Steering steer(const model::Model& model, const model::Question& question,
       std::min(left, std::max<std::uint64_t>(4 * steering.cost, 30'000'000));
   const auto cache = model.shared_scratch<GuideCache>();
   const std::lock_guard lock(cache->mutex);
-  const std::array key{question.hash(), steering.particles.learned_guide, allowed};
-  if (!cache->bounds.contains(key)) {
-    std::uint64_t updates = 0;
-    auto found = steering.particles.bound(question, allowed, updates, execution);
-    cache->bounds[key] = {found ? std::make_shared<const WeightBounds>(std::move(*found)) : nullptr,
-                          updates};
-  }
-  steering.bounds = cache->bounds[key].first;
-  steering.cost += cache->bounds[key].second;
+  const Bounding found =
+      find_once(cache->bounds, {question.hash(), steering.particles.learned_guide, allowed}, [&] {
+        Bounding attempt;
+        if (auto bounds = steering.particles.bound(question, allowed, attempt.cost, execution))
+          attempt.bounds = std::make_shared<const WeightBounds>(std::move(*bounds));
+        return attempt;
+      });
+  steering.bounds = found.bounds;
+  steering.cost += found.cost;
+  steering.seconds_saved += found.seconds;
   return steering;
 }
 

@@ -21,6 +21,8 @@ struct Steering {
   bool knows_the_chance = false;
   /// The regions that were visited and updated in learning, even in vain.
   std::uint64_t cost = 0;
+  /// As in a Plan.
+  double seconds_saved = 0;
   /// Null unless they were wanted and found.
   std::shared_ptr<const WeightBounds> bounds{};
   /// Whether unguided walkers could vouch for its results, by finding the same.

@@ -62,6 +62,7 @@ std::optional<Outcome> make_estimate(const Plan& plan, const Sampler& sampler,
   const Probability alive = plan.alive_at_start;
   if (alive < Probability(1) && !estimate.curve.empty())
     estimate.curve.front() = {0, alive, alive, alive};
+  outcome->seconds_saved = plan.seconds_saved;
   estimate.reason = plan.reason;
   estimate.pilot_steps = plan.pilot_steps;
   estimate.walker_steps += plan.pilot_steps;

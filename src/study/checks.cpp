@@ -15,23 +15,32 @@ double Judgement::threshold() const {
   return false_alarm_rate / static_cast<double>(std::max<std::size_t>(1, checks.size()));
 }
 
-void Judgement::judge(std::span<const std::uint64_t> sample_sizes) {
+double sample_size_for(double sensitivity, double threshold) {
   const double reach =
-      stats::normal_upper_quantile(threshold() / 2) + stats::normal_upper_quantile(0.2);
+      stats::normal_upper_quantile(threshold / 2) + stats::normal_upper_quantile(0.2);
+  return std::ceil(std::pow(reach / sensitivity, 2));
+}
+
+void Judgement::judge(std::span<const std::uint64_t> sample_sizes) {
+  std::vector<bool> agrees(sample_sizes.size());
   for (Check& check : checks) {
-    const double needed = std::ceil(std::pow(reach / check.sensitivity, 2));
+    const double needed = sample_size_for(check.sensitivity, threshold());
     if (check.p_value < threshold()) {
       check.verdict = Verdict::rejected;
     } else if (needed <= static_cast<double>(sample_sizes[check.point])) {
       check.verdict = Verdict::passed;
+      if (check.is_sufficient) agrees[check.point] = true;
     } else if (needed < 1e18) {
       check.needed = static_cast<std::uint64_t>(needed);
     }
   }
+  verdict = count(Verdict::rejected) > 0                           ? Verdict::rejected
+            : std::count(agrees.begin(), agrees.end(), false) == 0 ? Verdict::passed
+                                                                   : Verdict::inconclusive;
 }
 
-std::size_t Judgement::count(Verdict verdict) const {
-  return static_cast<std::size_t>(std::ranges::count(checks, verdict, &Check::verdict));
+std::size_t Judgement::count(Verdict kind) const {
+  return static_cast<std::size_t>(std::ranges::count(checks, kind, &Check::verdict));
 }
 
 std::string_view name_of(Verdict verdict) {

@@ -27,6 +27,8 @@ struct Check {
   /// replication, or one row. 0 if no number of them would do.
   double sensitivity = 0;
   std::size_t point = 0;
+  /// Whether passing it shows that its point agrees with the truth.
+  bool is_sufficient = false;
 
   Verdict verdict = Verdict::inconclusive;
   /// If inconclusive, how many replications or rows would settle it.
@@ -39,15 +41,20 @@ inline constexpr double decisive = 1e9;
 struct Judgement {
   std::vector<Check> checks;
   double false_alarm_rate = 0.001;
+  /// Rejected if any check is. Otherwise passed, if a sufficient check has passed at every point.
+  Verdict verdict = Verdict::inconclusive;
 
   /// Bonferroni's: a check is rejected below this p-value.
   [[nodiscard]] double threshold() const;
   /// Sets the verdicts. A check that is not rejected passes only if it had 80% power.
   /// There is a sample size for each point.
   void judge(std::span<const std::uint64_t> sample_sizes);
-  [[nodiscard]] std::size_t count(Verdict verdict) const;
-  [[nodiscard]] bool passed() const { return count(Verdict::rejected) == 0; }
+  [[nodiscard]] std::size_t count(Verdict kind) const;
+  [[nodiscard]] bool passed() const { return verdict == Verdict::passed; }
 };
+
+/// The replications or rows that give a check 80% power at this p-value.
+double sample_size_for(double sensitivity, double threshold);
 
 std::string_view name_of(Verdict verdict);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/digest.hpp"
 #include "core/text.hpp"
@@ -11,28 +12,53 @@
 
 namespace sojourn::study {
 
-RowOrder::RowOrder(double commonest)
-    // Two windows this long agree by chance less than once in e^50.
-    : window_(static_cast<std::size_t>(
-          std::clamp(50 / std::max(1e-9, -std::log(commonest)), 16.0, 1e6))) {
-  for (std::size_t i = 0; i < window_.size(); ++i) oldest_factor_ *= base;
+void RowOrder::add(std::size_t cell) {
+  if (!window_.empty()) return take(cell);
+  waiting_.push_back(cell);
+  if (waiting_.size() == 1U << 16U) finish();
 }
 
-void RowOrder::add(std::uint64_t cell, double score) {
-  score -= 0.5;
+void RowOrder::finish() {
+  if (waiting_.empty()) return;
+  for (const std::size_t cell : waiting_) scores_[cell] += 1 / static_cast<double>(waiting_.size());
+  // Two windows this long agree by chance less than once in e^50.
+  window_.resize(static_cast<std::size_t>(
+      std::clamp(50 / std::max(1e-9, -std::log(std::ranges::max(scores_))), 16.0, 1e6)));
+  for (std::size_t i = 0; i < window_.size(); ++i) oldest_factor_ *= base;
+  for (double below = 0; double& score : scores_) {
+    const double share = std::exchange(score, below + score / 2);
+    below += share;
+  }
+  for (const std::size_t cell : std::exchange(waiting_, {})) take(cell);
+}
+
+std::vector<double> RowOrder::copies() const {
+  std::vector<double> guesses;
+  if (repeat_[0] != 0)
+    guesses.push_back(static_cast<double>(rows_) / static_cast<double>(repeat_[1] - repeat_[0]));
+  // Of m copies side by side, all but one follow their like.
+  const double copies = 1 / (1 - serial_correlation().value.value_or(0));
+  if (copies > 1.8 && std::abs(copies - std::round(copies)) < 0.1 * copies)
+    guesses.push_back(std::round(copies));
+  return guesses;
+}
+
+void RowOrder::take(std::size_t cell) {
+  const double score = scores_[cell] - 0.5;
   const std::size_t latest = (lags - rows_ % lags) % lags;
   const double* before = &recent_[(latest + 1) % lags];
   if (rows_ > 0) {
-    rises_ = rises_ || score > *before;
-    falls_ = falls_ || score < *before;
+    rises_ = rises_ || cell > last_cell_;
+    falls_ = falls_ || cell < last_cell_;
   }
+  last_cell_ = cell;
   for (std::size_t lag = 0; lag < lags; ++lag) products_[lag] += score * before[lag];
   recent_[latest] = recent_[latest + lags] = score;
   if (rows_ < lags) firsts_[rows_] = score;
   powers_ = {powers_[0] + score, powers_[1] + score * score, powers_[2] + score * score * score};
 
   Digest mixed;
-  mixed.add(cell);
+  mixed.add(std::uint64_t{cell});
   std::uint64_t& oldest = window_[rows_ % window_.size()];
   hash_ = hash_ * base + mixed.value() - oldest * oldest_factor_;
   oldest = mixed.value();

@@ -12,11 +12,12 @@ namespace sojourn::study {
 /// Watches lifetimes go by, in constant memory, for signs that rows depend on one another.
 class RowOrder {
  public:
-  /// `commonest` is the chance of the likeliest lifetime.
-  explicit RowOrder(double commonest);
+  /// A lifetime is one of so many cells, in their order.
+  explicit RowOrder(std::size_t cells) : scores_(cells) {}
 
-  /// `cell` tells lifetimes apart, and `score` ranks them from 0 to 1.
-  void add(std::uint64_t cell, double score);
+  void add(std::size_t cell);
+  /// After the last.
+  void finish();
 
   /// Whether the rows are in ascending or descending order, which says nothing of how they arose.
   [[nodiscard]] bool sorted() const { return !(rises_ && falls_); }
@@ -25,10 +26,19 @@ class RowOrder {
   /// Runs of rows that recur. `commonest` is the share of the commonest lifetime seen.
   [[nodiscard]] Check repeats(double commonest) const;
 
+  /// How many copies of each walker would explain what those found: at most two guesses.
+  [[nodiscard]] std::vector<double> copies() const;
+
  private:
+  void take(std::size_t cell);
+
   static constexpr std::size_t lags = 64;
   static constexpr std::uint64_t base = 0x9E3779B97F4A7C15U;
 
+  /// The first rows wait here, until they have ranked the cells from 0 to 1.
+  std::vector<std::size_t> waiting_;
+  std::vector<double> scores_;
+  std::size_t last_cell_ = 0;
   std::uint64_t rows_ = 0;
   bool rises_ = false;
   bool falls_ = false;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/clock.hpp"
+
 #include "core/resources.hpp"
 #include "model/model.hpp"
 #include "simulate/options.hpp"
@@ -50,6 +52,17 @@ simulate::Runs digest(const simulate::Outcome& outcome, bool with_stages) {
   for (std::size_t i = 0; i < estimate.curve.size(); ++i)
     one.lifetimes.push_back(alive(i) - alive(i + 1));
   return one;
+}
+
+/// Checkpoints and curves would add to a run's time, so a few runs are done again without them.
+constexpr std::uint64_t timed_every = 25;
+
+double time_run(simulate::Job job, std::uint64_t seed, const Execution& execution) {
+  job.options.seed = seed;
+  const double started = seconds_of_thread();
+  const double saved =
+      simulate::run_job(job, simulate::local_executor(execution), false)->seconds_saved;
+  return seconds_of_thread() - started + saved;
 }
 
 std::vector<CoveragePoint> coverage_curve(const Replication& run) {
@@ -123,7 +136,11 @@ simulate::Sampler replication_sampler(const simulate::Job& job, const Simulator&
       SimulationOptions options = job.options;
       options.seed += run.first;
       if (has_lifetime_law(job)) options.curve = CurveDetail::thinned;
-      simulate::Runs one = digest(simulator(job.walk, options, alone), !stops_early(job));
+      const simulate::Outcome outcome = simulator(job.walk, options, alone);
+      simulate::Runs one = digest(outcome, !stops_early(job));
+      one.runs[0].method = outcome.estimate.method;
+      one.runs[0].guide = outcome.estimate.guide;
+      if (run.first % timed_every == 0) one.runs[0].seconds = time_run(job, options.seed, alone);
       progress.advance(1);
       return one;
     });
@@ -141,10 +158,10 @@ void add_runs(ValidatedPoint& point, const simulate::Runs& runs, std::uint64_t s
     return records::holds(bounds.lower, bounds.upper, truth, point.truth.relative_error_bound);
   };
   for (const simulate::Runs::Run& run : runs.runs) {
-    point.replications.push_back({seed + point.replications.size(), run.walkers, run.walker_steps,
-                                  run.survivors, run.survival, run.interval, run.reliable,
-                                  covers(run.interval), ratio(run.survival),
-                                  ratio(run.survival) * run.relative_error});
+    point.replications.push_back(
+        {seed + point.replications.size(), run.walkers, run.walker_steps, run.survivors,
+         run.survival, run.interval, run.reliable, covers(run.interval), ratio(run.survival),
+         ratio(run.survival) * run.relative_error, run.method, run.guide, run.seconds});
     point.stages.resize(run.stages.size());
     for (std::size_t i = 0; i < run.stages.size(); ++i) {
       point.stages[i].walkers = run.stages[i].walkers;
@@ -176,6 +193,8 @@ void judge(Validation& validation) {
     }
   }
   validation.judgement.judge(replications);
+  if (validation.partial && validation.judgement.passed())
+    validation.judgement.verdict = Verdict::inconclusive;
 }
 
 }  // namespace sojourn::study

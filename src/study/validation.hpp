@@ -19,6 +19,11 @@ struct Replication {
   /// The estimate over the truth, and its reported standard error.
   double ratio = 0;
   double reported_error = 0;
+  /// As in an Estimate. These three are missing from runs that were stored without them.
+  std::string method{};
+  std::optional<GuideKind> guide{};
+  /// Of one core, for the runs that were timed.
+  std::optional<double> seconds{};
 };
 
 /// The replications as they stood at one number of walkers.
@@ -48,6 +53,8 @@ struct ValidatedPoint {
   std::vector<double> lifetime_chances;
   /// For the first few kinds of binomial interval: the exact coverage at other truths.
   std::vector<CoveragePoint> coverage_curve;
+  /// Points for which this is the same draw the same walkers, as far as they go.
+  std::uint64_t streams = 0;
 };
 
 struct Validation {
@@ -84,6 +91,10 @@ void add_runs(ValidatedPoint& point, const simulate::Runs& runs, std::uint64_t s
 
 /// Checks the points, and gives the verdicts.
 void judge(Validation& validation);
+
+/// Enough to judge the coverage of every point, and at least a thousand.
+std::uint64_t replications_for_power(Confidence confidence, std::size_t points,
+                                     double false_alarm_rate);
 
 /// The checks on one point, still without verdicts.
 std::vector<Check> check_point(const ValidatedPoint& point);

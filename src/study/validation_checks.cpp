@@ -21,6 +21,10 @@ std::string describe_need(double walkers) {
                      with_commas(static_cast<std::uint64_t>(std::ceil(walkers / unit) * unit)));
 }
 
+double coverage_sensitivity(Confidence confidence) {
+  return std::sqrt((1 - confidence.level()) / 1.15);
+}
+
 /// Below this many replications, the tails of a normal approximation are not believed.
 constexpr double enough_replications = 100;
 
@@ -55,8 +59,7 @@ class Checker {
     if (static_cast<double>(warned) <= count_ / 10 || point_.truth.survival.is_zero())
       return checks;
     for (Check& check : checks) {
-      check.finding +=
-          fmt::format("; not judged, as {} of the runs warn that they are unreliable", warned);
+      check.finding += fmt::format("; not judged, as {} of the runs have no estimate", warned);
       check.p_value = 1;
       check.sensitivity = 0;
     }
@@ -83,7 +86,9 @@ class Checker {
             share,
             std::sqrt(share * (1 - share) / count_),
             stats::binomial_at_least({missed, point_.replications.size()}, allowed),
-            std::sqrt(allowed / 1.15)};
+            coverage_sensitivity(first_.interval.confidence),
+            0,
+            true};
   }
 
   [[nodiscard]] Check exact_coverage() const {
@@ -121,8 +126,9 @@ class Checker {
       check.sensitivity = truth_ == 1 ? decisive : std::min(0.25, std::sqrt(rarer(first_.walkers)));
     } else {
       // Neither rounding, nor what no walker of any replication met, is a bias.
-      const double slack = point_.truth.relative_error_bound + 1e-9 +
-                           15 / (count_ * static_cast<double>(first_.walkers));
+      const double slack =
+          point_.truth.relative_error_bound + 1e-9 +
+          (first_.walkers > 0 ? 15 / (count_ * static_cast<double>(first_.walkers)) : 0);
       const double excess = std::max(0.0, std::abs(*check.value) - slack);
       if (!varies()) {
         check.p_value = excess > 0 && (mean_.value > 0 ||
@@ -235,6 +241,15 @@ class Checker {
 };
 
 }  // namespace
+
+std::uint64_t replications_for_power(Confidence confidence, std::size_t points,
+                                     double false_alarm_rate) {
+  constexpr double most_checks = 8;
+  const double needed =
+      sample_size_for(coverage_sensitivity(confidence),
+                      false_alarm_rate / most_checks / static_cast<double>(points));
+  return static_cast<std::uint64_t>(std::clamp(100 * std::ceil(needed / 100), 1e3, 1e8));
+}
 
 std::vector<Check> check_point(const ValidatedPoint& point) { return Checker(point).all(); }
 

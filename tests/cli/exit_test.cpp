@@ -112,7 +112,7 @@ TEST_CASE("an experiment on exits can be sharded, redrawn and validated") {
   CHECK(first["exact"]["probability"] < riches);
   CHECK(first["probability"] < 2 * riches);
   CHECK(contains(folder.read("whole/results.csv"), "probability"));
-  succeed(folder, "sojourn validate a.toml --out whole --walkers 256");
+  escape_rejection(folder, "sojourn validate a.toml --out whole --walkers 256");
 }
 
 }  // namespace sojourn::test

@@ -54,7 +54,7 @@ TEST_CASE("the commands of release 0.2.0 give its fields, and its exact answers"
     const Finished done = shell(folder, "sojourn " + command + " --json");
     const Json found = Json::parse(done.out);
     const bool is_blind = contains(command, "--guide false");  // and so it has no estimate
-    CHECK(done.status == (is_blind ? 4 : 0));
+    CHECK(done.status == (is_blind || found.value("verdict", "") == "inconclusive" ? 4 : 0));
     for (const std::string key : pinned.at("present")) {
       CAPTURE(key);
       CHECK(found.contains(Json::json_pointer(key)));
@@ -93,10 +93,10 @@ TEST_CASE("folders without plans open with their numbers, for every method") {
   CHECK(walkers_drawn(folder, "finished") == 0);
   check_fields(points_in(folder, "finished"), expected.at("finished"));
 
-  succeed(folder,
-          "sojourn report study && sojourn merge study-1 study-2 --out whole && "
-          "cut -d, -f1-7 expected-replications.csv >wanted && for f in study whole; do "
-          "cut -d, -f1-7 $f/replications.csv | cmp - wanted || exit; done");
+  escape_rejection(folder,
+                   "sojourn report study && sojourn merge study-1 study-2 --out whole && "
+                   "cut -d, -f1-7 expected-replications.csv >wanted && for f in study whole; do "
+                   "cut -d, -f1-7 $f/replications.csv | cmp - wanted || exit; done");
 }
 
 TEST_CASE(

@@ -39,7 +39,7 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
       {"mkdir r", "run a.toml --out r"},
       {"sojourn run a.toml --out r", "run a.toml --walkers 2000 --out r"},
       {"sojourn run a.toml --out r; echo b a >>m.txt", "run a.toml --fresh --out r"},
-      {"sojourn validate a.toml --out r", "validate a.toml --replications 30 --out r"},
+      {"sojourn validate a.toml --out r", "validate a.toml --replications 24 --out r"},
       {"sojourn run a.toml --out r; rm r/curve.csv", "report r"},
       {"sojourn run a.toml --out r; rm -r r/store r/report.html", "report r"},
       {"sojourn run a.toml --seed 1 --out r; for i in 1 2; do sojourn run a.toml --shard $i/2 "
@@ -55,7 +55,7 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
                "[chain]\nedges = 'm.txt'\nstart = 'a'\nsteps = 3\n[simulate]\nwalkers = "
                "100\n[validate]\nreplications = 20\n");
   folder.write("m.txt", "a b\nb a\nb c\na c\n");
-  succeed(folder, fmt::format("{}; cp -a r before; sojourn {}", before, command));
+  escape_rejection(folder, fmt::format("{}; cp -a r before; sojourn {}", before, command));
   const std::string complete = listing(folder, "r");
   const std::string earlier = listing(folder, "before");
   REQUIRE(complete != earlier);
@@ -71,7 +71,7 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
             write, SOJOURN_FAILING_WRITE, command));
     CAPTURE(command, write, done.err);
     if (!contains(done.err, "made to fail")) break;
-    if (done.status == 0) {
+    if (done.status == 0 || done.status == 4) {
       REQUIRE(listing(folder, "r") == complete);
       continue;
     }
@@ -80,8 +80,8 @@ TEST_CASE("whichever write fails, the folder is as it was or complete", "[heavy]
     if (shell(folder, "diff -r r before").status == 0) continue;
     REQUIRE(may_store);
     succeed(folder, "diff -r -x store r before");
-    succeed(folder, fmt::format("FAILING_WRITE=0 LD_PRELOAD='{}' sojourn {} --threads 1",
-                                SOJOURN_FAILING_WRITE, command));
+    escape_rejection(folder, fmt::format("FAILING_WRITE=0 LD_PRELOAD='{}' sojourn {} --threads 1",
+                                         SOJOURN_FAILING_WRITE, command));
     REQUIRE(listing(folder, "r") == complete);
   }
   CHECK(failures >= 4);

@@ -126,9 +126,9 @@ TEST_CASE("a landscape goes through every command, and its folder outlives its f
   CHECK(occurrences(folder.read("tables/by_start.csv"), "\n") == 6);
   CHECK(plausible({json_of(folder, "simulate l.toml").at("survivors"), 3000}, truth));
   CHECK(json_of(folder, "lifetime l.toml")["exits"].size() == 3);
-  succeed(folder, "sojourn validate l.toml");
+  escape_rejection(folder, "sojourn validate l.toml");
   folder.write("t.csv", "lifetime\n1\n2\n3\n");
-  CHECK(shell(folder, "sojourn audit l.toml --lifetimes t.csv").status == 0);
+  CHECK(shell(folder, "sojourn audit l.toml --lifetimes t.csv").status == 4);
 
   succeed(folder,
           "sojourn run l.toml --out whole && sojourn run l.toml --shard 1/2 --out a && sojourn run "

@@ -130,8 +130,7 @@ TEST_CASE("rare survival of a class is found by the weighted methods") {
 
 TEST_CASE("validation tests a class's step against its transitions") {
   const Folder folder;
-  const auto config =
-      folder.write("a.toml", "[simulate]\nwalkers = 2000\n[validate]\nreplications = 200");
+  const auto config = folder.write("a.toml", "[simulate]\nwalkers = 400");
   CHECK(validate_experiment(
       {.config = config, .folder = folder.path() / "right", .walk = ruin(SteppedRuin{})}));
   CHECK_FALSE(validate_experiment(

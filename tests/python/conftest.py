@@ -28,7 +28,7 @@ def program():
 
     def call(*words):
         done = subprocess.run(["sojourn", *map(str, words), "--json"], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode in (0, 4), done.stderr
         return {key: value for key, value in json.loads(done.stdout).items() if key != "run"}
 
     return call

@@ -137,3 +137,16 @@ def test_without_evidence_there_is_no_estimate(knight):
     assert found.proven_lower < sojourn.exact(knight, steps=400).survival < found.proven_upper
     assert np.isnan(found.curve.log10_survival[-1])
     assert sojourn.simulate(knight, steps=400).evidence == "proof"
+
+
+def test_audits_of_tables(knight):
+    rng = np.random.default_rng(3)
+    curve = sojourn.exact(knight, steps=5, curve=True).curve.survival
+    deaths = rng.multinomial(50_000, [*-np.diff(curve), curve[-1]])
+    alive = {"step": range(6), "survivors": 50_000 - np.cumsum([0, *deaths[:-1]])}
+    assert sojourn.audit(knight, survivors=alive, steps=5, quiet=True).verdict == "passed"
+    runs = {"survivors": rng.binomial(400, curve[-1], 600), "walkers": [400] * 600}
+    assert sojourn.audit(knight, estimates=runs, steps=5, quiet=True)
+    few = sojourn.audit(knight, estimates={name: column[:5] for name, column in runs.items()}, steps=5, quiet=True)
+    assert few.verdict == "inconclusive"
+    assert not few

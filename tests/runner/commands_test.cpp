@@ -41,7 +41,8 @@ TEST_CASE("run, validate and audit give values") {
   CHECK(run.html() == folder.read("report.html"));
 
   const Result validation = command::validate(small, {}, {.folder = folder.path()});
-  CHECK((validation.passed() && validation.checks().back().point == 1));
+  CHECK((validation.verdict() == Result::Verdict::inconclusive &&
+         validation.checks().back().point == 1));
 
   const std::vector<double> lifetimes{1, 2, HUGE_VAL};
   const auto audit = [&](const std::vector<double>& counts) {

@@ -139,13 +139,14 @@ TEST_CASE("a validation can be extended, sharded and redrawn") {
   folder.write("a.toml",
                knight_config("walkers = 300\nmethod = ['plain', 'splitting']\n[sweep]\nsteps = "
                              "[5]\n[validate]\nreplications = 270"));
-  succeed(folder,
-          "sojourn validate a.toml --out whole && sojourn validate a.toml --out more "
-          "--replications 100 && "
-          "sojourn validate a.toml --out more && sojourn validate a.toml --shard 1/2 --out 1 && "
-          "sojourn validate a.toml --shard 2/2 --out 2 && sojourn merge 2 1 --out all && "
-          "cp -r whole again && rm again/*.* && sojourn report again && sojourn run a.toml --out "
-          "whole");
+  escape_rejection(
+      folder,
+      "sojourn validate a.toml --out whole && sojourn validate a.toml --out more "
+      "--replications 100 && "
+      "sojourn validate a.toml --out more && sojourn validate a.toml --shard 1/2 --out 1 && "
+      "sojourn validate a.toml --shard 2/2 --out 2 && sojourn merge 2 1 --out all && "
+      "cp -r whole again && rm again/*.* && sojourn report again && sojourn run a.toml --out "
+      "whole");
   for (const std::string other : {"more", "all", "again"}) {
     CHECK(without_run(folder, other + "/validation.json") ==
           without_run(folder, "whole/validation.json"));

@@ -201,7 +201,7 @@ TEST_CASE("folders of format 1 open whole") {
   succeed(folder,
           "sojourn report finished && sojourn merge shard-2 shard-1 --out merged && sojourn run "
           "experiment.toml --out killed");
-  CHECK(contains(folder.read("finished/validation.json"), "\"passed\": true"));
+  CHECK(contains(folder.read("finished/validation.json"), "\n  \"verdict\": \"inconclusive\""));
   const auto wanted = nlohmann::json::parse(folder.read("expected.json")).flatten();
   for (const std::string name : {"finished", "merged", "killed"}) {
     const auto found = nlohmann::json::parse(folder.read(name + "/results.json")).flatten();

@@ -207,10 +207,11 @@ TEST_CASE("leaps are stored, sharded and validated", "[heavy]") {
       "a.toml",
       "[walk]\nsize = [601]\nmoves = 'nearest'\nstart = 'center'\nsteps = 50000\nkill = 2e-6\n"
       "[simulate]\nmethod = 'leap'\nwalkers = 300\n[validate]\nreplications = 200\n");
-  succeed(folder,
-          "sojourn validate a.toml --out v && sojourn run a.toml --out whole && for i in 1 2; do "
-          "sojourn run a.toml --shard $i/2 --out $i; done && sojourn merge 1 2 --out merged && "
-          "sojourn report whole");
+  escape_rejection(
+      folder,
+      "sojourn validate a.toml --out v && sojourn run a.toml --out whole && for i in 1 2; do "
+      "sojourn run a.toml --shard $i/2 --out $i; done && sojourn merge 1 2 --out merged && "
+      "sojourn report whole");
   CHECK(results_in(folder, "merged") == results_in(folder, "whole"));
   CHECK(contains(results_in(folder, "whole"), "total_variation_bound"));
 }

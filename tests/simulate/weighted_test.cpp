@@ -96,7 +96,7 @@ TEST_CASE("a user's estimator is run like ours, and the check can fail") {
   const auto config = folder.write(
       "b.toml",
       "[walk]\n" + knight +
-          "2\n[simulate]\nmethod = 'scaled'\nwalkers = 1000\n[validate]\nreplications = 50");
+          "2\n[simulate]\nmethod = 'scaled'\nwalkers = 1000\n[validate]\nreplications = 500");
   CHECK(validate_experiment({config, folder.path(), {std::make_shared<Scaled>(1)}}));
   CHECK_FALSE(validate_experiment({config, folder.path(), {std::make_shared<Scaled>(1.1)}}));
 }

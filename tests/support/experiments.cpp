@@ -17,6 +17,10 @@ Finished succeed(const Folder& folder, const std::string& command) {
   return done;
 }
 
+Finished escape_rejection(const Folder& folder, const std::string& command) {
+  return succeed(folder, R"(sojourn() { command sojourn "$@" || test $? = 4; }; )" + command);
+}
+
 std::string without_run(const Folder& folder, const std::string& file) {
   const std::string text = folder.read(file);
   const std::size_t run = text.rfind("\n  \"run\": ");

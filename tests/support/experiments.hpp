@@ -13,6 +13,8 @@ std::string knight_config(const std::string& rest);
 
 /// Runs a shell command that must succeed.
 Finished succeed(const Folder& folder, const std::string& command);
+/// The same, but a verdict of `sojourn` may be inconclusive.
+Finished escape_rejection(const Folder& folder, const std::string& command);
 
 /// The text of a JSON file in the folder, less its "run".
 std::string without_run(const Folder& folder, const std::string& file);

@@ -53,6 +53,23 @@ struct LifetimesInFile {
   std::filesystem::path path{};
   std::optional<std::string> column{};
   std::optional<std::string> counts{};
+  /// The column that tells deaths from survivors, or "none".
+  std::optional<std::string> status{};
+};
+
+/// Each row is a step, and how many walkers are alive after it.
+struct SurvivorsInFile {
+  std::filesystem::path path{};
+  /// Those of the steps and of the survivors.
+  std::optional<std::string> column{};
+  std::optional<std::string> counts{};
+};
+
+/// Each row is a replication.
+struct EstimatesInFile {
+  std::filesystem::path path{};
+  /// That of the estimates.
+  std::optional<std::string> column{};
 };
 
 struct LifetimesInMemory {
@@ -71,6 +88,10 @@ Result lifetime(const Config& config, const LifetimeFlags& flags = {}, const Out
                 const Execution& execution = {});
 Result audit(const Config& config, const std::variant<LifetimesInFile, LifetimesInMemory>& data,
              const Output& output = {}, const Execution& execution = {});
+Result audit(const Config& config, const SurvivorsInFile& data, const Output& output = {},
+             const Execution& execution = {});
+Result audit(const Config& config, const EstimatesInFile& data, const Output& output = {},
+             const Execution& execution = {});
 
 /// sample_walkers(), with the config's horizon, `walkers` (here 1,000 by default) and `seed`.
 WalkerSample sample(const Config& config, std::uint64_t paths = 0, const Output& output = {},

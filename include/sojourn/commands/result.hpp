@@ -59,8 +59,9 @@ class Result {
   [[nodiscard]] const Lifetime* lifetime() const;
   /// Those of validate or audit.
   [[nodiscard]] std::vector<Check> checks() const;
-  /// False if one of them is rejected.
-  [[nodiscard]] bool passed() const;
+  /// On them all. Other commands count as passed.
+  [[nodiscard]] Verdict verdict() const;
+  [[nodiscard]] bool passed() const { return verdict() == Verdict::passed; }
   /// False if simulate has no estimate that can be trusted.
   [[nodiscard]] bool has_answer() const;
   /// Why the estimate, or that of a run's featured point, should be read with care.

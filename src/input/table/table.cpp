@@ -173,6 +173,26 @@ std::optional<std::size_t> Table::find_column(const std::string& name) const {
   return std::nullopt;
 }
 
+std::size_t Table::need_column(const std::string& name) const {
+  if (const auto column = find_column(name)) return *column;
+  context_.fail(head_[0].line,
+                fmt::format("there is no column {}; give {}", quote(name), list_columns()));
+}
+
+std::optional<std::size_t> Table::column_among(std::string_view words) const {
+  for (std::size_t i = 0; header_ && i < width_; ++i) {
+    if (is_among(i < header_->fields.size() ? header_->fields[i] : "", words)) return i;
+  }
+  return std::nullopt;
+}
+
+std::string Table::name_column(std::size_t number) const {
+  const bool has_name =
+      header_ && number < header_->fields.size() && !header_->fields[number].empty();
+  return fmt::format("column {}{}", number + 1,
+                     has_name ? " (" + quote(header_->fields[number]) + ")" : "");
+}
+
 std::string Table::list_columns() const {
   return fmt::format("a number from 1 to {}{}", width_,
                      header_ ? ", or one of: " + abridge(join(header_->fields, ", "), 200) : "");

@@ -83,6 +83,12 @@ class Table {
 
   /// By its heading, or its number from 1.
   [[nodiscard]] std::optional<std::size_t> find_column(const std::string& name) const;
+  /// The same, but it fails if there is none.
+  [[nodiscard]] std::size_t need_column(const std::string& name) const;
+  /// The first whose heading is_among() the words.
+  [[nodiscard]] std::optional<std::size_t> column_among(std::string_view words) const;
+  /// `column 2 ("moves")`
+  [[nodiscard]] std::string name_column(std::size_t number) const;
   /// What find_column() takes, for a message.
   [[nodiscard]] std::string list_columns() const;
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simulate/batches/request.hpp"
+#include "sojourn/simulate/survival.hpp"
 #include "stats/moments.hpp"
 
 namespace sojourn::simulate {
@@ -59,6 +60,10 @@ struct Runs {
     bool reliable = true;
     double relative_error = 0;
     std::vector<CompactCheckpoint> stages{};
+    std::string method{};
+    std::optional<GuideKind> guide{};
+    /// This alone depends on the machine.
+    std::optional<double> seconds{};
   };
 
   std::vector<Run> runs;
