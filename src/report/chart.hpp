@@ -18,7 +18,7 @@ struct ChartAxis {
 };
 
 /// A value with its interval. On a log axis, minus infinity stands for 0: such a value is left
-/// out, and such a lower end runs to the foot of the chart.
+/// out, and such a lower end runs to the foot of the chart. NaN leaves a gap in a line.
 struct Datum {
   double x = 0;
   double y = 0;

@@ -64,7 +64,9 @@ void add_residuals(Page& page, const records::PointRecord& point, const StepAxis
   DataSeries band{"band", Style::band, {colour::blue}};
   for (std::size_t i = 1; i < point.estimate.curve.size(); ++i) {
     const BandPoint& at = point.estimate.curve[i];
-    if (at.survival.is_zero() || !at.reliable) break;
+    if (!at.reliable) band.data.clear();  // the last unbroken stretch is drawn
+    if (!at.reliable) continue;
+    if (at.survival.is_zero()) break;
     band.data.push_back(
         residual(x(at.step), {at.survival, at.lower, at.upper}, point.exact->curve[i].survival));
   }
