@@ -45,12 +45,15 @@ def weighted(bench: Bench, name: str, walk: str, options: str) -> None:
     """The whole process, with the learning of any guide, beside plain walkers on the same walk."""
     ours, plain = time_together(bench.repeats, bench.sojourn(f"simulate --method plain {walk} {options}"),
                                 bench.sojourn(f"simulate {walk} --method plain --walkers 1e12 --max-steps 2e8"))
-    report(name, "the time of a plain step", f"{step_time(ours) * 1e9:.1f} ns a step", step_time(ours) / step_time(plain))
+    step = step_time(ours)
+    report(name, "the time of a plain step", f"{step * 1e9:.1f} ns a step", step / step_time(plain))
 
 
 def own_steps(bench: Bench) -> None:
-    for name, model, walkers in [("a persistent walk", "persistent", 6 * 10**6), ("a Gaussian walk", "gaussian", 10**7)]:
-        theirs, ours = time_together(bench.repeats, *(baseline("own", model, way, walkers) for way in ["loop", "sojourn"]))
+    for name, model, walkers in [("a persistent walk", "persistent", 6 * 10**6),
+                                 ("a Gaussian walk", "gaussian", 10**7)]:
+        commands = (baseline("own", model, way, walkers) for way in ["loop", "sojourn"])
+        theirs, ours = time_together(bench.repeats, *commands)
         require_agreement(name, float(ours.output), float(theirs.output), [walkers, walkers])
         report(f"a user's `step`: {name}", "the same in a loop with `mt19937_64`",
                f"{ours.seconds / walkers * 1e9:.0f} ns a walker", theirs.seconds / ours.seconds)
@@ -63,7 +66,8 @@ def slow_paths(bench: Bench) -> None:
     weighted(bench, "a guide from a table: 8x8 knight with `kill` by a formula, 100 steps",
              "--size 8x8 --moves knight --start 0,0 --steps 100 --kill x0/100", "--method importance --walkers 1e6")
     weighted(bench, "splitting, 300x300 knight from a corner, 10,000 steps",
-             "--size 300x300 --moves knight --start 0,0 --steps 10000", "--method splitting --population 128 --replicates 100")
+             "--size 300x300 --moves knight --start 0,0 --steps 10000",
+             "--method splitting --population 128 --replicates 100")
     weighted(bench, "splitting, self-avoiding in the plane, 1,000 steps",
              "--bounds=-inf:inf,-inf:inf --moves nearest --start 0,0 --self-avoiding true --steps 1000",
              "--method splitting --population 500 --replicates 50")
