@@ -72,9 +72,7 @@ class Reader {
   [[nodiscard]] std::string describe() const {
     return fmt::format(
         "the lifetimes are taken from {}, {}and {}", table_.name_column(column_),
-        status_.column()
-            ? "deaths are told from survivors by " + table_.name_column(*status_.column()) + ", "
-            : "",
+        status_ ? "deaths are told from survivors by " + table_.name_column(*status_) + ", " : "",
         counts_ ? "their counts from " + table_.name_column(*counts_) : "each row as one walker");
   }
 
@@ -101,11 +99,13 @@ class Reader {
         count = static_cast<std::uint64_t>(value);
       }
       walkers += count.value_or(1);
-      const bool survives = status_.marks_survivor(lifetime) || lifetime == forever;
-      if (survives && !file_.horizon && count != 0U) table_.fail(no_horizon);
-      sink(censored(survives ? forever : lifetime, horizon_), count);
+      if (lifetime == forever && !file_.horizon && count != 0U) table_.fail(no_horizon);
+      StatusColumn::Fate fate = StatusColumn::Fate::as_written;
+      for (StatusColumn& status : statuses_) fate = status.read(lifetime, count.value_or(1));
+      if (fate != StatusColumn::Fate::not_yet_known)
+        sink(censored(fate == StatusColumn::Fate::survivor ? forever : lifetime, horizon_), count);
     }
-    status_.finish(context_);
+    for (const StatusColumn& status : statuses_) status.finish(context_, sink);
     if (width == 1 && table_.first_gap() > 0)
       context_.fail(table_.first_gap(),
                     "this empty row may be a survivor or a gap; write alive, or remove it");
@@ -130,7 +130,7 @@ class Reader {
       column_ = *column;
       if (counts_ == column_) counts_.reset();
     } else if (const auto time = table_.column_among("time times duration steps step");
-               time && has_status) {
+               time && (has_status || file_.status)) {
       column_ = *time;
     } else if (width == 2 && has_status) {
       column_ = 1 - *has_status;
@@ -148,9 +148,12 @@ class Reader {
           "If a row is a step, use --survivors, and if it is a replication, --estimates",
           width));
     }
-    status_.choose(has_status != column_ && has_status != counts_ ? has_status : std::nullopt,
-                   column_);
-    if (!file_.status) status_.watch_others(column_, counts_);
+    if (has_status != column_ && has_status != counts_) status_ = has_status;
+    for (std::size_t other = 0; other < width; ++other) {
+      if (other == status_ ||
+          (!status_ && !file_.status && width <= 30 && other != column_ && other != counts_))
+        statuses_.emplace_back(table_, other, column_, horizon_, other == status_);
+    }
     if (!counts_ && !file_.counts) look_for_counts();
   }
 
@@ -160,6 +163,14 @@ class Reader {
     const auto is_small = [&](const std::string& field) {
       return lifetime_in(field) <= 2 * static_cast<double>(lifetimes.size());
     };
+    const auto is_large = [&](const std::string& field) {
+      return lifetime_in(field) > static_cast<double>(horizon_ + 1) && lifetime_in(field) < forever;
+    };
+    if (table_.width() == 1 && table_.is_whole() && lifetimes.size() - horizon_ - 1 < 2 &&
+        std::ranges::count_if(lifetimes, is_large) > 1)
+      fail(
+          "there is a row for each step, so these may be counts; add a column of their lifetimes, "
+          "or say --counts none");
     const bool are_groups = lifetimes.size() > 1 && are_distinct(lifetimes);
     const bool is_dense = lifetimes.size() >= 3 &&
                           std::ranges::count_if(lifetimes, is_small) + 1 >= std::ssize(lifetimes);
@@ -167,15 +178,12 @@ class Reader {
       const Texts other = table_.column(column);
       const bool is_whole = std::ranges::all_of(
           other, [](auto& field) { return is_whole_up_to(rough_value(field), forever); });
-      if (column == column_ || column == status_.column() || !is_whole) continue;
+      if (column == column_ || column == status_ || !is_whole) continue;
       // pandas' value_counts() puts the lifetimes in the index, and their counts under their name.
-      const bool is_value_counts =
-          column == 0 && table_.has_row_names() && header_.size() == 2 && lifetimes.size() > 2 &&
-          !table_.head()[0].quoted[0] && other[0] != "0" && table_.is_whole() &&
-          lifetimes.size() <= horizon_ + 2 && std::ranges::any_of(lifetimes, [&](auto& field) {
-            return lifetime_in(field) > static_cast<double>(horizon_ + 1) &&
-                   lifetime_in(field) < forever;
-          });
+      const bool is_value_counts = column == 0 && table_.has_row_names() && header_.size() == 2 &&
+                                   lifetimes.size() > 2 && !table_.head()[0].quoted[0] &&
+                                   table_.is_whole() && lifetimes.size() <= horizon_ + 2 &&
+                                   std::ranges::any_of(lifetimes, is_large);
       if (is_value_counts)
         fail(
             "the index may hold the lifetimes, and the column their counts; if so, say --column 1 "
@@ -222,13 +230,16 @@ class Reader {
   const TableKind kind_{.holds_words = true,
                         .knows_headings =
                             [](const Texts& row) {
-                              return std::ranges::any_of(
-                                  row, [](auto& name) { return is_among(name, lifetime_words); });
+                              return std::ranges::any_of(row, [](auto& name) {
+                                return is_among(name, lifetime_words) || is_among(name, "time");
+                              });
                             },
                         .first_row = judge_first_row,
                         .first_column = judge_first_column};
   Table table_;
-  StatusColumn status_{table_, horizon_};
+  std::optional<std::size_t> status_;
+  /// That one, or else all that might prove to be one.
+  std::vector<StatusColumn> statuses_;
   Texts header_;
   std::size_t column_ = 0;
   std::optional<std::size_t> counts_;

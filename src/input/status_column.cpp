@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/text.hpp"
 
 namespace sojourn::input {
@@ -10,104 +12,130 @@ namespace {
 constexpr std::string_view death_words =
     "status event dead died death observed delta absorbed killed isdead";
 constexpr std::string_view survival_words = "alive survived survivor censored censor isalive";
+constexpr std::size_t most_values = 20;
 
-std::optional<bool> flag_in(std::string_view field) {
-  if (field == "0" || field == "1") return field == "1";
-  if (const double value = rough_value(field); value == 0 || value == 1) return value == 1;
-  if (is_among(field, "true yes dead died")) return true;
-  return is_among(field, "false no alive survived censored") ? std::optional(false) : std::nullopt;
+bool is_no(std::string_view value) {
+  return rough_value(value) == 0 || is_among(value, "false f no n");
 }
-
-/// What the first rows show of a column beside another that may hold lifetimes.
-struct Tally {
-  Tally(const Table& table, std::size_t column, std::size_t lifetimes, double horizon) {
-    for (const Row& row : table.head()) {
-      const bool is_whole = row.fields.size() > std::max(column, lifetimes);
-      const std::optional<bool> flag = is_whole ? flag_in(row.fields[column]) : std::nullopt;
-      has_only_flags = flag.has_value();
-      if (!flag) return;
-      ++(rough_value(row.fields[lifetimes]) < horizon ? early : late).at(*flag ? 1 : 0);
-    }
-  }
-
-  /// The one value that rows before the horizon have.
-  [[nodiscard]] std::optional<bool> death() const {
-    return has_only_flags && (early[0] == 0) != (early[1] == 0) ? std::optional(early[1] > 0)
-                                                                : std::nullopt;
-  }
-
-  bool has_only_flags = true;
-  /// By value.
-  std::array<std::size_t, 2> early{};
-  std::array<std::size_t, 2> late{};
-};
+bool is_yes(std::string_view value) {
+  return rough_value(value) == 1 || is_among(value, "true t yes y");
+}
 
 }  // namespace
 
 std::optional<std::size_t> StatusColumn::find(const Table& table, std::uint64_t horizon) {
-  if (table.width() < 2 || table.width() > 100) return std::nullopt;
+  if (table.width() < 2 || table.width() > 30) return std::nullopt;
   for (const std::string_view words : {death_words, survival_words}) {
     const std::optional<std::size_t> column = table.column_among(words);
-    // A column of that name with other values may count walkers, or name their exits.
-    if (column && (Tally(table, *column, *column, 0).has_only_flags ||
-                   std::ranges::all_of(table.column(*column), [](const std::string& field) {
-                     return field == "1" || field == "2";
-                   })))
+    if (!column) continue;
+    // One with many values counts walkers.
+    const Texts fields = table.column(*column);
+    const std::size_t distinct = std::set(fields.begin(), fields.end()).size();
+    if (distinct <= std::max<std::size_t>(2, std::min(most_values, fields.size() / 8)))
       return column;
   }
   for (std::size_t column = 0; column < table.width(); ++column) {
     for (std::size_t other = 0; other < table.width(); ++other) {
-      const Tally seen(table, column, other, static_cast<double>(horizon));
-      if (!seen.has_only_flags) break;
-      if (other == column || !seen.death() || is_index(table.column(other))) continue;
-      if (seen.early[0] + seen.early[1] >= 20 && seen.late.at(*seen.death() ? 0 : 1) > 0)
+      if (other != column && StatusColumn(table, column, other, horizon, false).shows_survivors())
         return column;
     }
   }
   return std::nullopt;
 }
 
-void StatusColumn::choose(std::optional<std::size_t> column, std::size_t lifetimes) {
-  column_ = column;
-  is_chosen_ = column.has_value();
-  if (!column) return;
-  const bool by_name = table_.column_among(survival_words) != column;
-  death_ = Tally(table_, *column, lifetimes, horizon_).death().value_or(by_name);
-}
-
-void StatusColumn::watch_others(std::size_t lifetimes, std::optional<std::size_t> counts) {
-  for (std::size_t column = 0; !column_ && column < table_.width(); ++column) {
-    const std::optional<bool> death = Tally(table_, column, lifetimes, horizon_).death();
-    if (column == lifetimes || column == counts || !death) continue;
-    column_ = column;
-    death_ = *death;
+StatusColumn::StatusColumn(const Table& table, std::size_t column, std::size_t lifetimes,
+                           std::uint64_t horizon, bool is_chosen)
+    : table_(table),
+      column_(column),
+      horizon_(static_cast<double>(horizon)),
+      is_chosen_(is_chosen) {
+  for (const Row& row : table.head()) {
+    if (row.fields.size() > std::max(column, lifetimes))
+      note(row.fields[column], rough_value(row.fields[lifetimes]));
   }
+  if (const std::vector<std::string> late = late_values(); late.size() == 1 && early_ >= 20)
+    of_survivors_ = late.front();
 }
 
-bool StatusColumn::read(double lifetime) {
-  const std::string_view field = table_.fields()[*column_];
-  const std::optional<bool> flag = flag_in(field);
+StatusColumn::Uses* StatusColumn::note(std::string_view field, double lifetime) {
+  auto entry = values_.find(field);
+  if (entry == values_.end() && values_.size() > most_values) return nullptr;
+  if (entry == values_.end()) entry = values_.emplace(field, Uses()).first;
+  early_ += lifetime < horizon_ ? 1U : 0U;
+  entry->second.early += lifetime < horizon_ ? 1U : 0U;
+  entry->second.at_horizon += lifetime == horizon_ ? 1U : 0U;
+  passes_horizon_ = passes_horizon_ || !(lifetime <= horizon_);
+  return &entry->second;
+}
+
+std::vector<std::string> StatusColumn::late_values() const {
+  std::vector<std::string> late;
+  for (const auto& [value, uses] : values_) {
+    if (uses.early == 0 && uses.at_horizon > 0) late.push_back(value);
+  }
+  return late;
+}
+
+bool StatusColumn::shows_survivors() const {
+  const std::vector<std::string> late = late_values();
+  return !passes_horizon_ && early_ >= 20 && values_.size() <= 6 && late.size() == 1 &&
+         values_.at(late.front()).at_horizon >= 3;
+}
+
+StatusColumn::Fate StatusColumn::read(double lifetime, std::uint64_t walkers) {
+  if (!is_chosen_ && (passes_horizon_ || values_.size() > most_values)) return Fate::as_written;
+  const std::string_view field = table_.fields()[column_];
+  Uses* const uses = note(field, lifetime);
+  if (!is_chosen_) return Fate::as_written;
+  if (uses == nullptr)
+    table_.fail(fmt::format("{} has too many values for a status; say --status none",
+                            table_.name_column(column_)));
+  if (lifetime < horizon_ && field == of_survivors_)
+    table_.fail(
+        fmt::format("by {}, this walker is still alive when it is last seen, at step {}. Give "
+                    "steps of at most that",
+                    table_.name_column(column_), lifetime));
+  if (lifetime != horizon_ || uses->early > 0) return Fate::as_written;
+  if (field == of_survivors_) return Fate::survivor;
+  uses->held_back += walkers;
+  return Fate::not_yet_known;
+}
+
+void StatusColumn::finish(const FileContext& context, const LifetimeSink& sink) const {
+  const std::string name = table_.name_column(column_);
   if (!is_chosen_) {
-    if (!flag || (flag != death_ && lifetime < horizon_)) column_.reset();
-    survivors_ += flag != death_ && lifetime == horizon_ ? 1U : 0U;
-    return false;
+    if (shows_survivors())
+      context.fail(
+          0, fmt::format("{} may tell deaths from survivors; say --status {}, or --status none",
+                         name, column_ + 1));
+    return;
   }
-  if (!flag)
-    table_.fail(fmt::format("{} is not a status: 0 or 1. To pass over {}, say --status none",
-                            quote(field), table_.name_column(*column_)));
-  if (flag != death_ && lifetime < horizon_)
-    table_.fail(fmt::format(
-        "by {}, this walker is still alive when it is last seen, at step {}. Give steps of "
-        "at most that, or --status none",
-        table_.name_column(*column_), lifetime));
-  return flag != death_;
-}
-
-void StatusColumn::finish(const FileContext& context) const {
-  if (is_chosen_ || !column_ || survivors_ == 0) return;
-  context.fail(0,
-               fmt::format("{} may tell deaths from survivors; say --status {}, or --status none",
-                           table_.name_column(*column_), *column_ + 1));
+  const bool counts_survival = table_.column_among(survival_words) == column_;
+  const auto reads_as_alive = [&](const std::string& value) {
+    return is_among(value, " alive survived censored none") ||
+           (counts_survival ? is_yes(value) : is_no(value));
+  };
+  const auto early =
+      std::ranges::count_if(values_, [](const auto& entry) { return entry.second.early > 0; });
+  const std::vector<std::string> late = late_values();
+  for (const auto& [value, uses] : values_) {
+    if (uses.early > 0 && early > 1 && late.empty() && reads_as_alive(value))
+      context.fail(0, fmt::format("by {}, some walkers are still alive when they are last seen, "
+                                  "before the horizon. Give the "
+                                  "steps that they were followed for, or --status none",
+                                  name));
+    if (uses.held_back == 0) continue;
+    const bool is_plain = early > 0 && late.size() == 1;
+    if (late.size() > 1 && std::ranges::count_if(late, reads_as_alive) != 1)
+      context.fail(
+          0,
+          fmt::format(
+              "{} does not show which value marks a survivor; write 0 for one, and 1 for a death",
+              name));
+    const auto lifetime = static_cast<std::uint64_t>(horizon_) +
+                          (uses.early == 0 && (is_plain || reads_as_alive(value)) ? 1 : 0);
+    sink(lifetime, uses.held_back);
+  }
 }
 
 }  // namespace sojourn::input

@@ -1,40 +1,52 @@
 #pragma once
 
+#include <map>
+
+#include "input/lifetimes.hpp"
 #include "input/table/table.hpp"
 
 namespace sojourn::input {
 
-/// A column of two values beside lifetimes, such as 0 and 1, which tells deaths from survivors.
-/// Whoever ends before the horizon has died, so the data show which value is which.
+/// A column of a few values beside lifetimes, such as 0 and 1 or the names of exits, which tells
+/// deaths from survivors. Whoever ends before the horizon has died, so the value of the survivors
+/// is the one that never occurs there.
 class StatusColumn {
  public:
-  StatusColumn(Table& table, std::uint64_t horizon)
-      : table_(table), horizon_(static_cast<double>(horizon)) {}
-
   /// One that is named so, or that the first rows show to be one.
   static std::optional<std::size_t> find(const Table& table, std::uint64_t horizon);
 
-  void choose(std::optional<std::size_t> column, std::size_t lifetimes);
-  /// Unless one was chosen: follows a column that later rows may show to be one.
-  void watch_others(std::size_t lifetimes, std::optional<std::size_t> counts);
-  [[nodiscard]] std::optional<std::size_t> column() const {
-    return is_chosen_ ? column_ : std::nullopt;
-  }
+  /// Unless it `is_chosen`, it is only watched, in case later rows show it to be one.
+  StatusColumn(const Table& table, std::size_t column, std::size_t lifetimes, std::uint64_t horizon,
+               bool is_chosen);
 
+  enum class Fate : std::uint8_t { as_written, survivor, not_yet_known };
   /// For the table's present row.
-  bool marks_survivor(double lifetime) { return column_ && read(lifetime); }
-  /// Throws InputError if the column that was only watched has proved to be one.
-  void finish(const FileContext& context) const;
+  Fate read(double lifetime, std::uint64_t walkers);
+  /// Gives the sink the rows whose fate was not yet known, as counts. Throws InputError if it is
+  /// still in doubt, or if a column that was only watched has proved to be a status.
+  void finish(const FileContext& context, const LifetimeSink& sink) const;
 
  private:
-  bool read(double lifetime);
+  struct Uses {
+    std::uint64_t early = 0;
+    std::uint64_t at_horizon = 0;
+    std::uint64_t held_back = 0;
+  };
 
-  Table& table_;
+  Uses* note(std::string_view field, double lifetime);
+  /// The values that occur at the horizon and not before.
+  [[nodiscard]] std::vector<std::string> late_values() const;
+  [[nodiscard]] bool shows_survivors() const;
+
+  const Table& table_;
+  std::size_t column_;
   double horizon_;
-  std::optional<std::size_t> column_;
-  bool is_chosen_ = false;
-  bool death_ = true;
-  std::uint64_t survivors_ = 0;
+  bool is_chosen_;
+  /// It stops growing once there are too many for a status.
+  std::map<std::string, Uses, std::less<>> values_;
+  std::uint64_t early_ = 0;
+  bool passes_horizon_ = false;
+  std::optional<std::string> of_survivors_;
 };
 
 }  // namespace sojourn::input

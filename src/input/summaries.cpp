@@ -15,7 +15,7 @@ constexpr std::size_t most_rows = 10'000'000;
 constexpr std::string_view survivor_words =
     "survivors alive survived surviving nalive nsurvivors successes";
 constexpr std::string_view estimate_words =
-    "estimate est survival probability prob p phat shat s theta mean";
+    "estimate est survival probability phat shat prob mean theta p s";
 
 /// A table of numbers, whose rows are kept.
 class NumberRows {
@@ -98,7 +98,7 @@ struct EstimateColumns {
             "upper hi high ucl upr ub cihigh cihi ciupper upperci confhigh upperbound")),
         error(table.column_among("se stderr stderror standarderror sem")),
         survivors(table.column_among(survivor_words)),
-        walkers(table.column_among("walkers n trials nwalkers samples total")) {
+        walkers(table.column_among("walkers nwalkers trials samples total n")) {
     if (!lower || !upper) lower = upper = std::nullopt;
     if (!lower && !error) estimate.reset();
     if (estimate) survivors = walkers = std::nullopt;
@@ -131,6 +131,10 @@ struct EstimateColumns {
     if (!lower) return row;
     const double from = rows.number(*lower, "a lower end", -10, 2);
     row.interval = {from, rows.number(*upper, "an upper end, at or above the lower", from, 1e300)};
+    if (row.estimate < from * 0.99 || row.estimate > row.interval->second * 1.01)
+      rows.table().fail(
+          fmt::format("{} lies outside the interval; name the estimates with --column",
+                      rows.table().name_column(*estimate)));
     return row;
   }
 

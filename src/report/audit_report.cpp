@@ -27,6 +27,7 @@ std::string explain(const study::Audit& audit) {
   const auto worst = std::ranges::max_element(
       audit.cells, {}, [](const study::Departure& cell) { return std::abs(cell.residual); });
   if (audit.judgement.verdict != study::Verdict::rejected || worst == audit.cells.end()) return "";
+  if (std::abs(worst->residual) < 3) return "No one familiar fault explains it. ";
   return fmt::format(
       "No one familiar fault explains it. The counts depart most at “{}”, with {:.0f} walkers "
       "where {:.1f} are expected. ",

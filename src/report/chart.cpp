@@ -90,7 +90,8 @@ void draw_series(Svg& svg, const DataSeries& whole, const Mapping& x, const Mapp
   const Pen bar{series.pen.colour, series.pen.width * series.scale * series.scale};
   for (const Datum& datum : series.data) {
     const Xy at{x(datum.x) + series.shift, y(series.style == Style::band ? datum.upper : datum.y)};
-    if (series.style == Style::line && std::isnan(datum.y)) svg.line(std::exchange(points, {}), series.pen);
+    if (series.style == Style::line && std::isnan(datum.y))
+      svg.line(std::exchange(points, {}), series.pen);
     if (series.style == Style::band || std::isfinite(datum.y)) points.push_back(at);
     if (series.style != Style::points) continue;
     if (datum.lower < datum.upper) svg.line({at.x, y(datum.lower)}, {at.x, y(datum.upper)}, bar);

@@ -20,8 +20,11 @@ std::string with_minus(std::string text) {
 /// In per cent, to the first digit or two of its Monte Carlo error, and to four digits at most.
 std::string in_percent(const std::optional<study::Measure>& measure) {
   if (!measure) return "–";
-  const double value = 100 * measure->value;
-  const double error = 100 * measure->error;
+  const auto beyond_rounding = [](double share) {
+    return std::abs(share) < 1e-13 ? 0 : 100 * share;
+  };
+  const double value = beyond_rounding(measure->value);
+  const double error = beyond_rounding(measure->error);
   if (error == 0) return with_minus(fmt::format("{:.4g}\u00A0(0)", value));
   const int decimals = std::max(
       0, -static_cast<int>(std::floor(std::log10(std::max(error / 2, std::abs(value) / 1000)))));
@@ -197,12 +200,12 @@ std::string describe_methods(const study::Validation& validation) {
     }
   }
   std::string text = fmt::format(
-      "The study was run with Sojourn {}, with {} at each of {}. True values are from a dynamic "
+      "The study was run with Sojourn {}, with {} at {}{}. True values are from a dynamic "
       "program that the "
       "estimators do not consult, and the performance measures follow Morris, White and Crowther "
       "(2019).",
       validation.provenance.version, counted(validation.replications, "replication"),
-      counted(validation.points.size(), "point"));
+      validation.points.size() > 1 ? "each of " : "", counted(validation.points.size(), "point"));
   for (const auto& [method, usage] : methods) text += usage.describe(method);
   text += describe_streams(validation);
   if (is_conservative)

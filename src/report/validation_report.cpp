@@ -31,9 +31,9 @@ Conclusion conclude(const study::Validation& validation) {
                                 validation.points.empty() ? "" : "So far: " + result.detail);
     return result;
   }
-  result.detail =
-      fmt::format("{} at each of {}. {}", counted(validation.replications, "replication"),
-                  counted(validation.points.size(), "point"), result.detail);
+  result.detail = fmt::format("{} at {}{}. {}", counted(validation.replications, "replication"),
+                              validation.points.size() > 1 ? "each of " : "",
+                              counted(validation.points.size(), "point"), result.detail);
   return result;
 }
 

@@ -398,7 +398,12 @@ std::optional<Choice> choose_automatically(const Job& job, SimulationOptions opt
   if (!pays || !is_clear) {
     if (options.max_steps) *options.max_steps -= std::min(trial.work, *options.max_steps / 2);
     Pilot pilot(job, options, executor);
-    choice = choose_freely(options, pilot);
+    try {
+      choice = choose_freely(options, pilot);
+    } catch (const EndlessWalks&) {
+      choice.reason =
+          "In the pilot, weighted walkers did not end. So plain sampling is the safest.";
+    }
     choice.pilot_steps = pilot.spent();
     choice.seconds_saved = pilot.seconds_saved;
     if (!pilot.complete()) return std::nullopt;

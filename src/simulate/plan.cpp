@@ -123,8 +123,13 @@ Plan weighted_plan(const Walk& walk, const SimulationOptions& options, const Ste
                        static_cast<double>(plan.has_horizon() ? plan.steps + 1000 : 1'000'000);
   for (std::uint64_t i = 0; i <= grid.size(); ++i) {
     const std::uint64_t step = i < grid.size() ? grid.step(i) : plan.steps;
-    if (steering.knows_the_chance) assurance.expected.push_back(steering.guide->from_start(step));
-    if (steering.bounds && !splits) assurance.bounds.push_back(steering.bounds->at(step));
+    // A pass that overrates the chance can still vouch for points of the curve.
+    if (steering.guide)
+      assurance.expected.push_back(steering.knows_the_chance || i < grid.size()
+                                       ? steering.guide->from_start(step)
+                                       : ExtFloat());
+    if (steering.bounds && (!splits || steering.bounds->hold_under_splitting()))
+      assurance.bounds.push_back(steering.bounds->at(step));
   }
   return plan;
 }

@@ -69,7 +69,7 @@ void require_budget(std::optional<std::uint64_t> max_steps, std::uint64_t walker
                     std::uint64_t longest_walk) {
   const std::uint64_t most = max_steps.value_or(100'000'000);
   if (walker_steps <= most || (!max_steps && longest_walk <= 1'000'000)) return;
-  throw LimitError(
+  throw EndlessWalks(
       fmt::format("a batch of walkers has not ended after {}; give a horizon (steps) or a larger "
                   "max_steps, or use `sojourn exact`",
                   counted(most, "step")));

@@ -3,8 +3,14 @@
 #include "model/model.hpp"
 #include "simulate/batches/executor.hpp"
 #include "simulate/options.hpp"
+#include "sojourn/core/error.hpp"
 
 namespace sojourn::simulate {
+
+/// Weighted walkers without a horizon have passed their budget.
+struct EndlessWalks : LimitError {
+  using LimitError::LimitError;
+};
 
 /// Draws the pieces of a series that a plan or its pilot has for this job. It refers to the walk.
 Sampler make_sampler(const Job& job, const Series& series, const Execution& execution);

@@ -22,6 +22,8 @@ struct Learning {
   std::shared_ptr<const LearnedGuide> guide{};
   std::uint64_t cost = 0;
   ParticleSampler particles{};
+  /// Whether the bound on its weights is several times too high.
+  bool is_loose = false;
   double seconds = 0;
 };
 
@@ -56,8 +58,10 @@ Learning learn(const model::Generator& model, const model::Question& question, K
                std::uint64_t allowed, const Execution& execution) {
   if (kind == Kind::axes) {
     Learning attempt;
-    if (auto tables = AxisTables::learn(model, question, allowed, attempt.cost, execution))
-      attempt.particles = axis_particles(std::move(*tables));
+    auto tables = AxisTables::learn(model, question, allowed, attempt.cost, execution);
+    if (!tables) return attempt;
+    attempt.is_loose = tables->slack > 3;
+    attempt.particles = axis_particles(std::move(*tables));
     return attempt;
   }
   // A pass takes about a third of the regions for each step, and may settle after a thousand.
@@ -206,16 +210,16 @@ Steering learn_or_guess(const model::Model& model, const model::Question& questi
   for (const Kind kind :
        few ? std::array{Kind::states, Kind::features, Kind::axes, Kind::fewer_features}
            : std::array{Kind::axes, Kind::features, Kind::states, Kind::fewer_features}) {
-    if (!learns || (has_other && kind == Kind::fewer_features) ||
+    if (!learns || ((has_other || steering) && kind == Kind::fewer_features) ||
         (model.has_memory() && kind != Kind::states))
       continue;
     const Learning attempt =
         learn_once(model, question, kind, allowed - std::min(allowed, cost), execution);
     cost += attempt.cost;
     seconds += attempt.seconds;
-    if (!attempt.particles.walk) continue;
+    if (!attempt.particles.walk || (attempt.is_loose && has_other)) continue;
     steering = by_guide(attempt, question);
-    break;
+    if (!attempt.is_loose) break;
   }
   if (!steering)
     steering =
@@ -230,7 +234,8 @@ Steering learn_or_guess(const model::Model& model, const model::Question& questi
 Steering steer(const model::Model& model, const model::Question& question,
                const SteeringOptions& options, const Execution& execution) {
   Steering steering = learn_or_guess(model, question, options, execution);
-  if (!options.bounded || !steering.particles.bound) return steering;
+  const bool is_by_axis = steering.is_learned() && !steering.guide;
+  if (!(options.bounded || is_by_axis) || !steering.particles.bound) return steering;
   const std::uint64_t left = options.most_updates - std::min(options.most_updates, steering.cost);
   const std::uint64_t allowed =
       std::min(left, std::max<std::uint64_t>(4 * steering.cost, 30'000'000));

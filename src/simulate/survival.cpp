@@ -31,15 +31,19 @@ std::optional<Outcome> find_impossible(const Job& job, const Execution& executio
           ? HUGE_VAL
           : static_cast<double>(options.walkers) * static_cast<double>(walk.steps());
   const model::Generator& model = *model_of(walk).generator();
-  if (!is_out_of_reach(model, model::Question(model, options.exit),
-                       std::clamp(steps / 1000, 1e3, 2e7), execution))
+  const bool is_too_soon = !options.exit->ever && model.safe_steps() == walk.steps() &&
+                           model.ended_at_start() == Rational();
+  if (!is_too_soon && !is_out_of_reach(model, model::Question(model, options.exit),
+                                       std::clamp(steps / 1000, 1e3, 2e7), execution))
     return std::nullopt;
   Estimate estimate{.steps = options.exit->ever ? 0 : walk.steps(), .seed = options.seed};
   estimate.interval = {.confidence = options.confidence};
   estimate.proven_upper = {};
   estimate.guide = GuideKind::none;
   estimate.method = name_of(options.method);
-  estimate.reason = "No way leads from the start to this exit, so no walker is needed.";
+  estimate.reason =
+      fmt::format("No way leads from the start to this exit{}, so no walker is needed.",
+                  is_too_soon ? " in time" : "");
   estimate.exit = options.exit;
   estimate.first_return = model.is_first_return();
   if (options.precision) estimate.target_met = true;

@@ -63,6 +63,10 @@ Check check_law(std::span<const double> counts, std::span<const double> chances,
   Check check{.name = "lifetime law", .p_value = fit.p_value};
   check.finding =
       fmt::format("chi-square {:.1f} on {} degrees of freedom", fit.chi_square, degrees);
+  for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+    if (chances[cell] < 0 && counts[cell] > 0)
+      check.finding = "some lifetimes are impossible under the model";
+  }
   if (degrees > 0) {
     check.value = fit.chi_square / degrees;
     check.error = std::sqrt(2 / degrees);

@@ -32,6 +32,13 @@ void RowOrder::finish() {
   for (const std::size_t cell : std::exchange(waiting_, {})) take(cell);
 }
 
+bool RowOrder::sorted() const {
+  const auto distinct =
+      static_cast<std::uint64_t>(std::count(is_seen_.begin(), is_seen_.end(), true));
+  return !(rises_ && falls_) || changes_of_fate_ == 1 ||
+         (changes_ <= 2 * distinct && rows_ > 4 * changes_);
+}
+
 std::vector<double> RowOrder::copies() const {
   std::vector<double> guesses;
   if (repeat_[0] != 0)
@@ -48,9 +55,15 @@ void RowOrder::take(std::size_t cell) {
   const std::size_t latest = (lags - rows_ % lags) % lags;
   const double* before = &recent_[(latest + 1) % lags];
   if (rows_ > 0) {
-    rises_ = rises_ || cell > last_cell_;
-    falls_ = falls_ || cell < last_cell_;
+    // A file may write survivors as the horizon, beside a status.
+    const std::size_t horizon = scores_.size() - 2;
+    const auto [now, then] = std::pair(std::min(cell, horizon), std::min(last_cell_, horizon));
+    rises_ = rises_ || now > then;
+    falls_ = falls_ || now < then;
+    changes_ += now != then ? 1U : 0U;
+    changes_of_fate_ += (cell > horizon) != (last_cell_ > horizon) ? 1U : 0U;
   }
+  is_seen_[cell] = true;
   last_cell_ = cell;
   for (std::size_t lag = 0; lag < lags; ++lag) products_[lag] += score * before[lag];
   recent_[latest] = recent_[latest + lags] = score;

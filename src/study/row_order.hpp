@@ -19,8 +19,9 @@ class RowOrder {
   /// After the last.
   void finish();
 
-  /// Whether the rows are in ascending or descending order, which says nothing of how they arose.
-  [[nodiscard]] bool sorted() const { return !(rises_ && falls_); }
+  /// Whether the rows are sorted, by number or as text, or have the survivors apart. Their order
+  /// then says nothing of how they arose.
+  [[nodiscard]] bool sorted() const;
   /// Rows against those up to 64 before them.
   [[nodiscard]] Check serial_correlation() const;
   /// Runs of rows that recur. `commonest` is the share of the commonest lifetime seen.
@@ -42,6 +43,10 @@ class RowOrder {
   std::uint64_t rows_ = 0;
   bool rises_ = false;
   bool falls_ = false;
+  /// How often the lifetime has changed, and how often a survivor and a death were neighbours.
+  std::uint64_t changes_ = 0;
+  std::uint64_t changes_of_fate_ = 0;
+  std::vector<bool> is_seen_ = std::vector<bool>(scores_.size());
   std::array<double, 3> powers_{};         // of the scores, summed
   std::array<double, 2 * lags> recent_{};  // twice over, the latest first
   std::array<double, lags> products_{};

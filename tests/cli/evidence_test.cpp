@@ -120,6 +120,18 @@ TEST_CASE("plain walkers need no horizon, and those that never end widen the int
   CHECK(holds(escapes, std::log10(0.5)));
 }
 
+TEST_CASE("auto gives bounds where no walker ends, and an exit that is too far has the chance 0") {
+  const Json cycle = simulated(
+      "[chain]\nedges = [['a', 'b', 1], ['b', 'a', 1], ['b', 'x', 1e-6], ['a', 'y', 1e-6]]\nstart "
+      "= 'a'",
+      "--exit x --max-steps 2e7");
+  CHECK((cycle.at("evidence") == "none" && holds(cycle, std::log10(0.5))));
+  for (const std::string steps : {"0", "3"})
+    CHECK(simulated("[walk]\nsize = [11]\nmoves = 'nearest'\nstart = [5]",
+                    "--exit any --steps " + steps)
+              .at("upper") == 0);
+}
+
 TEST_CASE("a band holds the whole curve, where the guide leads away from most survivors") {
   const std::string config = GENERATE(as<std::string>(),
                                       "[walk]\nsize = [24, 24]\nmoves = 'nearest'\nboundary = "
@@ -127,7 +139,9 @@ TEST_CASE("a band holds the whole curve, where the guide leads away from most su
                                       "kill = 'if(min(x0, x1) > 17, 0, 0.5)'",
                                       "[walk]\nbounds = [[0, 80]]\nmoves = [[2], [0]]\nstart = { "
                                       "cells = [[0], [1]] }\nsteps = 160\n"
-                                      "weights = ['if(x0 < 2, 0.1, 1)', 'if(x0 < 2, 0.9, 0)']");
+                                      "weights = ['if(x0 < 2, 0.1, 1)', 'if(x0 < 2, 0.9, 0)']",
+                                      "[walk]\nsize = [90, 90, 90]\nmoves = 'nearest'\nweights = "
+                                      "[3, 1, 1, 1, 1, 1]\nstart = 'uniform'\nsteps = 100");
   const std::string method = GENERATE(as<std::string>(), "importance", "splitting");
   const Folder folder;
   folder.write("a.toml", config);

@@ -176,19 +176,25 @@ TEST_CASE("a status column is read whichever value marks a death, or is asked ab
   for (const std::string& data :
        {table("time,status", "1", "0"), table("time,status", "0", "1"),
         table("n_moves,flag", "0", "1"), table("lifetime,alive", "False", "True"),
-        table("t,fate", "dead", "alive")}) {
+        table("t,fate", "dead", "alive"), table("time,status", "2", "1"),
+        table("moves,exit", "edge", "none"), table("time,survived", "N", "Y")}) {
     const Audited audit(data, flags);
     CAPTURE(data.substr(0, 40), audit.done.err);
     CHECK(audit.done.status == 0);
     CHECK(contains(audit.folder.read("r/audit.html"), "told from survivors by column 2"));
   }
   CHECK(contains(Audited(table("time,status", "1", "0"), "--steps 20 --lifetimes t.csv").done.err,
-                 "still alive when it is last seen"));
+                 "still alive when"));
   CHECK(contains(Audited(table("time,status", "1", "0"), "--lifetimes t.csv").done.err, "steps"));
-  CHECK(Audited(table("time,status", "2", "1"), flags).done.status == 2);
   std::ranges::sort(rows);
   CHECK(contains(Audited(table("lifetime,flag", "1", "0"), flags).done.err, "--status 2"));
   CHECK(Audited(table("lifetime,flag", "1", "0"), flags + " --status 2").done.status == 0);
+  std::ranges::reverse(rows);
+  CHECK(Audited(table("lifetime,ok", "0", "1"), flags + " --status ok").done.status == 0);
+  rows = Foreign().lifetimes(12'000);
+  std::ranges::stable_sort(
+      rows, {}, [](std::uint64_t row) { return std::to_string(std::min<std::uint64_t>(row, 12)); });
+  CHECK(Audited(table("lifetime,dead", "1", "0"), flags).done.status == 0);
 }
 
 TEST_CASE("lifetimes to the end need no horizon") {
@@ -251,8 +257,10 @@ TEST_CASE("replications get the study that Sojourn's own estimators get") {
   for (const std::string& data :
        {intervals(1.96), intervals(4),
         table("p_hat,se", [](double p, double se) { return fmt::format("{},{}", p, se); }),
-        table("n,survivors",
-              [](double p, double) { return fmt::format("500,{:.0f}", 500 * p); })}) {
+        table("p,estimate,se",
+              [](double p, double se) { return fmt::format("0.25,{},{}", p, se); }),
+        table("n,survivors,walkers",
+              [](double p, double) { return fmt::format("6,{:.0f},500", 500 * p); })}) {
     const Audited audit(data, flags);
     CAPTURE(data.substr(0, 60), audit.done.err);
     CHECK(audit.done.status == 0);
@@ -296,6 +304,7 @@ TEST_CASE("lifetimes are read as R, NumPy, pandas and spreadsheets write them") 
   CHECK(contains(error_of([&] { read("a,b,c\n1,2,3\n"); }), "--column"));
   CHECK(contains(error_of([&] { read("1,2\n2,2\n"); }), "may be an index"));
   CHECK(contains(error_of([&] { read("1\n2.5\n"); }), "t.csv:2: \"2.5\" is not a lifetime"));
+  CHECK(contains(error_of([&] { read("0\n0\n41\n30\n9\n50\n"); }), "may be counts"));
   CHECK(contains(error_of([&] { read("T\n"); }), "no rows below"));
 }
 

@@ -180,8 +180,10 @@ std::size_t Table::need_column(const std::string& name) const {
 }
 
 std::optional<std::size_t> Table::column_among(std::string_view words) const {
-  for (std::size_t i = 0; header_ && i < width_; ++i) {
-    if (is_among(i < header_->fields.size() ? header_->fields[i] : "", words)) return i;
+  for (const std::string_view word : split(words, ' ')) {
+    for (std::size_t i = 0; header_ && i < width_; ++i) {
+      if (is_among(i < header_->fields.size() ? header_->fields[i] : "", word)) return i;
+    }
   }
   return std::nullopt;
 }

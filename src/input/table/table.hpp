@@ -85,7 +85,7 @@ class Table {
   [[nodiscard]] std::optional<std::size_t> find_column(const std::string& name) const;
   /// The same, but it fails if there is none.
   [[nodiscard]] std::size_t need_column(const std::string& name) const;
-  /// The first whose heading is_among() the words.
+  /// One whose heading is_among() the words; the earlier word wins.
   [[nodiscard]] std::optional<std::size_t> column_among(std::string_view words) const;
   /// `column 2 ("moves")`
   [[nodiscard]] std::string name_column(std::size_t number) const;

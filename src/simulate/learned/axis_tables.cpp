@@ -168,7 +168,6 @@ class ProductPass {
   std::optional<AxisTables> run(const Execution& execution) {
     const ExtFloat spared = to_ext_float(Rational(1) - rules_.kill());
     ExtFloat growth(1);
-    ExtFloat slack(1);
     tables_.bounds.emplace_back(1);
     for (std::uint64_t step = 0; step < rules_.steps(); ++step) {
       check_stop(execution);
@@ -187,8 +186,7 @@ class ProductPass {
       }
       const double factor = growth_at(most) + rounding;
       if (!(factor < 2) || !(growth_at(usual) > 0)) return std::nullopt;
-      slack = slack * ExtFloat(factor / growth_at(usual));
-      if (ExtFloat(3) < slack) return std::nullopt;
+      if ((tables_.slack *= factor / growth_at(usual)) > 1000) return std::nullopt;
       growth = growth * spared * ExtFloat(factor);
       tables_.bounds.push_back(growth * value_at_start());
     }

@@ -45,6 +45,8 @@ struct AxisTables {
   std::vector<std::vector<std::uint32_t>> start_places{};
   /// By step, a bound on the chance of survival. The last bounds every walker's final weight too.
   std::vector<ExtFloat> bounds{};
+  /// About how many times too high the last is.
+  double slack = 1;
 };
 
 }  // namespace sojourn::simulate

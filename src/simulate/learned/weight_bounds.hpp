@@ -27,6 +27,9 @@ class WeightBounds {
                                           std::uint64_t most_updates, std::uint64_t& updates,
                                           const Execution& execution);
 
+  /// Whether they hold for the mean of a population too, as they do for tables by axis.
+  [[nodiscard]] bool hold_under_splitting() const { return !means_.empty(); }
+
   /// For the weights of those that have met the goal after so many steps, or are alive then.
   [[nodiscard]] stats::ValueBound at(std::uint64_t step) const;
 

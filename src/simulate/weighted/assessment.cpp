@@ -91,8 +91,10 @@ std::string doubt_from_checks(const stats::Moments& values, const Interval& stud
                               const Plan& plan) {
   const Assurance& known = plan.assurance;
   if (values.mean() < ExtFloat(2) * unexplored_share(values, plan))
-    return fmt::format("Most of the chance may lie on a way that no walker found, as {}.",
-                       known.cause);
+    return fmt::format(
+        "Most of the chance may lie on a way that no walker found, as {}. `sojourn exact` may be "
+        "able to solve it.",
+        known.cause);
   const bool is_short =
       !known.expected.empty() && falls_short(values, student, known.expected.back());
   if (known.second_look && (is_short || *known.second_look < ExtFloat(student.lower)))

@@ -48,7 +48,8 @@ class Averager {
     const double within_budget =
         now * static_cast<double>(budget_) / static_cast<double>(total_.walker_steps + 1);
     if (found.proven.upper.is_zero() ||
-        (!known.expected.empty() && !known.second_look && known.expected.back().is_zero()))
+        (!known.expected.empty() && known.unexplored_weight.is_zero() &&
+         known.expected.back().is_zero()))
       return 0;
     if (found.doubt.empty() && is_precise(mean(), found.interval, precision)) return 0;
     if (mean().is_zero()) return unknown;

@@ -59,7 +59,7 @@ class AxisParticles {
     return stepped;
   }
 
-  /// Weight times guide is nearly the same for all.
+  /// Weight times guide is nearly the same for all. With equal shares, resampling raises no weight.
   void find_shares(std::uint64_t /*steps_left*/, std::span<double> shares) const {
     for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = weight(i).is_zero() ? 0 : 1;
   }
