@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/generator.hpp"
 #include "sojourn/exact/law.hpp"
 #include "sojourn/exact/survival.hpp"
 

@@ -7,6 +7,7 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "input/table/table.hpp"
+#include "sojourn/core/error.hpp"
 
 namespace sojourn::input {
 namespace {

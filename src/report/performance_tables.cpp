@@ -13,7 +13,7 @@
 namespace sojourn::report {
 namespace {
 
-std::string with_minus(std::string text) {
+std::string with_minus(const std::string& text) {
   return text.starts_with('-') ? "−" + text.substr(1) : text;
 }
 

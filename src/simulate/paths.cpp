@@ -82,7 +82,9 @@ class PathMaker {
   /// guide. One path, or none if all die in one step.
   std::vector<Path> by_branching(std::uint64_t steps) {
     std::vector<Walker> walkers;
-    for (model::Population::Slot slot = 0; slot < 100; ++slot) walkers.push_back(begin(slot));
+    constexpr model::Population::Slot count = 100;
+    walkers.reserve(count);
+    for (model::Population::Slot slot = 0; slot < count; ++slot) walkers.push_back(begin(slot));
     for (; steps > 0; --steps) {
       for (Walker& walker : walkers) step(walker);
       const auto dead = std::ranges::stable_partition(

@@ -251,6 +251,7 @@ class Pilot {
       const double variance = replicates * std::pow(found.relative_standard_error.value_or(1), 2);
       if (variance < 1) {
         std::vector<ExtFloat> expected;
+        expected.reserve(found.curve.size() + 1);
         for (const BandPoint& point : found.curve) expected.emplace_back(point.lower);
         expected.emplace_back(spread_of(found).lower);
         steering.assurance.expected = std::move(expected);
@@ -343,15 +344,18 @@ Choice choose_freely(const SimulationOptions& options, Pilot& pilot) {
   }
   // If nothing could be measured, splitting is the safest. If even that died out, plain sampling
   // gives the best upper bound. If it was too slow to try, and plain walkers see the event, they
-  // will do.
+  // will do; so will they without a horizon or a guide, as they can be stopped.
   const auto last_resort = std::ranges::find(
       tried, Method::splitting, [](const Candidate& one) { return one.choice.method; });
   const bool is_untried = last_resort != tried.end() && last_resort->finding.empty();
   const bool plain_sees_it = !tried.front().interval.lower.is_zero();
-  Choice choice = (best()->score < hopeless                                 ? best()
-                   : last_resort->all_died || (is_untried && plain_sees_it) ? tried.begin()
-                                                                            : last_resort)
-                      ->choice;
+  const bool may_not_end =
+      is_untried && options.exit && options.exit->ever && !is_learned(last_resort->choice);
+  Choice choice =
+      (best()->score < hopeless                                                  ? best()
+       : last_resort->all_died || (is_untried && (plain_sees_it || may_not_end)) ? tried.begin()
+                                                                                 : last_resort)
+          ->choice;
   // Weights that nothing vouches for may give no estimate at all.
   const bool falls_back =
       choice.steering && choice.steering->is_doubtful() && tried.front().score < hopeless;

@@ -188,7 +188,7 @@ class CellBlock {
 
   HWY_NOINLINE void settle_ties(std::size_t slot) {
     std::int8_t& spared = fates_.spared[slot / group_size][slot % group_size];
-    for (auto row = static_cast<std::size_t>(spared); slot < alive_ && row < rows_;
+    for (std::size_t row = static_cast<std::uint8_t>(spared); slot < alive_ && row < rows_;
          ++row, ++spared) {
       const std::uint8_t margin = margins_[row][slot % group_size];
       if (margin > 1 || (margin == 1 && tables_.tie_kills(step_of(slot, row).type, tie_stream_)))

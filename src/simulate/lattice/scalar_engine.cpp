@@ -26,7 +26,7 @@ class ScalarBlock {
       for (std::size_t slot = 0; slot < walkers.size(); ++slot) {
         if (slot % group_size == 0) draw_group(rows);
         model::Fate fate = walk_batch(walkers[slot], slot % group_size, rows);
-        const auto struck = static_cast<std::uint32_t>(kills_.row_of(slot));
+        const std::uint32_t struck = static_cast<std::uint8_t>(kills_.row_of(slot));
         if (struck < (fate.exit == model::no_exit ? fate.steps : fate.steps - 1))
           fate = {rules_.exits().kill(), struck + 1};
         tally.note(fate, batch * batch_rows);

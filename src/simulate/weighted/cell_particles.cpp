@@ -14,6 +14,7 @@ std::vector<ExtFloat> start_factors(const LearnedGuide& guide, std::uint64_t hor
   for (const Edge& start : guide.regions.starts)
     total += start.chance * value_in(values, start.target);
   std::vector<ExtFloat> factors;
+  factors.reserve(guide.regions.starts.size());
   for (const Edge& start : guide.regions.starts) {
     factors.push_back(
         total.is_zero() ? ExtFloat(1)
