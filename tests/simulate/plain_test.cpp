@@ -181,7 +181,7 @@ TEST_CASE("scattered features on a huge lattice need no table") {
   CHECK(simulate_survival(walk, {.walkers = 10}, {.memory_limit = 1000}).walkers == 10);
 }
 
-TEST_CASE("boards too large for a table of cells agree with the solver, exit by exit") {
+TEST_CASE("boards too large for a table of cells agree with the solver, exit by exit", "[heavy]") {
   const std::string rules =
       GENERATE(as<std::string>(), "", "kill = 0.02", "blocked = 'redraw'",
                "kill = 0.02\nblocked = 'redraw'\nhalfspaces = [{ normal = [1, 2], min = 5 }]");

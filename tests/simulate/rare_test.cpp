@@ -134,7 +134,7 @@ TEST_CASE("without a guide, a walk that hides its survivors claims nothing") {
   }
 }
 
-TEST_CASE("walkers are unbiased under a spoiled guide") {
+TEST_CASE("walkers are unbiased under a spoiled guide", "[heavy]") {
   using namespace simulate;
   // Only the second board has features, so that its particles pick a move before they look at it.
   const auto kind = GENERATE(Regions::Kind::states, Regions::Kind::features);
