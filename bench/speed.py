@@ -90,7 +90,7 @@ def splitting(bench):
                f"--population {population} --replicates {ours}")
     plain, one, *two = time_together(
         bench.repeats, baseline("splitting", 8, 1000, population, theirs), *bench.on_one_and_two(command))
-    spread = one.json["relative_standard_error"] * (1 + ours / theirs) ** 0.5
+    spread = 0.003  # the baseline's, whose guide is far coarser than a table
     if abs(10 ** (float(plain.output) - one.json["log10_survival"]) - 1) > 6 * spread:
         sys.exit(f"splitting: Sojourn gives {one.json['log10_survival']}, but the baseline gives {plain.output}")
     report(f"guided splitting, 8x8 knight, 1000 steps, {ours} x {population} walkers", "scalar splitting",
