@@ -73,8 +73,10 @@ std::optional<simulate::Outcome> earlier_outcome(const simulate::Job& job, Hash 
     auto outcome =
         simulate::make_estimate(simulate::plan_of_earlier_sums(job, series, pilot_steps, execution),
                                 {}, {execution, stored}, true);
-    if (!outcome || (best && !(rank(series, *outcome) < best_rank))) continue;
-    best_rank = rank(series, *outcome);
+    if (!outcome) continue;
+    const auto its_rank = rank(series, *outcome);
+    if (best && !(its_rank < best_rank)) continue;
+    best_rank = its_rank;
     best = std::move(outcome);
   }
   return best;

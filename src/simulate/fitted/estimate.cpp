@@ -119,9 +119,9 @@ void check_parts(const Sample& sample, const Plan& plan, Assessment& found) {
   const double error = std::sqrt((first.relative_variance() + second.relative_variance()) / count);
   if (first.mean().is_zero() || second.mean().is_zero() ||
       std::abs((first.mean() / second.mean()).log()) > 4.5 * error + 1e-3) {
-    found.doubt = distrust("guides that were fitted apart disagree", FailedCheck::of_estimate);
+    found.doubt = distrust("guides that were fitted apart disagree", Remedy::finer_precision);
   } else if (sample.survival.mean() < sample.parts.back().mean() * ExtFloat(100)) {
-    found.doubt = distrust("the walks are too long for it", FailedCheck::of_estimate);
+    found.doubt = distrust("the walks are too long for it", Remedy::finer_precision);
   }
   for (const stats::Moments* look : {&first, &second}) {
     const std::uint64_t walkers = sample.survival.count() * plan.series.population / looks;
@@ -131,12 +131,12 @@ void check_parts(const Sample& sample, const Plan& plan, Assessment& found) {
   if (!found.doubt.empty()) found.interval = found.proven;
 }
 
-std::string distrust(std::string_view cause, FailedCheck check) {
+std::string distrust(std::string_view cause, Remedy remedy) {
   return fmt::format(
       "The fitted guide cannot be trusted, as {}. {} may help, and so may a `score` that is higher "
       "nearer to the event, or asking for each way to it as an exit of its own.",
       cause,
-      check == FailedCheck::of_fit ? "A larger max_steps"
+      remedy == Remedy::more_steps ? "A larger max_steps"
                                    : "A finer precision, for which it is fitted for longer,");
 }
 

@@ -23,10 +23,11 @@ DrawBatch fitted_batches(const Job& job, const FittedGuide& guide, Kernel kernel
 /// Adds what the parts of the values show to an assessment of the values alone.
 void check_parts(const Sample& sample, const Plan& plan, Assessment& found);
 
-enum class FailedCheck : bool { of_fit, of_estimate };
+/// What would let a guide be fitted for longer.
+enum class Remedy : bool { more_steps, finer_precision };
 
 /// The warning for a cause as in a Fit.
-std::string distrust(std::string_view cause, FailedCheck check);
+std::string distrust(std::string_view cause, Remedy remedy);
 
 std::vector<AlternativeShare> find_alternative_shares(const Sample& sample,
                                                       const FittedGuide& guide);

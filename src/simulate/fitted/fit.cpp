@@ -34,7 +34,7 @@ struct Look {
     return std::max(0.05, chances.relative_variance() * static_cast<double>(walkers));
   }
   /// How far the guide's own value is from its trial's, in logs.
-  [[nodiscard]] double surprise() const {
+  [[nodiscard]] double forecast_error() const {
     return std::abs(trainer->forecast() - chances.mean().log());
   }
 };
@@ -109,7 +109,8 @@ class Fitter {
   void restart_if_diverged(std::size_t number) {
     Look& look = looks_[number];
     const Look& other = looks_[number ^ 1U];
-    if (look.walkers == 0 || other.walkers == 0 || look.surprise() < 20 || other.surprise() > 3 ||
+    if (look.walkers == 0 || other.walkers == 0 || look.forecast_error() < 20 ||
+        other.forecast_error() > 3 ||
         look.trainer->phases() <= other.trainer->phases() + look.restarts)
       return;
     look.other_steps += look.trainer->steps();
@@ -118,15 +119,19 @@ class Fitter {
     look.chances = {};
   }
 
-  /// One more phase, and a trial with fresh walkers.
+  /// One more phase of fitting, and a trial once there have been enough.
   void improve(std::size_t number, Progress& progress) {
     Look& look = looks_[number];
     if (!look.trainer)
       look.trainer.emplace(goal_, number / looks, stream(number, 0, 0), execution_.kernel);
     look.trainer->train(pool_, progress);
+    if (look.trainer->phases() >= least_phases(goal_, number / looks)) run_trial(number, progress);
+  }
+
+  /// It takes about a third of the steps of a phase, and a few fresh walkers at the least.
+  void run_trial(std::size_t number, Progress& progress) {
+    Look& look = looks_[number];
     const unsigned phases = look.trainer->phases();
-    if (phases < least_phases(goal_, number / looks)) return;
-    // It takes about a third of the steps of a phase, and a few walkers at the least.
     look.walkers = static_cast<std::uint64_t>(
         std::clamp(static_cast<double>(look.trainer->steps_of_next_phase()) / 6 / trial_replicates /
                        (look.walkers == 0 ? 400 : look.steps_per_walker),
@@ -159,7 +164,7 @@ class Fitter {
     look.other_steps += steps + scattered_steps;
     look.steps_per_walker =
         static_cast<double>(steps) / static_cast<double>(look.walkers * means.size());
-    // Markov's inequality gives the last.
+    // By Markov's inequality, the scattered walkers' mean is seldom 1,000 times the chance.
     look.least_chance = std::max(
         {look.least_chance, stats::lower_bound_of_mean(look.chances, 1e-3),
          std::accumulate(scattered.begin(), scattered.end(), ExtFloat()) * ExtFloat(1e-3)});
@@ -186,7 +191,7 @@ class Fitter {
     const double slack = std::max(1.0, -std::log10(share_of(number) + 1e-300) - 1);
     if (look.chances.relative_variance() > 0.5 * slack * slack)
       return "its walkers' weights are too uneven";
-    if (look.surprise() > 3 * slack) return "it does not foresee what its own walkers find";
+    if (look.forecast_error() > 3 * slack) return "it does not foresee what its own walkers find";
     const double error = std::sqrt(
         (look.chances.relative_variance() + other.chances.relative_variance()) / trial_replicates);
     const ExtFloat greatest = mean * ExtFloat::exp((0.02 + 3.5 * error) * slack);

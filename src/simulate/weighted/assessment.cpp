@@ -68,7 +68,7 @@ bool is_dominated(const stats::Moments& values, const Plan& plan) {
 std::string doubt_from_spread(const stats::Moments& values, const Plan& plan) {
   const auto count = static_cast<double>(values.count());
   if (plan.fitted && (is_dominated(values, plan) || values.largest_share() > 0.05 + 4 / count))
-    return distrust("its walkers' weights are too uneven", FailedCheck::of_estimate);
+    return distrust("its walkers' weights are too uneven", Remedy::finer_precision);
   if (plan.series.population > 1) {
     if (is_dominated(values, plan)) {
       return fmt::format(
@@ -126,7 +126,7 @@ Assessment assess(const stats::Moments& values, const Plan& plan) {
   result.interval = result.proven;
   if (!known.bounds.empty() && is_near(values, result.proven)) return result;
   if (plan.fitted && !known.cause.empty()) {
-    result.doubt = distrust(known.cause, FailedCheck::of_fit);
+    result.doubt = distrust(known.cause, Remedy::more_steps);
   } else if (mean.is_zero()) {
     result.doubt =
         "No walker met the goal, though its chance need not be 0. Try `sojourn exact`, --method "
