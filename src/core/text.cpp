@@ -116,10 +116,12 @@ std::string format_bytes(double bytes) {
 std::string suggest(std::string_view typed, std::span<const std::string> known) {
   const std::string word = lower(typed.substr(0, 64));
   std::string guess;
-  std::size_t best = std::max<std::size_t>(2, word.size() / 2) + 1;
+  // The dashes before a flag do not make it like another.
+  const std::size_t letters = word.size() - std::min(word.size(), word.find_first_not_of('-'));
+  std::size_t best = std::max<std::size_t>(2, letters / 2) + 1;
   for (const std::string& candidate : known) {
     const std::size_t distance = edit_distance(word, candidate);
-    if (distance < best && distance < word.size()) {
+    if (distance < best && distance < letters) {
       best = distance;
       guess = fmt::format("Did you mean \"{}\"? ", candidate);
     }

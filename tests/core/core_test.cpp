@@ -109,6 +109,7 @@ TEST_CASE("messages show a user's text safely") {
   CHECK(with_commas(1'234'567) == "1,234,567");
   const std::vector<std::string> known{"steps", "start"};
   CHECK(suggest("Stpes", known) == "Did you mean \"steps\"? Allowed: steps, start");
+  CHECK(suggest("--const", std::vector<std::string>{"--out"}) == "Allowed: --out");
   CHECK(suggest("banana", known) == "Allowed: steps, start");
 }
 
