@@ -15,6 +15,7 @@ class Forecast {
  private:
   using Clock = std::chrono::steady_clock;
 
+  Clock::time_point begun_;
   /// The beginning of the stretch over which the pace is measured.
   Clock::time_point since_;
   std::optional<double> share_then_;
