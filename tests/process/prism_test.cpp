@@ -155,6 +155,21 @@ TEST_CASE("a model in the place of a config, and a formula without quotes, get t
   CHECK(contains(shell(folder, "sojourn exact a.toml").err, "formulas need quotes"));
 }
 
+TEST_CASE("a report lists the commands of a model in PRISM's language") {
+  const Folder folder;
+  folder.write(
+      "m.prism",
+      "dtmc\nmodule a x : [0..1];\n[] x<1 -> 0.5 : (x'=1) // up\n  + 0.5 : true;\nendmodule\n"
+      "module b = a [x=y] endmodule");
+  folder.write("a.toml",
+               "[process]\nprism = 'm.prism'\n[question]\nproperty = 'P=? [ F<=3 x=y+1 ]'");
+  succeed(folder, "sojourn run a.toml --walkers 1000 --out r");
+  const std::string page = folder.read("r/report.html");
+  CHECK(contains(page, "[] x&lt;1 -&gt; 0.5 : (x"));
+  CHECK(contains(page, "=1) + 0.5 : true<"));
+  CHECK(contains(page, "as a, with y for x"));
+}
+
 TEST_CASE("the program takes properties by name, by number and as text") {
   const Folder folder;
   folder.write("m.prism",

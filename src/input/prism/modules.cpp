@@ -40,6 +40,27 @@ bool is_increment(const Node& value, std::uint64_t variable) {
          value.operands[1].joined_by <= Node::Operator::minus;
 }
 
+/// On one line, and without comments.
+std::string command_text(const PrismOutline& text, std::size_t at) {
+  std::string line;
+  for (Parser parser = text.tokens(at); parser.token() != ";"; parser.next()) {
+    if (parser.position() > at) line += ' ';
+    line += parser.token();
+    at = parser.position() + parser.token().size();
+  }
+  return line;
+}
+
+std::string renaming_text(const PrismOutline& text, const PrismOutline::Module& copy) {
+  const auto original = std::ranges::find_if(text.modules, [&](const PrismOutline::Module& one) {
+    return one.body_at == copy.body_at && one.renaming.empty();
+  });
+  std::vector<std::string> pairs;
+  pairs.reserve(copy.renaming.size());
+  for (const auto& [from, to] : copy.renaming) pairs.push_back(fmt::format("{} for {}", to, from));
+  return fmt::format("as {}, with {}", original->name, join(pairs, ", "));
+}
+
 class ModuleReader {
  public:
   ModuleReader(const PrismOutline& text, PrismNames& names, Rules& rules)
@@ -59,7 +80,14 @@ class ModuleReader {
     rules_.event_names.emplace_back("[]");
     for (std::size_t i = 0; i < commands.size(); ++i) {
       names_.enter(module_ = &text_.modules[i]);
-      while (commands[i].token() != "endmodule") read_command(commands[i]);
+      const std::string name(module_->name);
+      if (!module_->renaming.empty())
+        rules_.facts.push_back({name, renaming_text(text_, *module_)});
+      while (commands[i].token() != "endmodule") {
+        const std::size_t at = commands[i].position();
+        read_command(commands[i]);
+        if (module_->renaming.empty()) rules_.facts.push_back({name, command_text(text_, at)});
+      }
     }
     names_.enter(nullptr);
     for (auto& [name, action] : actions_) add_events(action);

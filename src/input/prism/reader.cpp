@@ -54,12 +54,14 @@ void add_facts(const PrismOutline& text, const PrismNames& names, model::Process
   std::vector<std::string> modules;
   modules.reserve(text.modules.size());
   for (const PrismOutline::Module& module : text.modules) modules.emplace_back(module.name);
-  rules.facts = {{text.has_rates ? "CTMC of modules" : "DTMC of modules", join(modules, ", ")}};
+  const std::vector<model::Fact> commands = std::exchange(
+      rules.facts, {{text.has_rates ? "CTMC of modules" : "DTMC of modules", join(modules, ", ")}});
   if (!names.given().empty()) rules.facts.push_back({"constants", join(names.given(), ", ")});
   if (rules.event_names.size() > 1)
     rules.facts.push_back({"actions", join(std::span(rules.event_names).subspan(1), ", ")});
   if (rules.property) rules.facts.push_back({"property", rules.property->text});
   if (!rules.exit_names.empty()) rules.facts.push_back({"exits", join(rules.exit_names, ", ")});
+  rules.facts.insert(rules.facts.end(), commands.begin(), commands.end());
 }
 
 }  // namespace
