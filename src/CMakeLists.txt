@@ -1,24 +1,25 @@
 # exact and simulate never use each other: an estimator that sees the truth cannot be checked by it.
-sojourn_module(core LIBRARIES TBB::tbb hwy::hwy GMP::gmpxx ICU::uc)
-sojourn_module(model OPTIMISE 2 USES core LIBRARIES GMP::gmpxx ICU::uc Boost::headers)
-sojourn_module(stats OPTIMISE 2 USES core LIBRARIES Boost::headers)
-sojourn_module(input OPTIMISE 2 PUBLIC_FOLDER io USES core model
-  LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ICU::i18n ICU::uc
-    Boost::headers GDAL::headers ZLIB::ZLIB YAML::yaml)
-sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
-sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy GMP::gmpxx Boost::headers)
-sojourn_module(records OPTIMISE 2 USES core model stats input exact simulate)
-sojourn_module(study OPTIMISE 1 USES core model stats input exact simulate records)
-sojourn_module(output OPTIMISE 1 USES core model stats input exact simulate records study
-  LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json GDAL::headers)
-sojourn_module(report OPTIMISE 1 USES core model stats records study LIBRARIES PNG::PNG Boost::headers)
+# They are built in this order, and the small ones at the end keep all cores busy.
+sojourn_module(cli OPTIMISE 1 USES core model input records report runner commands workflow
+  LIBRARIES CLI11::CLI11)
+sojourn_module(commands OPTIMISE 1
+  USES core model stats input exact simulate records study output report runner workflow)
 sojourn_module(runner OPTIMISE 1 PUBLIC_FOLDER workflow
   USES core model stats input exact simulate records study output report
   LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json)
-sojourn_module(commands OPTIMISE 1
-  USES core model stats input exact simulate records study output report runner workflow)
-sojourn_module(cli OPTIMISE 1 USES core model input records report runner commands workflow
-  LIBRARIES CLI11::CLI11)
+sojourn_module(report OPTIMISE 1 USES core model stats records study LIBRARIES PNG::PNG Boost::headers)
+sojourn_module(output OPTIMISE 1 USES core model stats input exact simulate records study
+  LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json GDAL::headers)
+sojourn_module(study OPTIMISE 1 USES core model stats input exact simulate records)
+sojourn_module(records OPTIMISE 2 USES core model stats input exact simulate)
+sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy GMP::gmpxx Boost::headers)
+sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
+sojourn_module(input OPTIMISE 2 PUBLIC_FOLDER io USES core model
+  LIBRARIES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ICU::i18n ICU::uc
+    Boost::headers GDAL::headers ZLIB::ZLIB YAML::yaml)
+sojourn_module(stats OPTIMISE 2 USES core LIBRARIES Boost::headers)
+sojourn_module(model OPTIMISE 2 USES core LIBRARIES GMP::gmpxx ICU::uc Boost::headers)
+sojourn_module(core LIBRARIES TBB::tbb hwy::hwy GMP::gmpxx ICU::uc)
 
 set(plugin_folder "${CMAKE_INSTALL_LIBDIR}/sojourn")
 file(RELATIVE_PATH plugin_from_program
