@@ -73,25 +73,38 @@ void PackedStates::widen(std::uint32_t variable, std::uint64_t code) {
   fill_table(table_.size());
 }
 
-std::size_t PackedStates::slot_of(const std::uint64_t* state) const {
+std::uint64_t PackedStates::hash_of(const std::uint64_t* state) const {
   std::uint64_t hash = 0;
   for (std::size_t i = 0; i < width_; ++i) {
     hash = (hash ^ state[i]) * 0x9E3779B97F4A7C15U;
     hash = (hash ^ hash >> 32U) * 0xBF58476D1CE4E5B9U;
   }
-  for (std::size_t slot = hash >> std::countl_zero(table_.size() - 1);;
-       slot = (slot + 1) & (table_.size() - 1)) {
-    if (table_[slot] == 0) return slot;
-    const std::uint64_t* const other = &words_[(table_[slot] - 1) * width_];
-    if (state[0] == other[0] && std::equal(state + 1, state + width_, other + 1)) return slot;
+  return hash;
+}
+
+std::uint32_t PackedStates::find_or_enter(const std::uint64_t* state, std::uint32_t number) {
+  const std::uint64_t hash = hash_of(state);
+  const std::size_t last = table_.size() - 1;
+  const auto tag = static_cast<std::uint32_t>(hash & ~last);
+  for (std::size_t slot = hash >> std::countl_zero(last);; slot = (slot + 1) & last) {
+    if (table_[slot] == 0) {
+      table_[slot] = tag | (number + 1);
+      return number;
+    }
+    if ((table_[slot] ^ tag) > last) continue;
+    const std::uint32_t known = (table_[slot] ^ tag) - 1;
+    const std::uint64_t* const other = &words_[known * width_];
+    if (state[0] == other[0] && std::equal(state + 1, state + width_, other + 1)) return known;
   }
 }
 
 void PackedStates::fill_table(std::size_t slots) {
-  table_ = {};
-  table_.resize(slots);
-  for (std::uint32_t state = 0; state < size_; ++state)
-    table_[slot_of(&words_[state * width_])] = state + 1;
+  table_ = HugeTable<std::uint32_t>(slots);
+  for (std::uint32_t state = 0; state < size_; ++state) {
+    const std::size_t ahead = std::min(state + 24, size_ - 1);
+    __builtin_prefetch(&table_[hash_of(&words_[ahead * width_]) >> std::countl_zero(slots - 1)]);
+    find_or_enter(&words_[state * width_], state);
+  }
 }
 
 std::uint32_t PackedStates::add(std::uint32_t from, std::span<const Machine::Change> changes) {
@@ -106,9 +119,9 @@ std::uint32_t PackedStates::add(std::uint32_t from, std::span<const Machine::Cha
     scratch_[field.word] = (scratch_[field.word] & ~(field.mask() << field.shift)) |
                            field.code_of(value) << field.shift;
   }
-  std::uint32_t& known = table_[slot_of(scratch_.data())];
-  if (known != 0) return known - 1;
-  known = ++size_;
+  if (const std::uint32_t known = find_or_enter(scratch_.data(), size_); known < size_)
+    return known;
+  ++size_;
   for (const std::uint64_t word : scratch_) words_.push_back(word);
   if (size_ > table_.size() / 2) fill_table(2 * table_.size());
   return size_ - 1;

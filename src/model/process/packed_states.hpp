@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/huge_pages.hpp"
 #include "model/process/machine.hpp"
 
 namespace sojourn::model {
@@ -34,15 +35,17 @@ class PackedStates {
   void lay_out();
   void widen(std::uint32_t variable, std::uint64_t code);
   void fill_table(std::size_t slots);
-  /// Where a state is in the table, or would go.
-  [[nodiscard]] std::size_t slot_of(const std::uint64_t* state) const;
+  [[nodiscard]] std::uint64_t hash_of(const std::uint64_t* state) const;
+  /// The state's number. One that the table lacks is entered under `number`.
+  std::uint32_t find_or_enter(const std::uint64_t* state, std::uint32_t number);
 
   std::vector<Field> fields_;
   /// The words of a state.
   std::size_t width_ = 1;
   std::vector<std::uint64_t> words_;
-  /// Each number plus 1, by open addressing.
-  std::vector<std::uint32_t> table_;
+  /// Each number plus 1, by open addressing. The bits above it are from the state's hash, so that
+  /// most other states are passed over without being read.
+  HugeTable<std::uint32_t> table_;
   std::vector<std::uint64_t> scratch_;
   std::uint32_t size_ = 1;
 };
