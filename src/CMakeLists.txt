@@ -43,10 +43,10 @@ if(SOJOURN_SANITIZE) # where building takes longer than testing
     target_compile_options(sojourn_${module} PRIVATE -O0)
   endforeach()
 endif()
-if(SOJOURN_BUILD_FUZZERS) # Clang takes many minutes to instrument it
-  set_source_files_properties(simulate/lattice/byte_engine.cpp PROPERTIES
-    COMPILE_OPTIONS "-O0;-fno-sanitize=fuzzer-no-link" COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC
-    SKIP_PRECOMPILE_HEADERS ON)
+if(SOJOURN_BUILD_FUZZERS) # Only reading guides the fuzzers, and Clang is slow to instrument the rest
+  foreach(module exact simulate records study output report runner commands cli)
+    target_compile_options(sojourn_${module} PRIVATE -O0 -fno-sanitize=fuzzer-no-link)
+  endforeach()
 endif()
 # GCC vectorises these engines' loops only with the first two options, which change no result. The
 # targets that are left out would take as long to build again, and gain these engines little.
