@@ -10,6 +10,7 @@ from pathlib import Path
 from chains import chains
 from continuous import continuous
 from costs import maps, rare, scaling, truth
+from fitted import fitted
 from lifetimes import lifetimes
 from long_runs import long_runs
 from measure import KNIGHT, Bench, time_once
@@ -21,7 +22,7 @@ from varying import varying
 
 SECTIONS = {section.__name__: section for section in [
     speed, slow_paths, chains, continuous, processes, varying, lifetimes, scaling, long_runs, maps, truth, rare,
-    python]}
+    fitted, python]}
 
 
 def processor():
