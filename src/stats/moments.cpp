@@ -31,15 +31,16 @@ Moments Moments::of(std::span<const ExtFloat> values) {
 }
 
 Interval mean_interval(const Moments& moments, std::uint64_t walkers, Confidence confidence,
-                       std::uint64_t comparisons) {
+                       std::uint64_t comparisons, UnseenShare rule) {
   Interval interval{Probability(), Probability(1), confidence, Guarantee::asymptotic,
                     IntervalMethod::student};
   if (moments.count() < 2 || moments.mean().is_zero()) return interval;
   const double tail = (1 - confidence.level()) / 2 / static_cast<double>(comparisons);
   const auto count = static_cast<double>(moments.count());
-  const double margin = std::max(
-      student_upper_quantile(count - 1, tail) * std::sqrt(moments.relative_variance() / count),
-      -std::log(tail) / static_cast<double>(walkers));
+  const double spread =
+      student_upper_quantile(count - 1, tail) * std::sqrt(moments.relative_variance() / count);
+  const double unseen = -std::log(tail) / static_cast<double>(walkers);
+  const double margin = rule == UnseenShare::added ? spread + unseen : std::max(spread, unseen);
   const ExtFloat factor = ExtFloat::exp(std::min(margin, 1e9));
   const ExtFloat mean = moments.mean();
   interval.lower = (std::min(mean, ExtFloat(1)) / factor).probability();

@@ -82,10 +82,14 @@ class Moments {
   ExtFloat largest_;
 };
 
+/// How an interval allows for the share of walks that no walker took. To cover, it must add it,
+/// since a sample that lacks its uncommon values is both off and too steady.
+enum class UnseenShare : bool { added, least_margin };
+
 /// Student's interval for the logarithm of a probability whose unbiased estimates these are. It is
-/// never narrower than what `walkers` walkers could all have missed, and it is 0 to 1 without two
+/// widened by what `walkers` walkers could all have missed, and it is 0 to 1 without two
 /// values and a positive mean. `comparisons` intervals hold together.
 Interval mean_interval(const Moments& moments, std::uint64_t walkers, Confidence confidence,
-                       std::uint64_t comparisons = 1);
+                       std::uint64_t comparisons = 1, UnseenShare rule = UnseenShare::added);
 
 }  // namespace sojourn::stats

@@ -3,6 +3,7 @@
 
 #include "stats/band.hpp"
 #include "stats/distributions.hpp"
+#include "stats/moments.hpp"
 #include "support/catch.hpp"
 #include "support/helpers.hpp"
 
@@ -70,6 +71,26 @@ TEST_CASE("Wilson and Wald follow their formulas and say that they are asymptoti
   CHECK(wald.guarantee == Guarantee::asymptotic);
   CHECK(binomial_interval({0, 20}, {}, IntervalMethod::wilson).lower.is_zero());
   CHECK(binomial_interval({20, 20}, {}, IntervalMethod::wilson).upper == Probability(1));
+}
+
+TEST_CASE("Student's interval covers where few walkers are lost, and a lucky sample looks steady") {
+  constexpr int replicates = 32;
+  constexpr int population = 64;
+  const double loss = GENERATE(0.002, 0.0075, 0.02);
+  std::mt19937_64 random(1);
+  std::binomial_distribution<int> lost(population, loss);
+  int misses = 0;
+  for (int trial = 0; trial < 10'000; ++trial) {
+    stats::Moments values;
+    for (int i = 0; i < replicates; ++i)
+      values.add(ExtFloat(1e-7 * (population - lost(random)) / population));
+    const Interval found =
+        stats::mean_interval(values, std::uint64_t{replicates} * population, Confidence(0.999));
+    const double truth = 1e-7 * (1 - loss);
+    misses += found.lower.to_double() > truth || found.upper.to_double() < truth ? 1 : 0;
+  }
+  CAPTURE(loss);
+  CHECK(misses <= 10);
 }
 
 TEST_CASE("impossible counts and levels are refused") {

@@ -126,7 +126,7 @@ void check_parts(const Sample& sample, const Plan& plan, Assessment& found) {
   for (const stats::Moments* look : {&first, &second}) {
     const std::uint64_t walkers = sample.survival.count() * plan.series.population / looks;
     found.interval.upper =
-        std::max(found.interval.upper, stats::mean_interval(*look, walkers, plan.confidence).upper);
+        std::max(found.interval.upper, student_interval(*look, walkers, plan).upper);
   }
   if (!found.doubt.empty()) found.interval = found.proven;
 }

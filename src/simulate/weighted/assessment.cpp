@@ -115,6 +115,15 @@ ExtFloat unexplored_share(const stats::Moments& values, const Plan& plan) {
   return known.unexplored_weight * share_of_no_walker(values, plan) + known.neglected;
 }
 
+// Sums that an earlier release stored keep the interval that it gave for them.
+Interval student_interval(const stats::Moments& values, std::uint64_t walkers, const Plan& plan,
+                          std::uint64_t comparisons) {
+  return stats::mean_interval(values, walkers, plan.confidence, comparisons,
+                              plan.series.version < Series::latest_version
+                                  ? stats::UnseenShare::least_margin
+                                  : stats::UnseenShare::added);
+}
+
 Assessment assess(const stats::Moments& values, const Plan& plan) {
   const Assurance& known = plan.assurance;
   Assessment result{prove(values, plan, known.bounds.size() - 1, 1)};
@@ -137,8 +146,7 @@ Assessment assess(const stats::Moments& values, const Plan& plan) {
         "more walkers.",
         known.cause.empty() ? "" : ", as ", known.cause);
   } else {
-    Interval student =
-        stats::mean_interval(values, values.count() * plan.series.population, plan.confidence);
+    Interval student = student_interval(values, values.count() * plan.series.population, plan);
     result.doubt = doubt_from_checks(values, student, plan);
     if (result.doubt.empty()) result.doubt = doubt_from_spread(values, plan);
     student.upper = std::max(
@@ -181,8 +189,7 @@ void add_curve(Estimate& estimate, std::span<const stats::Moments> values, const
     band.upper = std::min(band.upper, estimate.curve.back().upper);
     bool reliable = !known.bounds.empty() && is_near(values[i], band);
     if (is_asymptotic && (i < first_dominated || i > last_dominated)) {
-      Interval student =
-          stats::mean_interval(values[i], estimate.walkers, plan.confidence, comparisons);
+      Interval student = student_interval(values[i], estimate.walkers, plan, comparisons);
       const bool is_checked = !known.expected.empty() || known.unexplored_weight.is_zero();
       const ExtFloat unexplored =
           is_checked ? ExtFloat() : share_of_no_walker(values[i], plan, comparisons);

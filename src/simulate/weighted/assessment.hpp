@@ -23,4 +23,8 @@ ExtFloat unexplored_share(const stats::Moments& values, const Plan& plan);
 /// Sets an estimate's curve, from the values at its points.
 void add_curve(Estimate& estimate, std::span<const stats::Moments> values, const Plan& plan);
 
+/// `comparisons` of them hold together.
+Interval student_interval(const stats::Moments& values, std::uint64_t walkers, const Plan& plan,
+                          std::uint64_t comparisons = 1);
+
 }  // namespace sojourn::simulate

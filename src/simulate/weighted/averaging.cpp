@@ -68,9 +68,8 @@ class Averager {
                  : 0;
     if (mean().is_zero()) return unknown;
 
-    const Interval interval = known.bounds.empty()
-                                  ? stats::mean_interval(values, walkers(), plan_.confidence)
-                                  : found.proven;
+    const Interval interval =
+        known.bounds.empty() ? student_interval(values, walkers(), plan_) : found.proven;
     const double excess =
         std::max(
             (values.mean() / ExtFloat(interval.lower)).log(),
@@ -143,9 +142,9 @@ class Averager {
     for (const Sample& sample : checkpoints_) {
       const Assessment found = assess(sample.survival, plan_);
       const std::uint64_t so_far = sample.survival.count() * plan_.series.population;
-      const Interval asymptotic =
-          so_far == walkers() ? assess_all().interval
-                              : stats::mean_interval(sample.survival, so_far, plan_.confidence);
+      const Interval asymptotic = so_far == walkers()
+                                      ? assess_all().interval
+                                      : student_interval(sample.survival, so_far, plan_);
       points.push_back({.walkers = so_far,
                         .walker_steps = static_cast<double>(sample.walker_steps),
                         .survival = sample.survival.mean().probability(),
