@@ -88,6 +88,10 @@ function(sojourn_module name)
   if(DEFINED ARG_OPTIMISE)
     target_compile_options(sojourn_${name} PRIVATE $<$<CONFIG:Release>:-O${ARG_OPTIMISE}>)
   endif()
+  if(ARG_OPTIMISE EQUAL 1) # these two passes take 7% of its time
+    target_compile_options(sojourn_${name} PRIVATE
+      "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-pta;-fno-inline-functions-called-once>")
+  endif()
   if(SOJOURN_SANITIZE) # where levels differ too much to share the header
     sojourn_precompile(sojourn_${name})
   elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)

@@ -11,7 +11,7 @@ sojourn_module(report OPTIMISE 1 USES core model stats records study LIBRARIES P
 sojourn_module(output OPTIMISE 1 USES core model stats input exact simulate records study
   LIBRARIES ZLIB::ZLIB nlohmann_json::nlohmann_json GDAL::headers)
 sojourn_module(study OPTIMISE 1 USES core model stats input exact simulate records)
-sojourn_module(records OPTIMISE 2 USES core model stats input exact simulate)
+sojourn_module(records OPTIMISE 1 USES core model stats input exact simulate)
 sojourn_module(simulate USES core model stats LIBRARIES hwy::hwy GMP::gmpxx Boost::headers)
 sojourn_module(exact USES core model LIBRARIES hwy::hwy GMP::gmpxx Boost::headers AMD::amd)
 sojourn_module(input OPTIMISE 2 PUBLIC_FOLDER io USES core model
