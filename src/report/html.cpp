@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view style_sheet = R"(
 body { font: 16px/1.5 Georgia, "Liberation Serif", serif; color: #1a1a1a; background: #fff;
-  max-width: 760px; margin: 2.5em auto; padding: 0 1em; overflow-wrap: anywhere; }
+  max-width: 820px; margin: 2.5em auto; padding: 0 1em; overflow-wrap: anywhere; }
 h1, h2, table, figcaption, svg, .lead strong {
   font-family: Helvetica, Arial, "Liberation Sans", sans-serif; }
 h1 { font-size: 1.7em; line-height: 1.2; }
