@@ -7,7 +7,7 @@ function(sojourn_configure target)
   target_compile_options(${target} PRIVATE -ffp-contract=off
     -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast
     -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough -Wdouble-promotion)
-  # These save a tenth of GCC's time: it collects its garbage less often, and knows that no shared
+  # These each save about 6% of GCC's time: it collects its garbage less often, and knows that no shared
   # library replaces our functions.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=786432

@@ -43,7 +43,7 @@ if(SOJOURN_SANITIZE) # where building takes longer than testing
     target_compile_options(sojourn_${module} PRIVATE -O0)
   endforeach()
 endif()
-if(SOJOURN_BUILD_FUZZERS) # Only reading guides the fuzzers, and Clang is slow to instrument the rest
+if(SOJOURN_BUILD_FUZZERS) # The fuzzers need coverage only of the readers; the rest is slow to instrument
   foreach(module exact simulate records study output report runner commands cli)
     target_compile_options(sojourn_${module} PRIVATE -O0 -fno-sanitize=fuzzer-no-link)
   endforeach()
