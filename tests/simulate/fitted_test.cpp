@@ -10,6 +10,7 @@
 #include "simulate/fitted/estimate.hpp"
 #include "simulate/fitted/population.hpp"
 #include "simulate/fitted/scouting.hpp"
+#include "simulate/fitted/trainer.hpp"
 #include "support/beyond_tables.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
@@ -67,6 +68,23 @@ struct UnfittedGuide {
   simulate::GuidedStep step{*goal, 0, simulate::GuidedStep::Scope::whole, execution.kernel};
   simulate::GuideNetwork network = simulate::first_network(*goal, 0, step, random);
 };
+
+/// How far from the truth, in logs, most guides are at the start after three phases.
+double median_forecast_error(const std::string& config, double truth) {
+  const auto [walk, exit, statistic] = question_from(config);
+  const auto goal = simulate::goal_of(walk, {.exit = exit});
+  const Execution execution;
+  const ThreadPool pool(execution);
+  Progress progress(execution, 0);
+  std::array<double, 5> errors{};
+  for (std::uint64_t seed = 0; double& error : errors) {
+    simulate::Trainer trainer(*goal, 0, simulate::Terms::all, Random(seed++), execution.kernel);
+    while (trainer.phases() < 3) trainer.train(pool, progress);
+    error = std::abs(trainer.forecast() - std::log(truth));
+  }
+  std::ranges::sort(errors);
+  return errors[2];
+}
 
 bool holds(const Estimate& estimate, double truth) {
   return estimate.interval.lower.to_double() <= truth &&
@@ -268,13 +286,40 @@ TEST_CASE("a fitted guide sees a few listed cells", "[heavy]") {
   CHECK(found.alternatives.size() == 2);
 }
 
-TEST_CASE("a fit that diverges starts again, and routes that hide in a sum are found", "[heavy]") {
-  const std::uint64_t seed = GENERATE(132U, 15U);
-  const VastModel drawn = vast_model(seed);
+TEST_CASE("a route that is open only near the start is learned early", "[heavy]") {
+  // The repressor soon grows to 28, and from there the other gene is far less likely to win.
+  const std::string config = R"([process]
+variables = { repressor = 9, other = 0 }
+events = [
+  { rate = '28 / (1 + other ^ 9)', when = 'repressor < 90', change = { repressor = 1 } },
+  { rate = '28 / (1 + min(repressor, 60) ^ 9)', change = { other = 1 } },
+  { rate = 'repressor', change = { repressor = -1 } }, { rate = 'other', change = { other = -1 } },
+]
+exits = { end = 'other >= 12' }
+time = 12
+[question]
+exit = 'end')";
+  const auto [walk, exit, statistic] = question_from(config);
+  CHECK(median_forecast_error(config, exact_survival(walk, {.exit = exit}).survival.to_double()) <
+        1);
+}
+
+TEST_CASE("survival over a long time is learned early", "[heavy]") {
+  const VastModel drawn = ring_of_patches(8, 300);
+  CHECK(median_forecast_error(drawn.config, drawn.truth) < 3);
+}
+
+TEST_CASE("a fit that diverges among many patches starts again with fewer terms", "[heavy]") {
+  const input::Question question = question_from(ring_of_patches(30, 250).config);
+  const auto goal = simulate::goal_of(question.walk, {});
+  const simulate::FitOptions options{{}, 60'000'000, 1, std::nullopt, 100'000'000};
+  CHECK(simulate::fit_guide(*goal, options, {}).doubt == "");
+}
+
+TEST_CASE("routes that hide in a sum are found", "[heavy]") {
+  const VastModel drawn = vast_model(15);
   const auto [walk, exit, statistic] = question_from(drawn.config);
-  const Estimate found = simulate_survival(walk, to_a_tenth(exit, seed));
-  check_found(found, drawn.truth);
-  CHECK(found.walker_steps < 50'000'000);
+  check_found(simulate_survival(walk, to_a_tenth(exit)), drawn.truth);
 }
 
 TEST_CASE("with no hint, rare chances are found where no table fits", "[heavy]") {

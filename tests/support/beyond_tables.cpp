@@ -221,6 +221,36 @@ class VastFamilies {
             (odds - 1) / (std::pow(odds, high) - 1)};
   }
 
+  /// A declining population on a ring. The chance that one individual's line lasts follows a
+  /// differential equation.
+  VastModel branching(const char* family, int count, double time) {
+    Draft all;
+    const std::vector<std::string> names = numbered("n", count);
+    std::vector<std::array<double, 3>> rates;
+    for (const std::string& name : names) all.add(name, name == "n0" ? 1 : 0);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const auto [birth, death, move] =
+          rates.emplace_back(std::array{scale(0.2, 0.8), scale(1, 1.5), scale(0.1, 0.3)});
+      all.shift(fmt::format("{} * n{}", birth, i), names[i], 1);
+      all.shift(fmt::format("{} * n{}", death, i), names[i], -1);
+      all.turn(fmt::format("{} * n{}", move, i), names[i], names[(i + 1) % names.size()]);
+    }
+    constexpr double step = 1.0 / 512;
+    const auto advanced = [&](std::vector<double> chances, const std::vector<double>& at,
+                              double by) {
+      for (std::size_t i = 0; i < at.size(); ++i) {
+        const auto [birth, death, move] = rates[i];
+        chances[i] += by * (birth * at[i] * (1 - at[i]) - death * at[i] +
+                            move * (at[(i + 1) % at.size()] - at[i]));
+      }
+      return chances;
+    };
+    std::vector<double> chances(names.size(), 1);
+    for (long i = std::lround(time / step); i > 0; --i)
+      chances = advanced(chances, advanced(chances, chances, step / 2), step);
+    return {family, all.survival(joined(names, " + ") + " == 0", time), chances.front()};
+  }
+
  private:
   int from(int low, int high) {
     return low + static_cast<int>(random_() % static_cast<std::uint64_t>(high - low + 1));
@@ -253,36 +283,6 @@ class VastFamilies {
     return {family, all.exit(fmt::format(fmt::runtime(whole), joined(ends, by)), time), truth};
   }
 
-  /// A declining population on a ring. The chance that one individual's line lasts follows a
-  /// differential equation.
-  VastModel branching(const char* family, int count, double time) {
-    Draft all;
-    const std::vector<std::string> names = numbered("n", count);
-    std::vector<std::array<double, 3>> rates;
-    for (const std::string& name : names) all.add(name, name == "n0" ? 1 : 0);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const auto [birth, death, move] =
-          rates.emplace_back(std::array{scale(0.2, 0.8), scale(1, 1.5), scale(0.1, 0.3)});
-      all.shift(fmt::format("{} * n{}", birth, i), names[i], 1);
-      all.shift(fmt::format("{} * n{}", death, i), names[i], -1);
-      all.turn(fmt::format("{} * n{}", move, i), names[i], names[(i + 1) % names.size()]);
-    }
-    constexpr double step = 1.0 / 512;
-    const auto advanced = [&](std::vector<double> chances, const std::vector<double>& at,
-                              double by) {
-      for (std::size_t i = 0; i < at.size(); ++i) {
-        const auto [birth, death, move] = rates[i];
-        chances[i] += by * (birth * at[i] * (1 - at[i]) - death * at[i] +
-                            move * (at[(i + 1) % at.size()] - at[i]));
-      }
-      return chances;
-    };
-    std::vector<double> chances(names.size(), 1);
-    for (long i = std::lround(time / step); i > 0; --i)
-      chances = advanced(chances, advanced(chances, chances, step / 2), step);
-    return {family, all.survival(joined(names, " + ") + " == 0", time), chances.front()};
-  }
-
   std::mt19937_64 random_;
 };
 
@@ -296,6 +296,10 @@ input::Question question_from(const std::string& text) {
 std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
   const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
   return text != nullptr ? std::stoull(text) : otherwise;
+}
+
+VastModel ring_of_patches(int count, double time) {
+  return VastFamilies(0).branching("patches", count, time);
 }
 
 VastModel vast_model(std::uint64_t seed) {

@@ -24,6 +24,9 @@ struct VastModel {
 
 /// Consecutive seeds take the families in turn.
 VastModel vast_model(std::uint64_t seed);
+
+/// The survival of a declining population, among unlike patches.
+VastModel ring_of_patches(int count, double time);
 inline constexpr std::uint64_t vast_families = 12;
 
 }  // namespace sojourn::test

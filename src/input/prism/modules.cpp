@@ -51,14 +51,11 @@ std::string command_text(const PrismOutline& text, std::size_t at) {
   return line;
 }
 
-std::string renaming_text(const PrismOutline& text, const PrismOutline::Module& copy) {
-  const auto original = std::ranges::find_if(text.modules, [&](const PrismOutline::Module& one) {
-    return one.body_at == copy.body_at && one.renaming.empty();
-  });
+std::string renaming_text(const PrismOutline::Module& copy) {
   std::vector<std::string> pairs;
   pairs.reserve(copy.renaming.size());
   for (const auto& [from, to] : copy.renaming) pairs.push_back(fmt::format("{} for {}", to, from));
-  return fmt::format("as {}, with {}", original->name, join(pairs, ", "));
+  return fmt::format("as {}, with {}", copy.original, join(pairs, ", "));
 }
 
 class ModuleReader {
@@ -81,8 +78,7 @@ class ModuleReader {
     for (std::size_t i = 0; i < commands.size(); ++i) {
       names_.enter(module_ = &text_.modules[i]);
       const std::string name(module_->name);
-      if (!module_->renaming.empty())
-        rules_.facts.push_back({name, renaming_text(text_, *module_)});
+      if (!module_->renaming.empty()) rules_.facts.push_back({name, renaming_text(*module_)});
       while (commands[i].token() != "endmodule") {
         const std::size_t at = commands[i].position();
         read_command(commands[i]);

@@ -165,6 +165,7 @@ void PrismOutline::read_model(Parser& parser) {
       }
     }
     module.body_at = base->second.body_at;
+    module.original = base->first;
   }
 }
 

@@ -28,6 +28,7 @@ class PrismOutline {
     /// That of the module which it renames, if it does.
     std::size_t body_at;
     Renaming renaming{};
+    std::string_view original{};
   };
   /// Its name may be empty.
   struct Part {

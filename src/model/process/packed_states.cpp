@@ -73,17 +73,12 @@ void PackedStates::widen(std::uint32_t variable, std::uint64_t code) {
   fill_table(table_.size());
 }
 
-std::uint64_t PackedStates::hash_of(const std::uint64_t* state) const {
+std::uint32_t PackedStates::find_or_enter(const std::uint64_t* state, std::uint32_t number) {
   std::uint64_t hash = 0;
   for (std::size_t i = 0; i < width_; ++i) {
     hash = (hash ^ state[i]) * 0x9E3779B97F4A7C15U;
     hash = (hash ^ hash >> 32U) * 0xBF58476D1CE4E5B9U;
   }
-  return hash;
-}
-
-std::uint32_t PackedStates::find_or_enter(const std::uint64_t* state, std::uint32_t number) {
-  const std::uint64_t hash = hash_of(state);
   const std::size_t last = table_.size() - 1;
   const auto tag = static_cast<std::uint32_t>(hash & ~last);
   for (std::size_t slot = hash >> std::countl_zero(last);; slot = (slot + 1) & last) {
@@ -100,11 +95,8 @@ std::uint32_t PackedStates::find_or_enter(const std::uint64_t* state, std::uint3
 
 void PackedStates::fill_table(std::size_t slots) {
   table_ = HugeTable<std::uint32_t>(slots);
-  for (std::uint32_t state = 0; state < size_; ++state) {
-    const std::size_t ahead = std::min(state + 24, size_ - 1);
-    __builtin_prefetch(&table_[hash_of(&words_[ahead * width_]) >> std::countl_zero(slots - 1)]);
+  for (std::uint32_t state = 0; state < size_; ++state)
     find_or_enter(&words_[state * width_], state);
-  }
 }
 
 std::uint32_t PackedStates::add(std::uint32_t from, std::span<const Machine::Change> changes) {

@@ -35,7 +35,6 @@ class PackedStates {
   void lay_out();
   void widen(std::uint32_t variable, std::uint64_t code);
   void fill_table(std::size_t slots);
-  [[nodiscard]] std::uint64_t hash_of(const std::uint64_t* state) const;
   /// The state's number. One that the table lacks is entered under `number`.
   std::uint32_t find_or_enter(const std::uint64_t* state, std::uint32_t number);
 

@@ -14,6 +14,7 @@ namespace sojourn::simulate {
 namespace {
 
 constexpr std::uint64_t trial_replicates = 16;
+constexpr unsigned phases_before_trial = 3;
 
 /// One look at one alternative, and what its last trial showed.
 struct Look {
@@ -27,6 +28,8 @@ struct Look {
   unsigned restarts = 0;
   /// What any of its trials has proven.
   ExtFloat least_chance{};
+  /// What the scattered walkers of its last trial found.
+  ExtFloat scattered{};
 
   [[nodiscard]] std::uint64_t longest_walk() const { return 64 * trainer->stretch(); }
   /// Of a replicate, times its walkers.
@@ -48,7 +51,7 @@ unsigned least_phases(const Goal& goal, std::size_t alternative) {
     if (inputs[i].program && inputs[i].marks_exit && inputs[i].aim != GuideInputs::Aim::none)
       return 6;
   }
-  return 3;
+  return 4;
 }
 
 class Fitter {
@@ -64,7 +67,7 @@ class Fitter {
     for (std::vector<std::size_t> due = find_due(); !due.empty(); due = find_due()) {
       double length = 0;
       for (const std::size_t number : due) {
-        restart_if_diverged(number);
+        restart_if_failed(number);
         length += static_cast<double>(
             Trainer::length_of(looks_[number].trainer ? looks_[number].trainer->phases() : 0));
       }
@@ -104,28 +107,49 @@ class Fitter {
     return sum;
   }
 
-  /// A fit that has diverged seldom recovers. It shows by being far off after more phases than the
-  /// other look needed.
-  void restart_if_diverged(std::size_t number) {
-    Look& look = looks_[number];
+  /// Whether its own value at the start is out of all proportion to what walkers have found.
+  [[nodiscard]] bool has_diverged(std::size_t number) const {
+    const Look& look = looks_[number];
     const Look& other = looks_[number ^ 1U];
-    if (look.walkers == 0 || other.walkers == 0 || look.forecast_error() < 20 ||
-        other.forecast_error() > 3 ||
-        look.trainer->phases() <= other.trainer->phases() + look.restarts)
+    const ExtFloat found = std::max(
+        {look.chances.mean(), other.chances.mean(), look.least_chance, other.least_chance});
+    return look.walkers > 0 &&
+           (look.chances.mean().is_zero() || std::abs(look.trainer->forecast() - found.log()) > 20);
+  }
+
+  /// A fit that has diverged seldom recovers, so it starts again, and gets one more phase each
+  /// time. A population's survival is tried with the own terms in turn, unless the other look has
+  /// done well with all.
+  void restart_if_failed(std::size_t number) {
+    Look& look = looks_[number];
+    if (look.walkers == 0) return;
+    const Terms terms = look.trainer->terms();
+    const unsigned phases = look.trainer->phases();
+    if (has_diverged(number) ? phases < phases_before_trial + look.restarts
+                             : terms == Terms::all || phases < 9 || find_doubt(number).empty())
       return;
+    const Look& other = looks_[number ^ 1U];
+    const bool all_will_do =
+        other.walkers > 0 && other.trainer->terms() == Terms::all && other.forecast_error() < 5;
+    const bool tries_own = goal_.question.is_survival() && goal_.outline.may_count &&
+                           terms == Terms::all && !all_will_do;
     look.other_steps += look.trainer->steps();
-    look.trainer.emplace(goal_, number / looks, stream(number, 0, ++look.restarts),
-                         execution_.kernel);
+    look.trainer.emplace(goal_, number / looks, tries_own ? Terms::own : Terms::all,
+                         stream(number, 0, ++look.restarts), execution_.kernel);
     look.chances = {};
+    look.walkers = 0;
   }
 
   /// One more phase of fitting, and a trial once there have been enough.
   void improve(std::size_t number, Progress& progress) {
     Look& look = looks_[number];
     if (!look.trainer)
-      look.trainer.emplace(goal_, number / looks, stream(number, 0, 0), execution_.kernel);
+      look.trainer.emplace(goal_, number / looks, Terms::all, stream(number, 0, 0),
+                           execution_.kernel);
     look.trainer->train(pool_, progress);
-    if (look.trainer->phases() >= least_phases(goal_, number / looks)) run_trial(number, progress);
+    if (look.trainer->phases() >=
+        std::min(phases_before_trial, least_phases(goal_, number / looks)))
+      run_trial(number, progress);
   }
 
   /// It takes about a third of the steps of a phase, and a few fresh walkers at the least.
@@ -164,10 +188,10 @@ class Fitter {
     look.other_steps += steps + scattered_steps;
     look.steps_per_walker =
         static_cast<double>(steps) / static_cast<double>(look.walkers * means.size());
+    look.scattered = std::accumulate(scattered.begin(), scattered.end(), ExtFloat());
     // By Markov's inequality, the scattered walkers' mean is seldom 1,000 times the chance.
-    look.least_chance = std::max(
-        {look.least_chance, stats::lower_bound_of_mean(look.chances, 1e-3),
-         std::accumulate(scattered.begin(), scattered.end(), ExtFloat()) * ExtFloat(1e-3)});
+    look.least_chance = std::max({look.least_chance, stats::lower_bound_of_mean(look.chances, 1e-3),
+                                  look.scattered * ExtFloat(1e-3)});
   }
 
   /// Its alternative's part of the whole chance, by the higher of the looks.
@@ -180,6 +204,20 @@ class Fitter {
     return total.is_zero() ? 0 : (chance(number - number % looks) / total).to_double();
   }
 
+  /// What is a small part of the chance need only be known roughly.
+  [[nodiscard]] double slack_of(std::size_t number) const {
+    return std::max(1.0, -std::log10(share_of(number) + 1e-300) - 1);
+  }
+
+  /// What its trial found, and so many standard errors of the difference between the looks.
+  [[nodiscard]] ExtFloat raised_chance(std::size_t number, double errors) const {
+    const stats::Moments& own = looks_[number].chances;
+    const double error =
+        std::sqrt((own.relative_variance() + looks_[number ^ 1U].chances.relative_variance()) /
+                  trial_replicates);
+    return own.mean() * ExtFloat::exp((0.02 + errors * error) * slack_of(number));
+  }
+
   [[nodiscard]] std::string find_doubt(std::size_t number) const {
     const Look& look = looks_[number];
     const Look& other = looks_[number ^ 1U];
@@ -187,18 +225,26 @@ class Fitter {
     const ExtFloat mean = look.chances.mean();
     if (mean.is_zero()) return "no guided walker met the goal";
     if (mean < look.overdue.mean() * ExtFloat(200)) return "the walks are too long for it";
-    // What is a small part of the chance need only be known roughly.
-    const double slack = std::max(1.0, -std::log10(share_of(number) + 1e-300) - 1);
+    const double slack = slack_of(number);
     if (look.chances.relative_variance() > 0.5 * slack * slack)
       return "its walkers' weights are too uneven";
-    if (look.forecast_error() > 3 * slack) return "it does not foresee what its own walkers find";
-    const double error = std::sqrt(
-        (look.chances.relative_variance() + other.chances.relative_variance()) / trial_replicates);
-    const ExtFloat greatest = mean * ExtFloat::exp((0.02 + 3.5 * error) * slack);
+    // Small errors add up over the way to a rarer event.
+    if (look.forecast_error() > std::max(3 * slack, -mean.log() / 15))
+      return "it does not foresee what its own walkers find";
+    const ExtFloat greatest = raised_chance(number, 3.5);
     if (greatest < other.chances.mean()) return "guides that were fitted apart disagree";
     if (greatest < std::max(other.least_chance, look.least_chance))
       return "other walkers have proven more than its own find";
+    if (look.trainer->phases() < least_phases(goal_, number / looks))
+      return "the budget allowed too little search for other routes";
     return {};
+  }
+
+  /// Whether it seems to miss some of the chance, on signs that are too weak for a doubt.
+  [[nodiscard]] bool seems_low(std::size_t number) const {
+    const ExtFloat greatest = raised_chance(number, 2);
+    return greatest < looks_[number ^ 1U].chances.mean() ||
+           greatest * ExtFloat(10) < looks_[number].scattered;
   }
 
   /// With the best shares, the estimate's steps are the square of the sum of these.
@@ -213,8 +259,8 @@ class Fitter {
     return sum;
   }
 
-  /// The looks that get another phase: those in doubt, and those where it may save more than it
-  /// takes.
+  /// The looks that get another phase: those in doubt or that seem low, and those where it may save
+  /// more than it takes.
   [[nodiscard]] std::vector<std::size_t> find_due() const {
     std::vector<std::size_t> due;
     std::uint64_t spent = steps();
@@ -223,9 +269,11 @@ class Fitter {
     for (std::size_t number = 0; number < looks_.size(); ++number) {
       const std::optional<Trainer>& trainer = looks_[number].trainer;
       const std::uint64_t cost = trainer ? trainer->steps_of_next_phase() / 2 * 3 : 0;
-      if (trainer && (spent + cost > options_.budget ||
-                      (is_tried && find_doubt(number).empty() &&
-                       root * root_cost(number) < 2 * static_cast<double>(cost))))
+      if (trainer && spent + cost > options_.budget) continue;
+      // One that has had a trial waits for those that have started again.
+      if (looks_[number].walkers > 0 &&
+          (!is_tried || (find_doubt(number).empty() && !seems_low(number) &&
+                         root * root_cost(number) < 2 * static_cast<double>(cost))))
         continue;
       spent += cost;
       due.push_back(number);

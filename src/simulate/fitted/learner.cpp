@@ -22,7 +22,7 @@ void fit_level(std::span<Examples> examples, double damping, double rate, GuideN
     for (const Examples::One& one : some.list) {
       const double error = relative_error(one.error, some);
       for (std::size_t row = 0; row < size; ++row) {
-        const double clock{one.clocks[row]};
+        const double clock = one.weight * double{one.clocks[row]};
         for (std::size_t k = 0; k < size; ++k)
           system[row][k] += clock * (double{one.slopes[k]} + damping * double{one.clocks[k]});
         system[row][row] += 0.01;
@@ -57,7 +57,7 @@ void fit_level(std::span<Examples> examples, double damping, double rate, GuideN
 // The backward equation has false solutions in which walkers drift away, and which only the end of
 // the horizon rules out. So the weights that could make such a drift start slowly, and decay.
 void Learner::set_speeds(const NetworkLayout& layout, double phases) {
-  const double start = std::min(1.0, 0.001 + phases * phases / 1.5);
+  const double start = terms_ == Terms::own ? 0 : std::min(1.0, 0.001 + phases * phases / 1.5);
   const double decay = 0.04 * std::min(1.0, std::pow(0.5, phases - 3));
   adam_.speeds.clear();
   adam_.decays.clear();
@@ -84,8 +84,11 @@ void Learner::learn(std::span<Examples> examples, double phases, GuidedStep& ste
   const NetworkLayout layout(network);
   const double whole = std::floor(phases);
   const double left = 1 - (phases - whole);
-  fit_level(examples, std::max(0.02, 0.1 * std::pow(0.5, whole)),
-            0.5 * std::min(1.0, 0.05 + 2 * left), network);
+  // While the level lags, the other weights take on its error. For survival it can follow faster,
+  // since the examples at the horizon hold it in place.
+  const double damping = (is_survival_ ? 0.1 : 1) * std::max(0.02, 0.1 * std::pow(0.5, whole));
+  for (int pass = is_survival_ ? 3 : 1; pass > 0; --pass)
+    fit_level(examples, damping, 0.5 * std::min(1.0, 0.05 + 2 * left), network);
   set_speeds(layout, phases);
   const double rate = 0.02 * std::pow(0.7, whole) * (0.003 + left * left);
 
@@ -101,10 +104,11 @@ void Learner::learn(std::span<Examples> examples, double phases, GuidedStep& ste
     const NetworkEvaluation& at = step.evaluate(
         std::span(some->inputs).subspan(i * layout.inputs, layout.inputs), one.time_left);
     const double error = relative_error(
-        std::min(std::min(one.value + one.error, 0.0) - at.value, some->have_draws ? 4.0 : 2.0),
+        std::min(std::min(one.value + one.error, 0.0) - at.value, some->have_draws ? 4.0 : 8.0),
         *some);
     if (std::isfinite(error))
-      kernels_.add_slopes(layout, at, static_cast<float>(error), adam_.gradient.data());
+      kernels_.add_slopes(layout, at, static_cast<float>(one.weight * error),
+                          adam_.gradient.data());
     if (++done % batch == 0)
       kernels_.descend(adam_, static_cast<float>(rate * std::sqrt(1 - (fading_ *= 0.999))),
                        network.weights.data());

@@ -102,7 +102,7 @@ ExtFloat walk_scattered(const Goal& goal, GuidedStep& step, std::uint64_t longes
                         Random& random) {
   GuidedWalker walker = step.start(random);
   step.scatter(walker.state, random, [&](const GuidedStep::ScatteredMove& move) {
-    walker.log_weight += std::log(move.likelihood_ratio);
+    walker.log_weight += std::log(move.chance / move.drawn_chance);
     if (goal.is_continuous) {  // it is made to jump within a quarter of the time left
       const double chance = -std::expm1(-move.total_rate * walker.time_left / 4);
       walker.log_weight += std::log(chance);

@@ -295,6 +295,8 @@ void GuidedStep::scatter(Variables& state, Random& random, const Visit& visit) t
   const std::uint64_t salt = random();
   const double spread = 3 * random.uniform();
   const double pull = std::exp(4 * random.uniform());
+  // Tempered rates keep it from the least likely moves, so that it finds the likelier routes.
+  const double power = std::max(0.0, 1.5 * random.uniform() - 0.5);
   // The pull is on one input, towards the goal, both, or towards where the rules change.
   const std::uint64_t kind = random() % 5;
   std::vector<Aim> aims(inputs_.size());
@@ -316,14 +318,15 @@ void GuidedStep::scatter(Variables& state, Random& random, const Visit& visit) t
         const double gain = shortfall(aims[input], values_[input]) - shortfall(aims[input], value);
         if (gain != 0) weight = std::clamp(gain > 0 ? weight * pull : weight / pull, 1e-9, 1e9);
       }
+      weight *= std::pow(list_.moves[i].rate / list_.total, power);
       total += guided_[i] = ends_[i] == 0.0 ? 0 : weight;
     }
     const std::optional<std::size_t> chosen = pick_by(guided_, total, random);
     if (!chosen) return;
     const bool ends_walk = find_end(state, list_.moves[*chosen]).has_value();
     if (visit)
-      visit({values_, list_.total, changes_of(*chosen),
-             list_.moves[*chosen].rate / list_.total * total / guided_[*chosen], ends_walk});
+      visit({values_, list_.total, changes_of(*chosen), list_.moves[*chosen].rate / list_.total,
+             guided_[*chosen] / total, ends_walk});
     if (ends_walk) return;
     for (const auto [variable, value] : list_.changes_of(list_.moves[*chosen]))
       state[variable] = value;

@@ -58,12 +58,13 @@ class GuidedStep {
     std::span<const double> inputs;
     double total_rate;
     std::span<const GuideInputs::Change> changes;
-    /// Its true chance over that with which it was drawn.
-    double likelihood_ratio;
+    /// Its true chance, and that with which it was drawn.
+    double chance;
+    double drawn_chance;
     bool ends_walk;
   };
   using Visit = std::function<void(const ScatteredMove&)>;
-  /// Makes some moves without regard to their rates, with a pull on some inputs. It needs
+  /// Makes some moves with little or no regard to their rates, and a pull on some inputs. It needs
   /// no network. A move that ends the walk is visited, but not made.
   void scatter(Variables& state, Random& random, const Visit& visit = {});
 

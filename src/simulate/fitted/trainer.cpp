@@ -42,10 +42,42 @@ void add_errors(std::span<const Difference> path, Examples& out) {
   }
 }
 
+/// The moves by which a walker was scattered.
+struct ScatteredPath {
+  struct Move {
+    double chance;
+    double mean_time;
+  };
+  std::vector<Move> moves{};
+  /// Those before each in turn.
+  std::vector<double> inputs{};
+  double time = 0;
+};
+
+/// h is at least a path's chance times h at its end. Where the network says less it has missed a
+/// route, and this teaches it the whole path at once (He, Liu, Schwing and Peng 2017).
+void add_lower_bounds(const ScatteredPath& path, GuidedWalker end, double horizon, GuidedStep& step,
+                      Examples& out) {
+  step.look_at(end);
+  const std::size_t size = step.inputs().size();
+  double least = end.value;
+  double elapsed = 0;
+  for (std::size_t i = path.moves.size(); i-- > 0;) {
+    const double time_left = end.time_left + (elapsed += path.moves[i].mean_time);
+    if (time_left > horizon * (1 + 1e-9)) return;
+    least += std::log(path.moves[i].chance);
+    const auto inputs = std::span(path.inputs).subspan(i * size, size);
+    const double value = step.evaluate(inputs, time_left).value;
+    if (least > value + 1) out.add({time_left, value, {}, least - value}, inputs);
+    least = std::max(least, std::min(0.0, value));
+  }
+}
+
 }  // namespace
 
-Trainer::Trainer(const Goal& goal, std::size_t alternative, Random random, Kernel kernel)
-    : goal_(goal), alternative_(alternative), kernel_(kernel), learner_(kernel) {
+Trainer::Trainer(const Goal& goal, std::size_t alternative, Terms terms, Random random,
+                 Kernel kernel)
+    : goal_(goal), alternative_(alternative), kernel_(kernel), learner_(goal, terms, kernel) {
   GuidedStep step(goal, alternative, GuidedStep::Scope::alone, kernel);
   network_ = first_network(goal, alternative, step, random);
   steps_ = step.steps;
@@ -54,38 +86,52 @@ Trainer::Trainer(const Goal& goal, std::size_t alternative, Random random, Kerne
         {Random(random()), std::vector<GuidedWalker>(group_size, {.has_ended = true})});
 }
 
-void Trainer::restart(Group& group, std::size_t walker, GuidedStep& step) const {
+void Trainer::restart(Group& group, std::size_t walker, GuidedStep& step, Examples& out) const {
   Random& random = group.random;
   GuidedWalker& one = group.walkers[walker] = step.start(random);
   if (random() % 3 == 0) one.time_left *= 1 - random.uniform();
+  ScatteredPath path;
   if (walker >= regulars) {
-    if (const GuidedWalker& other = group.walkers[random() % regulars]; !other.has_ended)
-      one = other;
-    step.scatter(one.state, random);
+    // All of the chance goes through the start, though long walks are seldom near it.
+    const bool is_from_start = random() % 4 == 0;
+    const GuidedWalker& other = group.walkers[random() % regulars];
+    if (!is_from_start && !other.has_ended) one = other;
+    step.scatter(one.state, random, [&](const GuidedStep::ScatteredMove& move) {
+      if (move.ends_walk) return;
+      const double time = goal_.is_continuous ? 1 / move.total_rate : goal_.counts_steps() ? 1 : 0;
+      path.moves.push_back({move.chance, time});
+      path.inputs.insert(path.inputs.end(), move.inputs.begin(), move.inputs.end());
+      path.time += time;
+    });
     const std::uint64_t kind = random() % 4;
     const double uniform = random.uniform();
-    if (goal_.horizon > 0 && kind < 2)
+    if (is_from_start && path.time < goal_.horizon) {
+      one.time_left = goal_.horizon - path.time;
+    } else if (goal_.horizon > 0 && kind < 2) {
       one.time_left =
           goal_.horizon *
           (kind == 0 ? 1 - uniform : std::pow(network_.shortest_time / goal_.horizon, uniform));
+    }
   }
   if (goal_.counts_steps()) one.time_left = std::min(std::ceil(one.time_left), goal_.horizon);
+  if (!path.moves.empty()) add_lower_bounds(path, one, goal_.horizon, step, out);
 }
 
 void Trainer::walk(Group& group, std::size_t number, GuidedStep& step, Examples& out) const {
   constexpr std::uint64_t most_examples = 128;
   GuidedWalker& walker = group.walkers[number];
   if (group.random() % 128 < (number < regulars ? 2 : stretch())) walker.has_ended = true;
+  // The own terms cannot fit all states, so they are to fit those on the way.
+  const double weight = terms() == Terms::own && number >= regulars ? 0.1 : 1;
   std::vector<Difference> path(stretch());
   for (Difference& difference : path) {
     const bool is_new = walker.has_ended;
-    if (is_new) restart(group, number, step);
+    if (is_new) restart(group, number, step, out);
     if (is_new || &difference == path.data()) step.look_at(walker);
     difference.fall = step.evaluation().clocks;
     if (group.random() % stretch() < most_examples) {
       difference.example = out.list.size();
-      out.list.push_back({walker.time_left, walker.value, difference.fall});
-      out.inputs.insert(out.inputs.end(), step.inputs().begin(), step.inputs().end());
+      out.add({walker.time_left, walker.value, difference.fall, 0, {}, weight}, step.inputs());
     }
     const std::uint64_t before = step.steps;
     step.step(walker, group.random, &difference.residual);
@@ -95,6 +141,10 @@ void Trainer::walk(Group& group, std::size_t number, GuidedStep& step, Examples&
       difference.fall[k] -= step.evaluation().clocks[k];
   }
   add_errors(path, out);
+  // With no time left, survival is certain. Long walks get there too seldom to teach that.
+  if (!goal_.question.is_survival() || walker.has_ended) return;
+  const NetworkEvaluation& at = step.evaluate(step.inputs(), 0);
+  out.add({0, at.value, at.clocks, -at.value, at.clocks}, step.inputs());
 }
 
 void Trainer::train(const ThreadPool& pool, Progress& progress) {

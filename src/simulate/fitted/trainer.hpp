@@ -10,7 +10,7 @@ namespace sojourn::simulate {
 /// them to. It refers to the goal.
 class Trainer {
  public:
-  Trainer(const Goal& goal, std::size_t alternative, Random random, Kernel kernel);
+  Trainer(const Goal& goal, std::size_t alternative, Terms terms, Random random, Kernel kernel);
 
   /// The next phase, which takes twice the steps of the one before.
   void train(const ThreadPool& pool, Progress& progress);
@@ -19,6 +19,7 @@ class Trainer {
   static std::uint64_t length_of(unsigned phase);
 
   [[nodiscard]] const GuideNetwork& network() const { return network_; }
+  [[nodiscard]] Terms terms() const { return learner_.terms(); }
   [[nodiscard]] unsigned phases() const { return phases_; }
   /// The steps that each walker takes from one update to the next.
   [[nodiscard]] std::uint64_t stretch() const { return std::uint64_t{16} << phases_; }
@@ -33,7 +34,7 @@ class Trainer {
     std::vector<GuidedWalker> walkers{};
   };
 
-  void restart(Group& group, std::size_t walker, GuidedStep& step) const;
+  void restart(Group& group, std::size_t walker, GuidedStep& step, Examples& out) const;
   void walk(Group& group, std::size_t number, GuidedStep& step, Examples& out) const;
 
   const Goal& goal_;
