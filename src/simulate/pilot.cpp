@@ -94,9 +94,10 @@ class Pilot {
     const double z = stats::normal_upper_quantile((1 - options_.confidence.level()) / 2);
     const double precision =
         job_.has_default_size ? default_precision_when_fitted : options_.precision.value_or(0.05);
+    const std::uint64_t most =
+        std::max<std::uint64_t>(200'000'000, job_.options.max_steps ? all / 5 : 0);
     FitOptions wanted{{options_.seed, model_of(walk_).fingerprint(), Purpose::fitting},
-                      std::min(left / 2, std::max<std::uint64_t>(
-                                             200'000'000, job_.options.max_steps ? all / 5 : 0)),
+                      std::min(left / 2, most),
                       // Each look's interval must be that narrow.
                       precision * precision / (z * z) / 3,
                       options_.population,

@@ -122,7 +122,8 @@ class Fitter {
   /// done well with all.
   void restart_if_failed(std::size_t number) {
     Look& look = looks_[number];
-    if (look.walkers == 0) return;
+    // Without the steps for another trial, it would lose what it can prove.
+    if (look.walkers == 0 || steps() + 4 * look.trainer->steps() > options_.budget) return;
     const Terms terms = look.trainer->terms();
     const unsigned phases = look.trainer->phases();
     if (has_diverged(number) ? phases < phases_before_trial + look.restarts

@@ -86,8 +86,8 @@ void Learner::learn(std::span<Examples> examples, double phases, GuidedStep& ste
   const double left = 1 - (phases - whole);
   // While the level lags, the other weights take on its error. For survival it can follow faster,
   // since the examples at the horizon hold it in place.
-  const double damping = (is_survival_ ? 0.1 : 1) * std::max(0.02, 0.1 * std::pow(0.5, whole));
-  for (int pass = is_survival_ ? 3 : 1; pass > 0; --pass)
+  const double damping = std::max(0.02, 0.1 * std::pow(0.5, whole));
+  for (int pass = is_survival_ ? 4 : 1; pass > 0; --pass)
     fit_level(examples, damping, 0.5 * std::min(1.0, 0.05 + 2 * left), network);
   set_speeds(layout, phases);
   const double rate = 0.02 * std::pow(0.7, whole) * (0.003 + left * left);
