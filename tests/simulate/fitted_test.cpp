@@ -401,6 +401,28 @@ TEST_CASE("looks that disagree give no estimate") {
   CHECK(assessed(1.08).interval.upper.to_double() > 1.1e-9);
 }
 
+TEST_CASE("a replicate far above the rest raises the upper end by more than its spread does") {
+  const auto raised = [](double last) {
+    simulate::Sample sample;
+    sample.parts.resize(3);
+    for (int i = 0; i < 600; ++i) {
+      const ExtFloat value(1e-9 * (i == 599 ? last : 0.6 + i % 5 / 5.0));
+      for (stats::Moments* sum : {&sample.survival, sample.parts.data(), &sample.parts[1]})
+        sum->add(value);
+      sample.parts[2].add(ExtFloat());
+    }
+    const simulate::Plan plan{.series = {.population = 1'000'000},
+                              .fitted = simulate::FittedGuide()};
+    simulate::Assessment found = simulate::assess(sample.survival, plan);
+    const double before = found.interval.upper.to_double();
+    simulate::check_parts(sample, plan, found);
+    return found.interval.upper.to_double() / before - 1;
+  };
+  CHECK(raised(1.4) < 1e-4);
+  CHECK(raised(8) > 0.03);
+  CHECK(raised(8) < 0.04);
+}
+
 TEST_CASE("a score or a fitted guide that cannot apply is refused") {
   const Folder folder;
   folder.write("p.toml", process("end = 'a >= 11'", "time = 5"));

@@ -28,6 +28,16 @@ std::optional<Formula> score_of(const Walk& walk, const SimulationOptions& optio
   }
 }
 
+/// A replicate far above the rest shows a heavy tail, of which a sample most often holds too
+/// little. This allows for as many more like it as chance may have left out.
+ExtFloat unseen_tail(const stats::Moments& values, const Plan& plan) {
+  const auto count = static_cast<double>(values.count());
+  const double excess =
+      values.largest_share() * count - 1 - 3 * std::sqrt(values.relative_variance());
+  const double unseen = -std::log((1 - plan.confidence.level()) / 2);
+  return excess > 0 ? values.mean() * ExtFloat(excess * unseen / count) : ExtFloat();
+}
+
 }  // namespace
 
 std::shared_ptr<const Goal> goal_of(const Walk& walk, const SimulationOptions& options) {
@@ -128,6 +138,9 @@ void check_parts(const Sample& sample, const Plan& plan, Assessment& found) {
     found.interval.upper =
         std::max(found.interval.upper, student_interval(*look, walkers, plan).upper);
   }
+  found.interval.upper =
+      std::min(ExtFloat(1), ExtFloat(found.interval.upper) + unseen_tail(sample.survival, plan))
+          .probability();
   if (!found.doubt.empty()) found.interval = found.proven;
 }
 

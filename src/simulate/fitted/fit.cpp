@@ -241,11 +241,14 @@ class Fitter {
     return {};
   }
 
-  /// Whether it seems to miss some of the chance, on signs that are too weak for a doubt.
+  /// Whether it seems to miss some of the chance, on signs that are too weak for a doubt. One is
+  /// very uneven weights, which have a heavy tail.
   [[nodiscard]] bool seems_low(std::size_t number) const {
+    const Look& look = looks_[number];
     const ExtFloat greatest = raised_chance(number, 2);
     return greatest < looks_[number ^ 1U].chances.mean() ||
-           greatest * ExtFloat(10) < looks_[number].scattered;
+           greatest * ExtFloat(10) < look.scattered ||
+           (look.trainer->phases() < 6 && look.variance() > 15 * std::pow(slack_of(number), 2));
   }
 
   /// With the best shares, the estimate's steps are the square of the sum of these.
