@@ -69,8 +69,10 @@ struct UnfittedGuide {
   simulate::GuideNetwork network = simulate::first_network(*goal, 0, step, random);
 };
 
-/// How far from the truth, in logs, most guides are at the start after three phases.
-double median_forecast_error(const std::string& config, double truth) {
+/// How far from the truth, in logs, most guides are after three phases: at the start, or at a
+/// walker.
+double median_forecast_error(const std::string& config, double truth,
+                             std::optional<simulate::GuidedWalker> walker = {}) {
   const auto [walk, exit, statistic] = question_from(config);
   const auto goal = simulate::goal_of(walk, {.exit = exit});
   const Execution execution;
@@ -80,7 +82,10 @@ double median_forecast_error(const std::string& config, double truth) {
   for (std::uint64_t seed = 0; double& error : errors) {
     simulate::Trainer trainer(*goal, 0, simulate::Terms::all, Random(seed++), execution.kernel);
     while (trainer.phases() < 3) trainer.train(pool, progress);
-    error = std::abs(trainer.forecast() - std::log(truth));
+    simulate::GuidedStep step(*goal, 0, simulate::GuidedStep::Scope::alone, execution.kernel);
+    step.follow(trainer.network());
+    if (walker) step.look_at(*walker);
+    error = std::abs((walker ? walker->value : trainer.forecast()) - std::log(truth));
   }
   std::ranges::sort(errors);
   return errors[2];
@@ -307,6 +312,29 @@ exit = 'end')";
 TEST_CASE("survival over a long time is learned early", "[heavy]") {
   const VastModel drawn = ring_of_patches(8, 300);
   CHECK(median_forecast_error(drawn.config, drawn.truth) < 3);
+}
+
+TEST_CASE("states with just enough steps left are not written off with those that have too few",
+          "[heavy]") {
+  const auto knight = [](int start, int steps) {
+    return fmt::format(
+        "[walk]\nsize = [201, 201]\nmoves = 'knight'\nstart = [{}, 100]\nsteps = {}\n"
+        "[question]\nexit = 'axis0-low'\n",
+        start, steps);
+  };
+  const auto [walk, exit, statistic] = question_from(knight(26, 16));
+  const double truth = exact_survival(walk, {.exit = exit}).survival.to_double();
+  CHECK(median_forecast_error(knight(100, 80), truth, {{{26, 100}, 16}}) < 3.5);
+}
+
+TEST_CASE("a variable's 0 is special only where a population may die out") {
+  const auto may_count = [](const std::string& condition) {
+    const auto [walk, exit, statistic] =
+        question_from(process("end = '" + condition + "'", "time = 1", ""));
+    return simulate::goal_of(walk, {})->outline.may_count;
+  };
+  CHECK_FALSE(may_count("a > 3 or b > 3"));
+  CHECK(may_count("a + b == 0"));
 }
 
 TEST_CASE("a fit that diverges among many patches starts again with fewer terms", "[heavy]") {

@@ -6,6 +6,18 @@
 #include "model/continuous.hpp"
 
 namespace sojourn::simulate {
+namespace {
+
+/// If so, it is no population that may die out.
+bool lives_on_at_zero(const ModelOutline& outline) {
+  const Variables zeros(outline.variables.size());
+  return std::ranges::all_of(outline.exits, [&](const ModelOutline::Exit& exit) {
+    return exit.condition &&
+           model::Program(*exit.condition, zeros.size()).run(zeros).numerator != 1;
+  });
+}
+
+}  // namespace
 
 std::shared_ptr<const Goal> Goal::of(const model::Model& model, const model::Question& question,
                                      const std::optional<Formula>& score) {
@@ -37,7 +49,10 @@ Goal::Goal(const model::Model& model, const model::Question& asked, ModelOutline
       added.program.emplace(added.condition.emplace(one), outline.variables.size());
     }
   }
-  if (question.is_survival()) alternatives.push_back(make_alternative({}));
+  if (question.is_survival()) {
+    outline.may_count = outline.may_count && !lives_on_at_zero(outline);
+    alternatives.push_back(make_alternative({}));
+  }
   constexpr std::size_t most = 64;
   const std::size_t count = std::min(most, cases_.size());
   for (std::size_t number = 0; number < count; ++number) {

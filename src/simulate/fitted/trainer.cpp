@@ -73,6 +73,28 @@ void add_lower_bounds(const ScatteredPath& path, GuidedWalker end, double horizo
   }
 }
 
+/// The log of the mean of h over so many starts.
+double value_at_start(int starts, GuidedStep& step, Random& random) {
+  ExtFloat sum;
+  for (int i = 0; i < starts; ++i) {
+    GuidedWalker first = step.start(random);
+    step.look_at(first);
+    sum += ExtFloat::exp(first.value);
+  }
+  return (sum / ExtFloat(starts)).log();
+}
+
+/// A state whose h is a thousandth of the start's holds no more than that of the chance. Where h is
+/// 0, as when too few steps are left, fitting it would never end, and would drag down its
+/// neighbours.
+void drop_negligible(std::span<Examples> examples, double at_start) {
+  for (Examples& some : examples) {
+    for (Examples::One& one : some.list) {
+      if (one.value + std::max(0.0, one.error) < at_start - 7) one.weight = 0;
+    }
+  }
+}
+
 }  // namespace
 
 Trainer::Trainer(const Goal& goal, std::size_t alternative, Terms terms, Random random,
@@ -163,18 +185,12 @@ void Trainer::train(const ThreadPool& pool, Progress& progress) {
           walk(groups_[group], i, steps[group], examples[group]);
       }
     });
+    drop_negligible(examples, value_at_start(8, steps.front(), random));
     learner_.learn(examples, phases_ + static_cast<double>(round) / rounds, steps.front(), random,
                    network_);
     progress.advance(static_cast<double>(length_of(phases_)) / rounds);
   }
-  constexpr int starts = 256;
-  ExtFloat sum;
-  for (int i = 0; i < starts; ++i) {
-    GuidedWalker first = steps.front().start(random);
-    steps.front().look_at(first);
-    sum += ExtFloat::exp(first.value);
-  }
-  forecast_ = (sum / ExtFloat(starts)).log();
+  forecast_ = value_at_start(256, steps.front(), random);
   steps_of_last_phase_ = 0;
   for (const GuidedStep& step : steps) steps_of_last_phase_ += step.steps;
   steps_ += steps_of_last_phase_;
