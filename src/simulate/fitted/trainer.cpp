@@ -185,7 +185,9 @@ void Trainer::train(const ThreadPool& pool, Progress& progress) {
           walk(groups_[group], i, steps[group], examples[group]);
       }
     });
-    drop_negligible(examples, value_at_start(8, steps.front(), random));
+    // The survival of a population is fitted more steadily with them.
+    if (!goal_.question.is_survival())
+      drop_negligible(examples, value_at_start(8, steps.front(), random));
     learner_.learn(examples, phases_ + static_cast<double>(round) / rounds, steps.front(), random,
                    network_);
     progress.advance(static_cast<double>(length_of(phases_)) / rounds);
