@@ -107,33 +107,44 @@ class Fitter {
     return sum;
   }
 
-  /// Whether its own value at the start is out of all proportion to what walkers have found.
-  [[nodiscard]] bool has_diverged(std::size_t number) const {
+  /// How far its own value at the start is from the most that any walkers have found, in logs.
+  [[nodiscard]] double distance_from_found(std::size_t number) const {
     const Look& look = looks_[number];
     const Look& other = looks_[number ^ 1U];
+    if (look.chances.mean().is_zero()) return HUGE_VAL;
     const ExtFloat found = std::max(
         {look.chances.mean(), other.chances.mean(), look.least_chance, other.least_chance});
-    return look.walkers > 0 &&
-           (look.chances.mean().is_zero() || std::abs(look.trainer->forecast() - found.log()) > 20);
+    return std::abs(look.trainer->forecast() - found.log());
+  }
+
+  /// Small errors add up over the way to a rarer event.
+  [[nodiscard]] double allowed_forecast_error(std::size_t number) const {
+    return std::max(3 * slack_of(number), -looks_[number].chances.mean().log() / 15);
   }
 
   /// A fit that has diverged seldom recovers, so it starts again, and gets one more phase each
-  /// time. A population's survival is tried with the own terms in turn, unless the other look has
-  /// done well with all.
+  /// time. A population's survival is tried with the own terms in turn, also where it stays far off
+  /// or uneven, unless the other look has done well with all.
   void restart_if_failed(std::size_t number) {
+    constexpr double uneven = 30;
     Look& look = looks_[number];
     // Without the steps for another trial, it would lose what it can prove.
     if (look.walkers == 0 || steps() + 4 * look.trainer->steps() > options_.budget) return;
     const Terms terms = look.trainer->terms();
     const unsigned phases = look.trainer->phases();
-    if (has_diverged(number) ? phases < phases_before_trial + look.restarts
-                             : terms == Terms::all || phases < 9 || find_doubt(number).empty())
-      return;
     const Look& other = looks_[number ^ 1U];
-    const bool all_will_do =
-        other.walkers > 0 && other.trainer->terms() == Terms::all && other.forecast_error() < 5;
+    const bool all_will_do = other.walkers > 0 && other.trainer->terms() == Terms::all &&
+                             other.forecast_error() < 5 && other.variance() < uneven;
     const bool tries_own = goal_.question.is_survival() && goal_.outline.may_count &&
                            terms == Terms::all && !all_will_do;
+    const double distance = distance_from_found(number);
+    const bool has_diverged = distance > 20 && phases >= phases_before_trial + look.restarts;
+    const bool is_far_off = distance > allowed_forecast_error(number);
+    const bool is_stuck = terms == Terms::own
+                              ? phases >= (is_far_off ? 7 : 9) && !find_doubt(number).empty()
+                              : tries_own && (is_far_off || look.variance() > uneven) &&
+                                    phases >= (is_far_off ? 5 : 6) + look.restarts;
+    if (!has_diverged && !is_stuck) return;
     look.other_steps += look.trainer->steps();
     look.trainer.emplace(goal_, number / looks, tries_own ? Terms::own : Terms::all,
                          stream(number, 0, ++look.restarts), execution_.kernel);
@@ -229,8 +240,7 @@ class Fitter {
     const double slack = slack_of(number);
     if (look.chances.relative_variance() > 0.5 * slack * slack)
       return "its walkers' weights are too uneven";
-    // Small errors add up over the way to a rarer event.
-    if (look.forecast_error() > std::max(3 * slack, -mean.log() / 15))
+    if (look.forecast_error() > allowed_forecast_error(number))
       return "it does not foresee what its own walkers find";
     const ExtFloat greatest = raised_chance(number, 3.5);
     if (greatest < other.chances.mean()) return "guides that were fitted apart disagree";
