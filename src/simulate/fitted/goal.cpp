@@ -8,7 +8,7 @@
 namespace sojourn::simulate {
 namespace {
 
-/// If so, it is no population that may die out.
+/// Whether no exit holds where every variable is 0. A population would have died out there.
 bool lives_on_at_zero(const ModelOutline& outline) {
   const Variables zeros(outline.variables.size());
   return std::ranges::all_of(outline.exits, [&](const ModelOutline::Exit& exit) {

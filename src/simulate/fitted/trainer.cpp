@@ -185,7 +185,7 @@ void Trainer::train(const ThreadPool& pool, Progress& progress) {
           walk(groups_[group], i, steps[group], examples[group]);
       }
     });
-    // The survival of a population is fitted more steadily with them.
+    // Survival keeps its negligible states, since a population's fit is steadier with them.
     if (!goal_.question.is_survival())
       drop_negligible(examples, value_at_start(8, steps.front(), random));
     learner_.learn(examples, phases_ + static_cast<double>(round) / rounds, steps.front(), random,
