@@ -302,12 +302,14 @@ def run(
     out: Path | None = None,
     shard: str | tuple[int, int] | None = None,
     fresh: bool = False,
+    guides_from: Path | None = None,
     **keys: Any,
 ) -> Run:
     """An experiment: at each point of a sweep, an estimate beside the exact answer, with a report.
 
     `sweep` maps keys to the values to try. With `out`, the files go to that folder, and work that is there
     is reused; without it nothing is kept. A `shard` such as (2, 8) gives only a record of itself, for merge().
+    `guides_from` is another shard's folder, whose fitted guides are not fitted again.
 
     >>> knight = Walk(size=(8, 8), moves="knight", start=(0, 0))
     >>> result = run(knight, sweep={"steps": [2, 4]}, walkers=10_000)
@@ -315,7 +317,8 @@ def run(
     [(2, True), (4, True)]
     """
     call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, SIMULATION, experiment_result)
-    return cast(Run, run_experiment(_core.run, call, out, shard, fresh))
+    folder = None if guides_from is None else as_path(guides_from, "guides_from")
+    return cast(Run, run_experiment(lambda *flags: _core.run(*flags, folder), call, out, shard, fresh))
 
 
 def validate(

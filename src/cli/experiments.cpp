@@ -78,6 +78,7 @@ Status run_on_ranks(runner::Mode mode, const Arguments& arguments) {
   context.expect_long_work(
       "fewer walkers or points, a coarser precision, or --shard on several machines");
   runner::RunRequest request = read_request(mode, context);
+  request.guides_from = context.text("--guides-from");
   request.server = server ? &*server : nullptr;
   request.rescue = [&](const runner::Results& found) {
     if (!std::holds_alternative<runner::ShardRecord>(found)) present(context, {}, found);
@@ -121,12 +122,14 @@ Status redraw(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
+  std::vector<Option> options = experiment_options();
+  options.push_back({"--guides-from", "DIR", "Take the fitted guides from another shard's folder"});
   return {"run",
           "An experiment with its sweep: a report, JSON and CSV",
           {"run experiments/knight.toml", "run experiments/knight.toml --walkers 1e9 --out big",
            "run experiments/knight.toml --walkers 1e12 --shard 2/8 --out shards/2"},
           {"model", "question", "simulate"},
-          experiment_options(),
+          options,
           [](const Arguments& arguments) { return run_on_ranks(runner::Mode::run, arguments); }};
 }
 

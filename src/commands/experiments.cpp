@@ -61,6 +61,7 @@ Result run_to_end(runner::Mode mode, const Config& given, const RunFlags& flags,
                   const Output& output, const Execution& execution) {
   runner::RunRequest request{mode, folder_of(output), read_shard(flags.shard), flags.fresh,
                              output.notify};
+  request.guides_from = flags.guides_from;
   if (output.rescue)
     request.rescue = [&](const runner::Results& found) { output.rescue(result_of(found)); };
   return run_to_end(request, {ConfigAccess::get(given), {memory_limit(execution), output.notify}},

@@ -255,7 +255,7 @@ void bind_commands(py::module_& module) {
   bind_command<ExactFlags, bool, bool, bool>(module, "exact", command::exact);
   bind_command<SimulateFlags, bool, bool>(module, "simulate", command::simulate);
   bind_command<LifetimeFlags, bool, Text, bool>(module, "lifetime", lifetime);
-  bind_command<RunFlags, Text, bool>(module, "run", run);
+  bind_command<RunFlags, Text, bool, std::optional<Path>>(module, "run", run);
   bind_command<RunFlags, Text, bool>(module, "validate", validate);
   module.def("resolve", [](const Request& request) {
     return Work{[=](const Output& output, const Execution&) { return request.resolve(output); }};

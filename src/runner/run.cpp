@@ -143,6 +143,8 @@ Results run_into(const RunRequest& request, input::Config& config, const Executi
   const Plan plan = procedure.plan(experiment, request.shard, execution);
   if (request.server != nullptr) request.server->require_agreement(identity_of(plan, request));
   const InputFiles inputs = files_to_copy(config, plan);
+  std::vector<KeyedResult> guides;
+  if (request.guides_from) guides = read_fitted_guides(*request.guides_from, plan);
   if (request.before_storing) request.before_storing();
   check_stop(execution);
   Folder folder(request.folder, Folder::Access::write_store, request.notify);
@@ -152,6 +154,9 @@ Results run_into(const RunRequest& request, input::Config& config, const Executi
   FileChanges changes(earlier_store(folder.path(), request.mode));
   adopt_plan(folder, store, plan, inputs, request.fresh, changes);
   describe_start(folder, plan, store.cache());
+  for (KeyedResult& guide : guides) {
+    if (!store.cache().is_settled(guide.key)) store.cache().record(std::move(guide));
+  }
 
   std::optional<Results> results;
   const auto is_worth_keeping = [&, begun = Clock::now()] {

@@ -16,6 +16,8 @@ struct RunRequest {
   bool fresh = false;
   Notify notify{};
   Estimators estimators{};
+  /// The folder of another run of the experiment, whose fitted guides are taken over.
+  std::optional<std::filesystem::path> guides_from{};
   /// For rank 0 of several.
   Server* server = nullptr;
   /// Gets results that were found but could not be written, before that error is thrown.

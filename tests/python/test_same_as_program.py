@@ -116,6 +116,13 @@ def test_shards_merge_from_stored_copies_of_arrays(model, program):
     assert sojourn.run(model, out="b", quiet=True, **keywords).run.walkers_drawn == 0
 
 
+def test_guides_are_looked_for_in_the_folder_that_is_named():
+    walk = sojourn.Walk(size=(8, 8), moves="knight", start=(0, 0), steps=3)
+    sojourn.run(walk, walkers=1000, out="first", shard=(1, 2))
+    with pytest.raises(sojourn.InputError, match="first holds no fitted guide"):
+        sojourn.run(walk, walkers=1000, out="second", shard=(2, 2), guides_from=Path("first"))
+
+
 def test_maps(model, program):
     program("lifetime", "m.toml", "--out", "life")
     program("exact", "m.toml", "--out", "horizon")

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "model/process/draws.hpp"
+#include "runner/store/journal.hpp"
 #include "simulate/fitted/estimate.hpp"
 #include "simulate/fitted/population.hpp"
 #include "simulate/fitted/scouting.hpp"
@@ -486,6 +487,39 @@ TEST_CASE("a fitted guide is stored, and its report shows how the event happens"
   CHECK(results_in(folder, "cut") == results_in(folder, "whole"));
   succeed(folder, "sojourn report whole");
   CHECK(folder.read("whole/report.html") == report);
+}
+
+TEST_CASE("shards take a fitted guide from another shard's folder", "[heavy]") {
+  const Folder folder;
+  folder.write("p.toml", process("end = 'a >= 11'", "time = 5") +
+                             "[simulate]\nmethod = 'auto'\nguide = 'fitted'\nwalkers = 200000\n");
+  succeed(folder, "sojourn run p.toml --out whole");
+  succeed(folder, "sojourn run p.toml --shard 1/2 --out 1");
+  // The lock stands for a shard that is still at work.
+  succeed(folder,
+          "exec 9< 1/store/lock; flock 9; sojourn run p.toml --shard 2/2 --out 2 --guides-from 1");
+  succeed(folder, "sojourn merge 1 2 --out all");
+  CHECK(results_in(folder, "all") == results_in(folder, "whole"));
+
+  // A plan that was made anew would not have this mark.
+  const std::string reason =
+      nlohmann::json::parse(folder.read("whole/results.json"))["points"][0]["reason"];
+  const std::filesystem::path journal = folder.path() / "1/store/run.journal";
+  std::string marked;
+  runner::read_journal(journal, [&](std::string_view kind, std::string_view json) {
+    if (const std::size_t at = json.find(reason); at != std::string_view::npos)
+      marked += runner::journal_line(kind, std::string(json).insert(at, "Taken over. "));
+  });
+  runner::write_journal(journal, [&](std::ostream& out) { out << marked; });
+  succeed(folder, "sojourn run p.toml --out taken --guides-from 1");
+  CHECK(contains(folder.read("taken/results.json"), "Taken over. "));
+
+  for (const char* flags : {"--guides-from 1 --seed 1", "--guides-from nowhere"}) {
+    const Finished refused = shell(folder, fmt::format("sojourn run p.toml --out no {}", flags));
+    CHECK(refused.status == 2);
+    CHECK(contains(refused.err, "holds no fitted guide of this experiment"));
+    CHECK(!exists(folder.path() / "no"));
+  }
 }
 
 TEST_CASE("ranks share the walkers of a fitted guide", "[mpi][heavy]") {

@@ -47,6 +47,8 @@ struct RunFlags {
   /// Such as "2/8".
   std::optional<std::string> shard{};
   bool fresh = false;
+  /// For `run`: another shard's folder, whose fitted guides are not fitted again.
+  std::optional<std::filesystem::path> guides_from{};
 };
 
 struct LifetimesInFile {

@@ -135,4 +135,29 @@ void Store::end(const Ending& ending) {
   ending_ = ending;
 }
 
+std::vector<KeyedResult> read_fitted_guides(const fs::path& folder, const Plan& plan) {
+  std::set<Hash> wanted;
+  for (const PlannedPoint& item : plan.points) wanted.insert(item.sampling_plan());
+  std::vector<KeyedResult> guides;
+  // No lock is needed: a journal only grows or is replaced whole, and a torn line is passed over.
+  const fs::path journal = journal_file(folder, plan.mode);
+  if (std::error_code error; exists(journal, error)) {
+    read_journal(journal, [&](std::string_view kind, std::string_view json) {
+      if (kind != "finding") return;
+      auto found = decode<KeyedResult>(json);
+      const auto* settled = std::get_if<simulate::Plan>(&found.result);
+      if (settled != nullptr && settled->fitted && wanted.contains(found.key))
+        guides.push_back(std::move(found));
+    });
+  }
+  if (guides.empty()) {
+    throw InputError(
+        fmt::format("--guides-from: {} holds no fitted guide of this experiment. Give the folder "
+                    "of a run with the "
+                    "same config and flags once it has fitted one, or leave this out.",
+                    printable(folder.string())));
+  }
+  return guides;
+}
+
 }  // namespace sojourn::runner

@@ -57,4 +57,8 @@ class Store {
   double withdrawals_ = 0;
 };
 
+/// The plan's fitted guides, as far as another folder holds them. A run may be at work there.
+/// Throws InputError if it holds none.
+std::vector<KeyedResult> read_fitted_guides(const std::filesystem::path& folder, const Plan& plan);
+
 }  // namespace sojourn::runner
