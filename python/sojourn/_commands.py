@@ -318,7 +318,11 @@ def run(
     """
     call = Call(as_model(model)._with_tables(title, sweep, max_operations), keys, SIMULATION, experiment_result)
     folder = None if guides_from is None else as_path(guides_from, "guides_from")
-    return cast(Run, run_experiment(lambda *flags: _core.run(*flags, folder), call, out, shard, fresh))
+
+    def command(request: _core.Request, share: str | None, discard: bool) -> _core.Work[_core.Answer]:
+        return _core.run(request, share, discard, folder)
+
+    return cast(Run, run_experiment(command, call, out, shard, fresh))
 
 
 def validate(
