@@ -10,6 +10,7 @@
 #include "runner/store/journal.hpp"
 #include "simulate/fitted/estimate.hpp"
 #include "simulate/fitted/population.hpp"
+#include "simulate/fitted/rare_paths.hpp"
 #include "simulate/fitted/scouting.hpp"
 #include "simulate/fitted/trainer.hpp"
 #include "support/beyond_tables.hpp"
@@ -464,6 +465,30 @@ TEST_CASE("a score or a fitted guide that cannot apply is refused") {
   const Finished blind = shell(folder, "sojourn simulate w.toml --guide fitted");
   CHECK(blind.status == 2);
   CHECK(contains(blind.err, "whose rules are formulas"));
+}
+
+TEST_CASE("the paths that are shown end when true walkers that meet the goal do") {
+  const auto config = [](int time) {
+    return process("end = 'a >= 3'", fmt::format("time = {}", time));
+  };
+  const auto chance_within = [&](int time) {
+    const auto [walk, exit, statistic] = question_from(config(time));
+    return exact_survival(walk, {.exit = exit}).survival.to_double();
+  };
+  const UnfittedGuide guide(config(20));
+  simulate::Fit fit{.shares = {1}};
+  fit.guide.parts.assign(simulate::looks, {guide.network, 1, 1000});
+  std::uint64_t paths = 0;
+  std::uint64_t early = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const simulate::Traces traces = simulate::trace_rare_event(
+        model_of(guide.question.walk), *guide.goal, fit, Random(seed), guide.execution.kernel);
+    paths += traces.walkers.size();
+    for (const simulate::Trace& trace : traces.walkers) early += trace.times.back() <= 10 ? 1U : 0U;
+  }
+  CAPTURE(early);
+  CHECK(paths == 1000);
+  CHECK(plausible({early, paths}, chance_within(10) / chance_within(20)));
 }
 
 TEST_CASE("a fitted guide is stored, and its report shows how the event happens", "[heavy]") {
